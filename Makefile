@@ -1,7 +1,6 @@
 # Everything is built under $(BUILD). The variables set with ?= are yours to override.
 LUA ?= lua5.4
 LUA_CFLAGS ?= $(shell pkg-config --cflags $(notdir $(LUA)))
-CODEC_LIBS ?= -lpng -ljpeg -lz
 CFLAGS ?= -O2 -g
 LIBFLAG ?= -shared
 BUILD ?= build
@@ -45,6 +44,8 @@ CORE_OBJECTS := $(CORE_SOURCES:csrc/%.c=$(BUILD)/obj/%.o) \
 # The codec module has its own copy of the two core files that it uses.
 CODEC_OBJECTS := $(CODEC_SOURCES:csrc/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/image/image.o $(BUILD)/obj/math/numbers.o
 MODULES := $(BUILD)/frustum/core.$(SUFFIX) $(BUILD)/frustum/codec.$(SUFFIX)
+
+include libraries.mk
 
 # Runs a command with this checkout's module on Lua's path.
 IN_TREE = LUA_PATH='lua/?.lua;lua/?/init.lua;;' LUA_CPATH='$(BUILD)/?.so;;'

@@ -30,6 +30,6 @@ bench: bench-build
 	@status=0; for suite in $(SUITES); do BUILD='$(BUILD)' $(LUA) bench/run.lua $$suite || status=1; done; \
 		exit $$status
 
-# The specs that compare us with llvmpipe, cglm and assimp, and that read a real scan.
+# The specs that compare us with other programs.
 conformance: all $(BUILD)/peers/llvmpipe.so $(BUILD)/peers/cglm.so
-	$(IN_TREE) $(BUSTED) $(foreach peer,llvmpipe cglm assimp scan,spec/$(peer)_conformance.lua)
+	$(IN_TREE) $(BUSTED) $(or $(SPECS),spec/conformance/*.lua)

@@ -95,9 +95,9 @@ local CASES = {
   end },
   { "make a shader of %d operations", 500, function(n)
     return F.shader, { fragment = function(v)
-      local colour = v.color
-      for i = 1, n / 8 do colour = F.sl.sin(colour * i) end
-      return colour
+      local color = v.color
+      for i = 1, n / 8 do color = F.sl.sin(color * i) end
+      return color
     end }
   end },
   { "load and march %d voxels", 4e6, function(n)

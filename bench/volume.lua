@@ -47,7 +47,7 @@ local function prepare(case)
   return job
 end
 
--- The mean difference of the colour bytes, over a sample of the pixels that either picture covers.
+-- The mean difference of the color bytes, over a sample of the pixels that either picture covers.
 local function difference(ours, theirs)
   local sum, count = 0, 0
   for y = 0, WIDTH - 1, 3 do

@@ -1,5 +1,5 @@
 -- One view of a town, three times: with no culling, culled by the frustum, and culled by occlusion too.
--- The pictures are the same. The maps below them show in grey what was never drawn.
+-- The pictures are the same. The maps below them show in gray what was never drawn.
 local F = require "frustum"
 local lighting = require "frustum.lighting"
 local sl = F.sl

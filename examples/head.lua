@@ -4,7 +4,7 @@ local F = require "frustum"
 local WIDTH = tonumber(os.getenv "WIDTH") or 1200
 local SCAN = "/usr/share/mricron/templates/ch2.nii.gz" -- from the package mricron-data
 
--- Stands in where the scan is not installed: scalp, skull, folded grey matter, white matter and ventricles.
+-- Stands in where the scan is not installed: scalp, skull, folded gray matter, white matter and ventricles.
 local function phantom()
   local SIDE, data = 80, {}
   local function rise(x, at)
@@ -28,7 +28,7 @@ end
 
 local scan = F.load_volume(SCAN) or phantom()
 local low, high = F.bounds { scan }
-local centre, size = (low + high) / 2, (high - low):length()
+local center, size = (low + high) / 2, (high - low):length()
 
 local function draw(options)
   options.volume, options.model = scan.volume, scan.model
@@ -52,7 +52,7 @@ local glow = F.transfer {
 }
 
 -- Planes keep a convex part, so a head without one corner is three draws, from back to front.
-local corner = centre + F.vec3(-0.012, -0.05, 0.02) * size
+local corner = center + F.vec3(-0.012, -0.05, 0.02) * size
 local right, front, above =
   F.plane({ 1, 0, 0 }, corner), F.plane({ 0, 1, 0 }, corner), F.plane({ 0, 0, 1 }, corner)
 local cut_open = {}
@@ -63,7 +63,7 @@ end
 local SMALL = math.floor(WIDTH / 3)
 local target = F.target { width = 3 * SMALL, height = 2 * SMALL, samples = 4 }
 local function panel(viewport, side, draws)
-  local eye, aim = centre + side:normalize() * 1.6 * size, centre - F.vec3(0, 0, 0.06 * size)
+  local eye, aim = center + side:normalize() * 1.6 * size, center - F.vec3(0, 0, 0.06 * size)
   local lens = F.perspective { fov_y = 0.48, aspect = 1, near = size / 2, far = 3 * size }
   local camera = lens * F.look_at(eye, aim, { 0, 0, 1 })
   target:render {

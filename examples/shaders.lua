@@ -5,7 +5,7 @@ local sl = F.sl
 
 local LIGHT = F.vec3(-0.5, 0.7, 0.6):normalize()
 
--- Lights a colour on any normal.
+-- Lights a color on any normal.
 local function shade(v, color, normal, gloss)
   local halfway = sl.normalize(sl.normalize(v.eye - v.position) + LIGHT)
   local highlight = sl.max(sl.dot(normal, halfway), 0) ^ 60
@@ -65,8 +65,8 @@ local urchin = F.shader {
 local tiles = F.image { width = 64, height = 64 }
 for y = 0, 63 do
   for x = 0, 63 do
-    local grey = (x < 32) == (y < 32) and 0.8 or 0.02
-    tiles:set(x, y, grey, grey, grey)
+    local gray = (x < 32) == (y < 32) and 0.8 or 0.02
+    tiles:set(x, y, gray, gray, gray)
   end
 end
 local chrome = F.shader {

@@ -21,7 +21,7 @@ local function to_screen(point)
 end
 
 -- 2. The inside test, for corners that run counter-clockwise. A sample on an edge belongs to the triangle only if
--- that is a top or left edge, so two neighbours never both get it.
+-- that is a top or left edge, so two neighbors never both get it.
 local function edge(a, b, x, y)
   local area = (b.y - a.y) * (x - a.x) - (b.x - a.x) * (y - a.y)
   local is_top_left = b.y > a.y or (b.y == a.y and b.x < a.x)
@@ -34,7 +34,7 @@ local function depth_at(t, x, y)
   return u and v and w and (u * t.a.z + v * t.b.z + w * t.c.z) / (u + v + w)
 end
 
--- 4. Each sample takes the nearest triangle's colour, and a pixel is the mean of its samples.
+-- 4. Each sample takes the nearest triangle's color, and a pixel is the mean of its samples.
 local function pixel(x, y)
   local sum, covered = F.vec3(0, 0, 0), 0
   for _, sample in ipairs(SAMPLES) do

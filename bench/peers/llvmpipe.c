@@ -71,7 +71,7 @@ static int open_context(lua_State *L) {
     glDisable(GL_DITHER);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     glMinSampleShading(1);
-    glVertexAttrib4f(ATTRIBUTE_COUNT - 1, 1, 1, 1, 1); // white, for a mesh without colours
+    glVertexAttrib4f(ATTRIBUTE_COUNT - 1, 1, 1, 1, 1); // white, for a mesh without colors
     lua_pushstring(L, strstr((const char *)glGetString(GL_VERSION), "Mesa"));
     return 1;
 }
@@ -276,7 +276,7 @@ static double channel(const char *pixels, Format format, size_t index) {
     return format == DEPTH ? value : 255 * value;
 }
 
-// count_differing(bytes, bytes, format, tolerance) --> pixels. Colours count in levels of 255.
+// count_differing(bytes, bytes, format, tolerance) --> pixels. Colors count in levels of 255.
 static int count_differing(lua_State *L) {
     size_t size, other_size, count = 0;
     const char *a = luaL_checklstring(L, 1, &size), *b = luaL_checklstring(L, 2, &other_size);

@@ -9,7 +9,7 @@ local scenes = require "bench.raster.scenes"
 local cases = {}
 
 local USUALLY_ALLOWED = 0.001
--- With several samples, OpenGL shades a partly covered pixel at its centre, even if that is outside the triangle.
+-- With several samples, OpenGL shades a partly covered pixel at its center, even if that is outside the triangle.
 local MULTISAMPLE_ALLOWED = 0.005
 
 local group

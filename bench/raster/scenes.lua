@@ -119,7 +119,7 @@ function scenes.foliage(aspect)
   return pass_of(front_camera(aspect), { draw })
 end
 
--- Primitives of one colour each, in random order, whose corners lie within `reach(corner)` of a random point.
+-- Primitives of one color each, in random order, whose corners lie within `reach(corner)` of a random point.
 local function scattered(aspect, primitive, count, reach)
   local random, positions, colors = parts.random(4), {}, {}
   for _ = 1, count do

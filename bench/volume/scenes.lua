@@ -89,10 +89,10 @@ end
 --- The eye, the unit direction of view and the camera, from in front and to one side, with the head filling the frame.
 function scenes.view(volume)
   local _, extent = volume:bounds()
-  local centre, forward = extent * 0.5, F.vec3(-0.5, -0.8, -0.3):normalize()
-  local eye = centre - forward * (1.4 * extent:length())
+  local center, forward = extent * 0.5, F.vec3(-0.5, -0.8, -0.3):normalize()
+  local eye = center - forward * (1.4 * extent:length())
   local lens = F.perspective { fov_y = math.rad(scenes.DEGREES), aspect = 1, near = 1, far = 5000 }
-  return eye, forward, lens * F.look_at(eye, centre, { 0, 0, 1 })
+  return eye, forward, lens * F.look_at(eye, center, { 0, 0, 1 })
 end
 
 function scenes.available()

@@ -13,7 +13,7 @@ typedef struct {
 
 Block push_block(lua_State *L, BlockKind kind);
 
-// This can run finalisers, which can change anything, so the arguments must then be read again.
+// This can run finalizers, which can change anything, so the arguments must then be read again.
 void grow_block(lua_State *L, BlockKind kind, size_t size);
 
 // Leaves a measured layout ready to place its buffers. Returns false if it had to grow the block instead.

@@ -6,7 +6,7 @@
 //     bulk_validate(L, &positions, NUMBER_F32);    // only if a failed read would spoil something
 //     bulk_read(L, &positions, 0, 3 * vertices, NUMBER_F32, buffer);
 //
-// The value must stay at its stack index. If a finaliser changes it meanwhile, reads stay within its memory.
+// The value must stay at its stack index. If a finalizer changes it meanwhile, reads stay within its memory.
 #pragma once
 
 #include "bind/array.h"

@@ -162,7 +162,7 @@ static int resize(lua_State *L) {
 static int blur(lua_State *L) {
     const Image *image = check_image(L, 1, "self");
     if (image->format == FORMAT_R32U)
-        bad_argument(L, "self", "ids cannot be averaged: image of colours or floats expected, got r32u");
+        bad_argument(L, "self", "ids cannot be averaged: image of colors or floats expected, got r32u");
     double sigma = check_number(L, 2, "sigma");
     if (!(sigma >= 0 && sigma <= MAX_SIGMA))
         bad_value(L, 2, "sigma", "number from 0 to 16384");
@@ -202,7 +202,7 @@ static int srgb(lua_State *L) {
     uint32_t word = 0;
     memcpy(&word, levels, sizeof word);
     double rgba[4];
-    colour_decode(FORMAT_SRGB8, &word, rgba);
+    color_decode(FORMAT_SRGB8, &word, rgba);
     return push_vec4(L, 2, (Vec4){rgba[0], rgba[1], rgba[2], rgba[3]});
 }
 

@@ -18,7 +18,7 @@ static int release_pool(lua_State *L) {
     return 0;
 }
 
-// Lua finalises in reverse order of creation, so the threads are joined before it unloads this library.
+// Lua finalizes in reverse order of creation, so the threads are joined before it unloads this library.
 static void hold_pool(lua_State *L) {
     register_type(L, &POOL_HOLD_TYPE, (const luaL_Reg[]){{"__gc", release_pool}, {NULL, NULL}});
     bool *held = new_object(L, &POOL_HOLD_TYPE);

@@ -3,8 +3,8 @@
 #include "bind/bulk.h"
 #include "bind/module.h"
 #include "bind/value.h"
+#include "mesh/picker.h"
 #include "occlusion/shell.h"
-#include "raster/mesh_picker.h"
 
 #include <string.h>
 
@@ -44,7 +44,7 @@ static void *kept_buffer(lua_State *L, int index, int slot, size_t words) {
         LAYOUT_ARRAY(&layout, uint32_t, words);
         new_scratch(L, &layout);
         push_kept_value(L, index, slot);
-        bool is_empty = lua_isnil(L, -1); // unless a finaliser has updated this mesh
+        bool is_empty = lua_isnil(L, -1); // unless a finalizer has updated this mesh
         lua_pop(L, 1);
         if (is_empty)
             keep_value(L, index, slot);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/object.h"
-#include "raster/mesh.h"
+#include "mesh/mesh.h"
 
 extern const Type MESH_TYPE;
 

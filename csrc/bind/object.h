@@ -1,7 +1,7 @@
 // Makes and recognises this module's userdata. An object and its buffers are one userdata: the collector
-// counts all of it, an error cannot leak it, and it needs no finaliser.
+// counts all of it, an error cannot leak it, and it needs no finalizer.
 //
-// Making a userdata can run the collector, and so any finaliser. Afterwards, trust only the objects that are
+// Making a userdata can run the collector, and so any finalizer. Afterwards, trust only the objects that are
 // on the stack, and read again whatever Lua code could have changed in them.
 #pragma once
 
@@ -35,7 +35,7 @@ void *new_object_with_buffers(lua_State *L, const Type *type, Layout *layout);
 void new_scratch(lua_State *L, Layout *layout);
 
 // Pops a value, and keeps it alive as long as the object at `index` lives. Slots count from 1. The first use
-// on an object can run finalisers, so it must come before Lua code can reach that object. Later ones cannot.
+// on an object can run finalizers, so it must come before Lua code can reach that object. Later ones cannot.
 void keep_value(lua_State *L, int index, int slot);
 
 // Pushes what keep_value kept, or nil.

@@ -30,12 +30,12 @@ static void read_clear(lua_State *L, int color, int depth, Rect scissor, Pass *p
     Vec4 given = {0};
     bool has_color = lua_toboolean(L, color);
     if (has_color && !lua_isboolean(L, color) && !test_color(L, color, &given))
-        bad_value(L, color, "clear", "colour or boolean");
+        bad_value(L, color, "clear", "color or boolean");
     pass->clears = opt_boolean(L, depth, "clear_depth", false) || has_color;
     pass->clear = (Clear){.rect = scissor, .color = has_color};
     if (pass->target->image)
-        colour_encode(pass->target->image->format, (const double[]){given.x, given.y, given.z, given.w},
-                      pass->clear.words);
+        color_encode(pass->target->image->format, (const double[]){given.x, given.y, given.z, given.w},
+                     pass->clear.words);
 }
 
 // Leaves the pass's draws to be read. Returns the stack index of its uniforms.

@@ -1,4 +1,4 @@
-// Planes, which Lua only ever sees normalised.
+// Planes, which Lua only ever sees normalized.
 #include "bind/module.h"
 #include "bind/value.h"
 

@@ -120,7 +120,7 @@ static int id(lua_State *L) {
 
 static int image(lua_State *L) {
     if (!check_target(L, 1, "self")->image)
-        bad_argument(L, "self", "target with colour expected, got one made with color = false");
+        bad_argument(L, "self", "target with color expected, got one made with color = false");
     push_kept_value(L, 1, KEPT_IMAGE);
     return 1;
 }
@@ -130,7 +130,7 @@ static int push_readout(lua_State *L, Target *target, Readout readout, ImageForm
     Image *made = target->readouts[readout]
                       ? NULL
                       : push_image(L, target->surface.width, target->surface.height, format);
-    if (!target->readouts[readout]) { // unless a finaliser has just asked for it
+    if (!target->readouts[readout]) { // unless a finalizer has just asked for it
         keep_value(L, 1, slot);
         target_attach(target, readout, made);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/object.h"
-#include "pass/target.h"
+#include "target/target.h"
 
 extern const Type TARGET_TYPE;
 

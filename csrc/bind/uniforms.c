@@ -32,7 +32,7 @@ static void store_projection(const Projection *p, double *to) {
     store_matrix(&from_texture, to + 32);
 }
 
-// As colours are RGB or RGBA, a vec3 also serves as a vec4 whose w is 1, and such a vec4 as a vec3.
+// As colors are RGB or RGBA, a vec3 also serves as a vec4 whose w is 1, and such a vec4 as a vec3.
 static bool test_uniform_vector(lua_State *L, int index, UniformType type, Vec4 *vector) {
     if (type == UNIFORM_VEC2)
         return test_vector(L, index, &VEC2_TYPE, vector);

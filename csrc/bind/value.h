@@ -81,8 +81,8 @@ INLINE Vec4 check_vec4(lua_State *L, int index, const char *name) {
 }
 
 Vec3 check_finite_vec3(lua_State *L, int index, const char *name);
-Vec3 check_direction(lua_State *L, int index, const char *name); // finite and not zero; not normalised
-Quat check_rotation(lua_State *L, int index, const char *name);  // a quat that is not zero, normalised
+Vec3 check_direction(lua_State *L, int index, const char *name); // finite and not zero; not normalized
+Quat check_rotation(lua_State *L, int index, const char *name);  // a quat that is not zero, normalized
 
 // Any number but a negative one.
 static inline double check_radius(lua_State *L, int index) {
@@ -103,7 +103,7 @@ static inline void check_box_order(lua_State *L, Vec3 min, Vec3 max) {
 // The arguments `origin` and `direction`, at `index` and the next.
 Ray check_ray(lua_State *L, int index);
 
-// A plane, or its four coefficients as a vec4 or a table. The result is normalised.
+// A plane, or its four coefficients as a vec4 or a table. The result is normalized.
 bool test_plane(lua_State *L, int index, Plane *plane);
 Plane check_plane(lua_State *L, int index, const char *name);
 
@@ -169,8 +169,8 @@ INLINE int push_quat(lua_State *L, int out, Quat value) {
     return push_vector(L, out, &QUAT_TYPE, value);
 }
 
-INLINE int push_plane(lua_State *L, int out, Plane normalised) {
-    return push_vector(L, out, &PLANE_TYPE, normalised);
+INLINE int push_plane(lua_State *L, int out, Plane normalized) {
+    return push_vector(L, out, &PLANE_TYPE, normalized);
 }
 
 INLINE int push_mat4(lua_State *L, int out, Mat4 value) {

@@ -27,7 +27,7 @@ static void stop(j_common_ptr jpeg) {
     longjmp(decoder->escape, 1);
 }
 
-// libjpeg would fill the missing part with grey.
+// libjpeg would fill the missing part with gray.
 static void stop_if_cut_short(j_common_ptr jpeg, int level) {
     if (level < 0 && (jpeg->err->msg_code == JWRN_JPEG_EOF || jpeg->err->msg_code == JWRN_HIT_MARKER))
         stop(jpeg);

@@ -53,7 +53,7 @@ static void add_floats(Scanner *scanner, Buffer *buffer, const double *numbers, 
         to[k] = (float)numbers[k];
 }
 
-static void whiten_uncoloured_vertices(Scanner *scanner) {
+static void whiten_uncolored_vertices(Scanner *scanner) {
     while (scanner->obj->colors.size < (size_t)scanner->counts[OBJ_POSITION] * 4 * sizeof(float))
         add_floats(scanner, &scanner->obj->colors, (double[]){NAN, NAN, NAN, NAN}, 4);
 }
@@ -63,7 +63,7 @@ static bool scan_position(Scanner *scanner) {
     double numbers[MAX_VERTEX_NUMBERS] = {[6] = NAN};
     int count = scan_numbers(scanner, 3, numbers);
     if (count >= 6) {
-        whiten_uncoloured_vertices(scanner);
+        whiten_uncolored_vertices(scanner);
         add_floats(scanner, &scanner->obj->colors, numbers + 3, 4);
     }
     if (count == 0 && at_line_end(&scanner->text))
@@ -216,6 +216,6 @@ bool scan_obj(Memory *memory, Text text, Obj *obj) {
             return fail_out_of_range(&scanner, attribute, scanner.highest_at[attribute]);
     }
     if (obj->colors.size)
-        whiten_uncoloured_vertices(&scanner);
+        whiten_uncolored_vertices(&scanner);
     return !scanner.misspelt_at || check_misspelt_unused(&scanner);
 }

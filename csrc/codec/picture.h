@@ -1,4 +1,4 @@
-// PNG and JPEG. Pixels are bytes r, g, b, a, top row first. Colour profiles are ignored.
+// PNG and JPEG. Pixels are bytes r, g, b, a, top row first. Color profiles are ignored.
 #pragma once
 
 #include "codec/memory.h"
@@ -12,7 +12,7 @@ typedef struct {
 // `most_pixels` is what a file of its length can hold, so that a false header allocates nothing.
 bool check_picture_size(Memory *memory, const Picture *picture, uint64_t most_pixels);
 
-// Every colour type and depth; 16 bits are rounded to 8.
+// Every color type and depth; 16 bits are rounded to 8.
 bool decode_png(Memory *memory, Bytes file, Picture *picture);
 
 // Marks the file as sRGB, and leaves alpha out if every pixel is opaque.

@@ -96,7 +96,7 @@ static void write_picture(png_structp png, const Picture *picture, Buffer *file)
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     // Trying every filter on every row takes most of libpng's time and gains a few percent. Below level 4,
-    // flat colours come out three times as large.
+    // flat colors come out three times as large.
     png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_UP);
     png_set_compression_level(png, 4);
     png_set_compression_strategy(png, Z_DEFAULT_STRATEGY);

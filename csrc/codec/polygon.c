@@ -6,7 +6,7 @@
 typedef struct {
     double x, y;
     uint32_t previous, next;
-    bool is_blocked; // known to be no ear, until a neighbour is cut off
+    bool is_blocked; // known to be no ear, until a neighbor is cut off
 } Corner;
 
 // Positive if a, b, c run counter-clockwise.

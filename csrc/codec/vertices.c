@@ -50,7 +50,7 @@ void find_zero_normals(Memory *memory, const float *normals, size_t count, Buffe
 }
 
 void linearize_colors(const float *encoded, size_t count, float *linear) {
-    float levels[256], to_level[2] = {255, 255}; // for colour and for alpha
+    float levels[256], to_level[2] = {255, 255}; // for color and for alpha
     for (int level = 0; level < 256; level++)
         levels[level] = (float)srgb_to_linear(level / 255.0);
     for (size_t i = 0; i < 4 * count; i++) {

@@ -88,7 +88,7 @@ INLINE const float *vector_of_items(const float *block, BoundsShape shape, size_
     return block + vector / BLOCK_VECTORS * BLOCK_ITEMS * shape + vector % BLOCK_VECTORS * LANES;
 }
 
-// Of a sphere's centre, or of the corner of a box that is farthest inside.
+// Of a sphere's center, or of the corner of a box that is farthest inside.
 INLINE wfloat item_distance(const FloatPlane *plane, const float *item, BoundsShape shape) {
     return shape == BOXES
                ? corner_distance(plane, item, plane->inner)

@@ -45,7 +45,7 @@ static bool settle_on_plane(const Plane *planes, int count, Vec3 normal, Vec3 *p
     return true;
 }
 
-// Whether some point within `radius` of the origin is inside all the planes, which are normalised.
+// Whether some point within `radius` of the origin is inside all the planes, which are normalized.
 static bool planes_share_point(const Plane *planes, int count, double radius) {
     Vec3 point = {0, 0, 0};
     for (int i = 0; i < count; i++) {
@@ -93,7 +93,7 @@ INLINE double generous_distance(LocalPlane local, Vec3 point) {
            DISTANCE_ROUNDING * plane_distance(local.size, vec3_abs(point));
 }
 
-// Tests plane by plane. Lists those that cut the ball, with the origin moved to its centre.
+// Tests plane by plane. Lists those that cut the ball, with the origin moved to its center.
 INLINE Overlap cut_sphere(const Frustum *frustum, Vec3 center, double radius, const Mat4 *model, Plane *cuts,
                           int *count) {
     if (has_nan(center) || isnan(radius) || (model && !mat4_is_finite(model)))

@@ -8,7 +8,7 @@ typedef enum { OUTSIDE, PARTLY_INSIDE, WHOLLY_INSIDE } Overlap;
 
 #define DISTANCE_ROUNDING 0x1p-48 // as a share of the distance's terms
 
-// The least, over the planes, of the distance of a shape's centre, innermost point and outermost point.
+// The least, over the planes, of the distance of a shape's center, innermost point and outermost point.
 typedef struct {
     double center, inner, outer;
 } Reach;

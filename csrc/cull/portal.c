@@ -39,7 +39,7 @@ static double least_distance(Plane plane, const Vec3 *points, int count) {
     return least;
 }
 
-// The plane through edge i that also runs along `direction`, facing the centre. Fails for a repeated point.
+// The plane through edge i that also runs along `direction`, facing the center. Fails for a repeated point.
 static bool edge_plane(const Portal *portal, int i, Vec3 direction, Plane *plane) {
     Vec3 start = portal->points[i], edge = vec3_sub(portal->points[(i + 1) % portal->count], start);
     *plane = plane_through(vec3_normalize(vec3_cross(direction, edge)), start);

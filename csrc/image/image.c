@@ -22,7 +22,7 @@ static uint32_t round_within(double value, double highest) {
     return value > 0 ? (uint32_t)llrint(MIN(value, highest)) : 0;
 }
 
-void colour_encode(ImageFormat format, const double rgba[4], uint32_t *words) {
+void color_encode(ImageFormat format, const double rgba[4], uint32_t *words) {
     if (format_is_bytes(format)) {
         *words = 0;
         for (int k = 0; k < 4; k++) {
@@ -43,7 +43,7 @@ static double float_at(const uint32_t *word) {
     return value;
 }
 
-void colour_decode(ImageFormat format, const uint32_t *words, double rgba[4]) {
+void color_decode(ImageFormat format, const uint32_t *words, double rgba[4]) {
     for (int k = 0; k < 4; k++) {
         if (format_is_bytes(format)) {
             double value = (*words >> (8 * k) & 255) / 255.0;

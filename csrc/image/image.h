@@ -46,16 +46,16 @@ void image_lay_out(Image *image, Layout *layout, int width, int height, ImageFor
 double srgb_to_linear(double encoded);
 double linear_to_srgb(double linear);
 
-// Between a linear colour and the format_words(format) words of a pixel. Integer formats clamp, take NaN to 0
-// and round to nearest. A format with one channel keeps red, and reads as an opaque grey.
-void colour_encode(ImageFormat format, const double rgba[4], uint32_t *words);
-void colour_decode(ImageFormat format, const uint32_t *words, double rgba[4]);
+// Between a linear color and the format_words(format) words of a pixel. Integer formats clamp, take NaN to 0
+// and round to nearest. A format with one channel keeps red, and reads as an opaque gray.
+void color_encode(ImageFormat format, const double rgba[4], uint32_t *words);
+void color_decode(ImageFormat format, const uint32_t *words, double rgba[4]);
 
 static inline void image_get(const Image *image, int x, int y, double rgba[4]) {
-    colour_decode(image->format, image_pixel(image, x, y), rgba);
+    color_decode(image->format, image_pixel(image, x, y), rgba);
 }
 
 static inline void image_set(Image *image, int x, int y, const double rgba[4]) {
-    colour_encode(image->format, rgba, image_pixel(image, x, y));
+    color_encode(image->format, rgba, image_pixel(image, x, y));
     image->version++;
 }

@@ -1,14 +1,14 @@
-// Reads the pixels of an image of any format as linear colours with straight alpha.
+// Reads the pixels of an image of any format as linear colors with straight alpha.
 #pragma once
 
-#include "image/colour_wide.h"
+#include "image/color_wide.h"
 
-INLINE void wide_colour_decode(ImageFormat format, wint words, wfloat rgba[4]) {
+INLINE void wide_color_decode(ImageFormat format, wint words, wfloat rgba[4]) {
     if (format_is_bytes(format)) {
-        colour_unpack(format, words, rgba);
+        color_unpack(format, words, rgba);
     } else {
-        wfloat grey = format == FORMAT_R32F ? (wfloat)words : __builtin_convertvector((wuint)words, wfloat);
-        rgba[0] = rgba[1] = rgba[2] = grey;
+        wfloat gray = format == FORMAT_R32F ? (wfloat)words : __builtin_convertvector((wuint)words, wfloat);
+        rgba[0] = rgba[1] = rgba[2] = gray;
         rgba[3] = wf(1);
     }
 }
@@ -18,7 +18,7 @@ INLINE void pixels_gather(const Image *image, wint index, wfloat rgba[4]) {
     if (image->format == FORMAT_RGBA32F)
         wf_gather4(image->pixels, (const uint32_t *)&index, 4, rgba);
     else
-        wide_colour_decode(image->format, wi_gather(image->pixels, index), rgba);
+        wide_color_decode(image->format, wi_gather(image->pixels, index), rgba);
 }
 
 // From (x, y) rightwards. Lanes past the end of the row repeat its last pixel.
@@ -26,20 +26,20 @@ INLINE void pixels_load(const Image *image, int x, int y, wfloat rgba[4]) {
     if (image->format == FORMAT_RGBA32F || x + LANES > image->width)
         pixels_gather(image, y * image->width + wi_min(x + wi_lanes(), wi(image->width - 1)), rgba);
     else
-        wide_colour_decode(image->format, wi_load(image_pixel(image, x, y)), rgba);
+        wide_color_decode(image->format, wi_load(image_pixel(image, x, y)), rgba);
 }
 
-// Alpha as a filter's weight. It is never quite 0, so that colours survive where all is transparent.
+// Alpha as a filter's weight. It is never quite 0, so that colors survive where all is transparent.
 #define LEAST_WEIGHT 0x1p-40f
 
-INLINE void colour_premultiply(wfloat rgba[4]) {
+INLINE void color_premultiply(wfloat rgba[4]) {
     rgba[3] = wf_max(rgba[3], wf(LEAST_WEIGHT));
     UNROLL for (int k = 0; k < 3; k++) {
         rgba[k] *= rgba[3];
     }
 }
 
-INLINE void colour_unpremultiply(wfloat rgba[4]) {
+INLINE void color_unpremultiply(wfloat rgba[4]) {
     wfloat scale = 1 / rgba[3];
     UNROLL for (int k = 0; k < 3; k++) {
         rgba[k] *= scale;

@@ -35,12 +35,12 @@ static void fill_axis(const FilterAxis *axis) {
     memset(axis->weights, 0, axis->stride * (size_t)axis->taps * sizeof(float));
     double reach = reach_of(axis);
     for (int i = 0; i < axis->size; i++) {
-        double centre = axis->origin + i * axis->step, total = 0, before = 0, after = 0;
-        int low = (int)floor(centre - reach) + 1, end = low + (int)ceil(2 * reach);
+        double center = axis->origin + i * axis->step, total = 0, before = 0, after = 0;
+        int low = (int)floor(center - reach) + 1, end = low + (int)ceil(2 * reach);
         int first = CLAMP(low, 0, axis->source_size - axis->taps), last = axis->taps - 1;
         float *weights = axis->weights + i;
         for (int tap = low - first; tap < end - first; tap++) {
-            double weight = weight_at(axis, first + tap - centre);
+            double weight = weight_at(axis, first + tap - center);
             total += weight;
             if (tap < 0)
                 before += weight;
@@ -113,7 +113,7 @@ void blur_lay_out(Resampling *plan, Layout *layout, const Image *source, double 
         image_lay_out(&plan->middle, layout, across.size, down.size, FORMAT_RGBA32F);
         add_pass(plan, layout, across, down, threads);
         add_pass(plan, layout, from_coarse(across), from_coarse(down), threads);
-    } else if (sigma > 0.1) { // below this, the neighbours weigh less than 1e-21
+    } else if (sigma > 0.1) { // below this, the neighbors weigh less than 1e-21
         if (in_place)
             image_lay_out(&plan->middle, layout, source->width, source->height, source->format);
         add_pass(plan, layout, direct_axis(source->width, sigma), direct_axis(source->height, sigma),

@@ -14,7 +14,7 @@ typedef struct {
     uint32_t *first; // both tables are padded to whole vectors
     float *weights;
 
-    // Result i is centred on source origin + i * step.
+    // Result i is centered on source origin + i * step.
     double origin, step;
     double sigma; // of a Gaussian, or 0 for a box as wide as the larger pixel
 } FilterAxis;

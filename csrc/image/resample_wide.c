@@ -10,7 +10,7 @@ static void read_row(const Image *image, int y, float *row) {
     for (int x = 0; x < image->width; x += LANES) {
         wfloat rgba[4];
         pixels_load(image, x, y, rgba);
-        colour_premultiply(rgba);
+        color_premultiply(rgba);
         if (!format_is_bytes(image->format)) {
             UNROLL for (int k = 0; k < 4; k++) {
                 rgba[k] = wf_min(wf(FLT_MAX), wf_max(wf(-FLT_MAX), rgba[k]));
@@ -42,13 +42,13 @@ static void write_row(const Image *image, int y, const wfloat *sums) {
     const size_t pixel_bytes = 4 * (size_t)format_words(image->format);
     for (int x = 0; x < image->width; x += LANES, sums += 4) {
         wfloat rgba[4] = {sums[0], sums[1], sums[2], sums[3]}, last[4];
-        colour_unpremultiply(rgba);
+        color_unpremultiply(rgba);
         bool is_whole = x + LANES <= image->width;
         void *to = is_whole ? (void *)image_pixel(image, x, y) : last;
         if (image->format == FORMAT_RGBA32F)
             wf_scatter4(to, 4, rgba);
         else
-            wi_store(to, image->format == FORMAT_R32F ? (wint)rgba[0] : colour_pack(image->format, rgba));
+            wi_store(to, image->format == FORMAT_R32F ? (wint)rgba[0] : color_pack(image->format, rgba));
         if (!is_whole)
             memcpy(image_pixel(image, x, y), last, (size_t)(image->width - x) * pixel_bytes);
     }

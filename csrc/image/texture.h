@@ -19,7 +19,7 @@ typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } Wrap;
 
 // Each value is also the number of words in such a texel.
 typedef enum {
-    TEXEL_GREY = 1,  // one float
+    TEXEL_GRAY = 1,  // one float
     TEXEL_FIXED = 2, // four 15-bit fractions, for the byte formats
     TEXEL_FLOAT = 4, // four floats
 } TexelKind;
@@ -63,7 +63,7 @@ KERNEL(bool, texture_fill, const Texture *texture, int level, int first_row, int
 // The mip level for uv that changes per pixel by `slopes`: du/dx, dv/dx, du/dy and dv/dy.
 KERNEL(void, texture_level, const Texture *texture, const float *const slopes[4], float *level, int count);
 
-// Linear colours with straight alpha.
+// Linear colors with straight alpha.
 KERNEL(void, texture_sample, const Texture *texture, const float *u, const float *v, const float *level,
        float *const rgba[4], int count);
 

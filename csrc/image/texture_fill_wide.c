@@ -35,7 +35,7 @@ INLINE bool copy_row(TexelKind kind, const Texture *texture, int y) {
             rgba[0] = (wfloat)(wf_round(rgba[0] * weight) | wf_round(rgba[1] * weight) << 16);
             rgba[1] = (wfloat)(wf_round(rgba[2] * weight) | wf_round(weight) << 16);
         } else if (kind == TEXEL_FLOAT) {
-            colour_premultiply(rgba);
+            color_premultiply(rgba);
         }
         store_texels(kind, row + (size_t)x * kind, texels);
     }
@@ -106,5 +106,5 @@ bool WIDE(texture_fill)(const Texture *texture, int level, int first_row, int en
         return fill(TEXEL_FIXED, texture, level, first_row, end_row);
     if (texture->kind == TEXEL_FLOAT)
         return fill(TEXEL_FLOAT, texture, level, first_row, end_row);
-    return fill(TEXEL_GREY, texture, level, first_row, end_row);
+    return fill(TEXEL_GRAY, texture, level, first_row, end_row);
 }

@@ -87,7 +87,7 @@ static uint64_t plan_lookups(const Texture *texture, const float *u, const float
     return blended;
 }
 
-INLINE void texels_to_colour(TexelKind kind, bool is_opaque, Texels texels, wfloat rgba[4]) {
+INLINE void texels_to_color(TexelKind kind, bool is_opaque, Texels texels, wfloat rgba[4]) {
     UNROLL for (int k = 0; k < 4; k++) {
         wint pair = (wint)texels.words[k / 2];
         rgba[k] = kind == TEXEL_FIXED ? wf_from_int(k % 2 ? pair >> 16 : pair & 0xFFFF)
@@ -101,11 +101,11 @@ INLINE void texels_to_colour(TexelKind kind, bool is_opaque, Texels texels, wflo
     } else if (is_opaque) {
         rgba[3] = wf(1);
     } else {
-        colour_unpremultiply(rgba);
+        color_unpremultiply(rgba);
     }
 }
 
-INLINE void store_colour(float *const rows[4], int i, const wfloat rgba[4]) {
+INLINE void store_color(float *const rows[4], int i, const wfloat rgba[4]) {
     UNROLL for (int k = 0; k < 4; k++) {
         wf_store(rows[k] + i, rgba[k]);
     }
@@ -123,8 +123,8 @@ INLINE void run_lookups(TexelKind kind, const Texture *texture, const Lookup *lo
             filtered = texels_lerp(kind, filtered, texels_bilinear(kind, texels, pitch, &lookups->coarser),
                                    lookups->coarser_share);
         wfloat rgba[4];
-        texels_to_colour(kind, is_opaque, filtered, rgba);
-        store_colour(rows, i, rgba);
+        texels_to_color(kind, is_opaque, filtered, rgba);
+        store_color(rows, i, rgba);
     }
 }
 
@@ -132,11 +132,11 @@ void WIDE(texture_sample)(const Texture *texture, const float *u, const float *v
                           float *const rgba[4], int count) {
     if (texture->filter == FILTER_NEAREST) {
         for (int i = 0; i < count; i += LANES) {
-            wfloat colour[4];
-            pixels_gather(texture->image, nearest_pixel(texture, wf_load(u + i), wf_load(v + i)), colour);
+            wfloat color[4];
+            pixels_gather(texture->image, nearest_pixel(texture, wf_load(u + i), wf_load(v + i)), color);
             if (texture->ignores_alpha)
-                colour[3] = wf(1);
-            store_colour(rgba, i, colour);
+                color[3] = wf(1);
+            store_color(rgba, i, color);
         }
         return;
     }
@@ -147,7 +147,7 @@ void WIDE(texture_sample)(const Texture *texture, const float *u, const float *v
     else if (texture->kind == TEXEL_FLOAT)
         run_lookups(TEXEL_FLOAT, texture, lookups, blended, rgba, count);
     else
-        run_lookups(TEXEL_GREY, texture, lookups, blended, rgba, count);
+        run_lookups(TEXEL_GRAY, texture, lookups, blended, rgba, count);
 }
 
 // Within 0.008: the float's bits as a number, and a parabola for the bulge between powers of two.
@@ -175,7 +175,7 @@ INLINE Texels compare_row(const uint32_t *texels, const Footprint *at, wfloat de
     wfloat stored[4];
     wf_gather4(texels, at->top_left, 1, stored);
     Texels left = {{passes(depth, stored[0])}}, right = {{passes(depth, stored[1])}};
-    return texels_lerp(TEXEL_GREY, left, right, at->across);
+    return texels_lerp(TEXEL_GRAY, left, right, at->across);
 }
 
 void WIDE(texture_compare)(const Texture *texture, const float *u, const float *v, const float *depth,
@@ -192,6 +192,6 @@ void WIDE(texture_compare)(const Texture *texture, const float *u, const float *
                wrap_coordinate(texture->wrap[1], t), &at);
         Texels top = compare_row(texture->texels, &at, own);
         Texels bottom = compare_row(texture->texels + texture->pitch, &at, own);
-        wf_store(share + i, texels_lerp(TEXEL_GREY, top, bottom, at.down).words[0]);
+        wf_store(share + i, texels_lerp(TEXEL_GRAY, top, bottom, at.down).words[0]);
     }
 }

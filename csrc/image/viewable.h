@@ -15,5 +15,5 @@ Range viewable_range(const Image *image);
 // From the lowest to the highest finite value of a one-float image. A depth of 1 is background, and left out.
 Range fitted_range(const Image *image);
 
-// `out` is FORMAT_SRGB8 and of the same size. Each id gets a colour of its own, and id 0 black.
+// `out` is FORMAT_SRGB8 and of the same size. Each id gets a color of its own, and id 0 black.
 KERNEL(void, make_viewable, const Image *image, Range range, Image *out);

@@ -3,7 +3,7 @@
 
 // Multiplying by an odd number permutes 24 bits, so the first 16 million ids all differ. This one keeps
 // consecutive ids far apart in each channel.
-INLINE wint id_colours(wint ids) {
+INLINE wint id_colors(wint ids) {
     return (wint)(((wuint)ids * 0x8B5FD1u) | 0xFF000000u);
 }
 
@@ -13,14 +13,14 @@ void WIDE(make_viewable)(const Image *image, Range range, Image *out) {
         for (int x = 0; x < image->width; x += LANES) {
             wint words;
             if (image->format == FORMAT_R32U) {
-                words = id_colours(wi_load(image_pixel(image, x, y)));
+                words = id_colors(wi_load(image_pixel(image, x, y)));
             } else {
                 wfloat rgba[4];
                 pixels_load(image, x, y, rgba);
                 UNROLL for (int k = 0; k < 3; k++) {
                     rgba[k] = (rgba[k] - black) * scale;
                 }
-                words = colour_pack(FORMAT_SRGB8, rgba);
+                words = color_pack(FORMAT_SRGB8, rgba);
             }
             wi_store(image_pixel(out, x, y), words); // the next row, or the padding, takes any excess
         }

@@ -85,7 +85,7 @@ Vec4 projection_eye(const Projection *p) {
     return vec4_normalize(vec4_dot(p->near_plane, eye) > 0 ? vec4_negate(eye) : eye);
 }
 
-// How far from a normalised plane rounding could have moved a homogeneous point that was on it.
+// How far from a normalized plane rounding could have moved a homogeneous point that was on it.
 static double distance_error(Plane plane, Vec4 point) {
     return ROUNDING * (vec3_sum_of_sizes(vec4_xyz(point)) + fabs(plane.w * point.w));
 }

@@ -39,7 +39,7 @@ void projection_crop(Projection *p, double left, double right, double bottom, do
 // A point with w = 1 or, for a parallel projection, the unit direction towards the eye with w = 0.
 Vec4 projection_eye(const Projection *p);
 
-// Makes a normalised plane the near plane. Returns NULL, or why it cannot, leaving `p` alone.
+// Makes a normalized plane the near plane. Returns NULL, or why it cannot, leaving `p` alone.
 const char *projection_make_oblique(Projection *p, Plane plane);
 
 // Below, NDC has y up and depth runs from 0 to 1, whatever the conventions.

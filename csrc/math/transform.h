@@ -11,7 +11,7 @@ Mat4 transform_compose(Vec3 translation, Quat rotation, Vec3 scale);
 // has shear or perspective, which the three parts cannot express.
 bool transform_decompose(const Mat4 *a, Vec3 *translation, Quat *rotation, Vec3 *scale);
 
-// In a normalised plane.
+// In a normalized plane.
 Mat4 transform_reflection(Plane plane);
 
 // World to view space, where the unit vector `z_axis` becomes +z. Any `up` gives an orthonormal matrix.

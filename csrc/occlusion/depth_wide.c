@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-// From a block's centre to its sides, in pixels. The second margin is for the floats here.
+// From a block's center to its sides, in pixels. The second margin is for the floats here.
 #define BLOCK_REACH (BLOCK_SIZE / 2.0f + 2 * MARGIN)
 
 // A function of the position that is `value` at `x` and `y`.

@@ -1,7 +1,7 @@
 // A closer fit to a shape than its footprint: planes around its picture, in pixels and reversed depth.
 #pragma once
 
-#include "raster/view.h"
+#include "target/view.h"
 
 #define MAX_HULL_PLANES 18 // all the faces and edges of a box
 

@@ -15,7 +15,7 @@ static void add_edge(Painter *painter, ShellPoint from, ShellPoint to, int32_t s
     outline->fields[EDGE_SIGN][at] = (float)(rises == (state > 0)) * 2 - 1;
 }
 
-// The lanes whose neighbour across the edge is no member, or runs along it the same way.
+// The lanes whose neighbor across the edge is no member, or runs along it the same way.
 INLINE wmask is_open(const int32_t *all_states, wint states, wint links) {
     wint others = wi_gather(all_states, links >> 1);
     return wi_eq(others, wi(0)) | wi_lt(others ^ states ^ (wint)((wuint)links << 31), wi(0));

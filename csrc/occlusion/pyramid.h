@@ -1,9 +1,9 @@
 // The depth that occlusion culling keeps. It is reversed, as on a surface, and it is a promise: every ray
-// through a pixel, not just the one through its centre, meets an occluder at least this near.
+// through a pixel, not just the one through its center, meets an occluder at least this near.
 #pragma once
 
 #include "base/cpu.h"
-#include "raster/surface.h"
+#include "target/surface.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 #include "occlusion/hull.h"
 #include "occlusion/occlusion.h"
-#include "raster/tile_wide.h"
 #include "raster/triangle_wide.h"
+#include "target/tile_wide.h"
 
 typedef double wdouble __attribute__((vector_size(LANES * 8)));
 

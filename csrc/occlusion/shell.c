@@ -161,7 +161,7 @@ static void pair_edges(const Shell *shell, Piece *piece, uint32_t twist, uint32_
         uint32_t from = edge_vertex(shell, piece, edge, 0), to = edge_vertex(shell, piece, edge, 1);
         uint32_t end = MIN(from, to), *head = &heads[MAX(from, to)], *at = head, match = NONE;
         for (int tries = 0; *at != NONE && tries < MAX_TRIES; tries++, at = &waiting[*at][0]) {
-            // The back of a two-sided triangle is no neighbour.
+            // The back of a two-sided triangle is no neighbor.
             if (waiting[*at][1] == end && edge_vertex(shell, piece, *at, 0) == (twist ? from : to) &&
                 edge_vertex(shell, piece, *at, 2) != edge_vertex(shell, piece, edge, 2)) {
                 match = *at;

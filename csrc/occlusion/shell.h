@@ -1,8 +1,8 @@
-// A mesh as an occluder: its connected pieces, in which each triangle knows its neighbours. Vertices at the
+// A mesh as an occluder: its connected pieces, in which each triangle knows its neighbors. Vertices at the
 // same position are one, so seams and unshared vertices leave no crack.
 #pragma once
 
-#include "raster/mesh.h"
+#include "mesh/mesh.h"
 
 // A link names the triangle across an edge, counted within the piece, times two. A piece's triangle count
 // stands for none.

@@ -1,8 +1,8 @@
 // Draws the volumes of a pass over what its meshes have left in the target.
 #pragma once
 
-#include "pass/target.h"
 #include "raster/rounds.h"
+#include "target/target.h"
 #include "volume/view.h"
 
 #define MAX_PASS_VOLUMES 1024

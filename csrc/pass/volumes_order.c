@@ -29,19 +29,19 @@ void volumes_insert(VolumeDraw **list, VolumeDraw *draw, const View *view) {
     if (!mat4_inverse(&draw->model, &draw->to_box))
         return;
     Vec4 eye = projection_eye(&view->camera);
-    Vec3 centre = mat4_transform_point(&draw->model, vec3_scale(grid_extent(draw->style.grid), 0.5));
+    Vec3 center = mat4_transform_point(&draw->model, vec3_scale(grid_extent(draw->style.grid), 0.5));
     draw->eye = mat4_mul_vec4(&draw->to_box, eye);
     draw->is_waiting = false;
     draw->distance = draw->style.mode == VOLUME_ISO ? INFINITY
-                     : eye.w == 0                   ? -vec3_dot(centre, vec4_xyz(eye))
-                                                    : vec3_length(vec3_sub(centre, vec4_xyz(eye)));
+                     : eye.w == 0                   ? -vec3_dot(center, vec4_xyz(eye))
+                                                    : vec3_length(vec3_sub(center, vec4_xyz(eye)));
     while (*list && (*list)->distance >= draw->distance)
         list = &(*list)->next;
     draw->next = *list;
     *list = draw;
 }
 
-// Newell's algorithm: centres mislead when sizes differ. One that waits for another never moves, so a cycle
+// Newell's algorithm: centers mislead when sizes differ. One that waits for another never moves, so a cycle
 // ends.
 void volumes_sort(VolumeDraw **list) {
     while (*list) {

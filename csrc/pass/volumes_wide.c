@@ -1,9 +1,9 @@
-// Casts a volume's rays for one tile. A pixel's samples share the ray through its centre, and each takes what
+// Casts a volume's rays for one tile. A pixel's samples share the ray through its center, and each takes what
 // that has met when it reaches the sample's depth. Samples have rays of their own only at the edges of the
 // volume's box, on isosurfaces, and in a target that shades samples.
 #include "pass/volumes.h"
 
-#include "raster/tile_wide.h"
+#include "target/tile_wide.h"
 #include "volume/march_wide.h"
 
 // The samples that a vector of rays is cast for.
@@ -24,7 +24,7 @@ INLINE uint32_t *sample_part(const Tile *tile, const void *store, Place place, i
     return plane_part(store, place.block * tile->samples + place.first_sample + sample, place.part);
 }
 
-// The planes of a sample's colour. Unless `splits`, they may be those of all the pixel's samples.
+// The planes of a sample's color. Unless `splits`, they may be those of all the pixel's samples.
 INLINE uint32_t *color_part(Tile *tile, Place place, int sample, bool splits) {
     int words = tile->color_words;
     if (tile->samples == 1 || !splits)

@@ -8,7 +8,7 @@ void WIDE(assembler_add_instance)(Assembler *assembler) {
                            (Instance *)&binner->arena->slots[assembler->instance]);
 }
 
-// With one sample a pixel, most triangles of a dense mesh slip between the centres. This finds those among
+// With one sample a pixel, most triangles of a dense mesh slip between the centers. This finds those among
 // the triangles whose bounds hold at most 2x2.
 INLINE unsigned lanes_between_samples(const WidePoint p[3], WideBox box) {
     wint columns = box.x1 - box.x0, rows = box.y1 - box.y0;

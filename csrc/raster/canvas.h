@@ -3,7 +3,7 @@
 #pragma once
 
 #include "raster/geometry.h"
-#include "raster/tile.h"
+#include "target/tile.h"
 
 #define LOG_PATCHES 16384
 #define LOG_RUNS 1024

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "raster/canvas.h"
-#include "raster/tile_wide.h"
 #include "raster/triangle_wide.h"
+#include "target/tile_wide.h"
 
 // A depth test, as integers: the bits of floats from 0 to 1 are in the order of their values.
 typedef struct {

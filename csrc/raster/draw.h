@@ -1,9 +1,9 @@
 // A draw: some instances of a mesh, and how to draw them.
 #pragma once
 
-#include "raster/mesh.h"
-#include "raster/view.h"
+#include "mesh/mesh.h"
 #include "shade/program.h"
+#include "target/view.h"
 
 #define MAX_STROKE_WIDTH 1024 // of lines and points, in pixels
 

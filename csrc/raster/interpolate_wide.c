@@ -29,7 +29,7 @@ INLINE wfloat fragment_place(wint fragment, int axis) {
     return wf_from_int(fragment & ((1 << FRAGMENT_BITS) - 1) << shift) * (1.0f / (float)(16 << shift));
 }
 
-// Clamping the weights keeps a pixel's centre inside a triangle that covers only its other samples.
+// Clamping the weights keeps a pixel's center inside a triangle that covers only its other samples.
 INLINE void find_shares(Batch *batch, const Group *group, const uint32_t *fragments, int vectors,
                         bool with_slopes, bool is_single) {
     wfloat shared[SHAPE_DEPTH_X], shape[SHAPE_DEPTH_X];

@@ -1,4 +1,4 @@
-// Writes shaded fragments to their tile, in the order of drawing: discard, late depth, ids, then colour.
+// Writes shaded fragments to their tile, in the order of drawing: discard, late depth, ids, then color.
 #include "raster/canvas_wide.h"
 
 // What a batch's patches are merged with, copied where stores to the tile cannot alias it.
@@ -178,7 +178,7 @@ INLINE void pack_colors(Source source, ImageFormat format, int count, float *pac
         UNROLL for (int k = 0; k < 4; k++) {
             rgba[k] = wf_load(source.channels[k] + at);
         }
-        wi_store(packed + at, colour_pack(format, rgba));
+        wi_store(packed + at, color_pack(format, rgba));
     }
 }
 

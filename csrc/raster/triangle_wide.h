@@ -90,7 +90,7 @@ INLINE WideEdge triangle_edge(const WidePoint p[3], int k, wfloat area) {
     return (WideEdge){a, b, (a + a - (-b >> 31) - 1) >> 31};
 }
 
-// Depth is z + dx * (column - x) + dy * (row - y) at a pixel's centre.
+// Depth is z + dx * (column - x) + dy * (row - y) at a pixel's center.
 typedef struct {
     wfloat x, y, z, dx, dy;
 } WideDepthPlane;
@@ -121,7 +121,7 @@ INLINE wfloat depth_at(WideDepthPlane plane, wfloat column, wfloat row) {
     return plane.z + plane.dy * (row - plane.y) + plane.dx * (column - plane.x);
 }
 
-// From a pixel's centre to one of its samples.
+// From a pixel's center to one of its samples.
 INLINE wfloat depth_to_sample(WideDepthPlane plane, SamplePosition sample) {
     return plane.dx * ((float)(sample.x - 8) / 16) + plane.dy * ((float)(sample.y - 8) / 16);
 }

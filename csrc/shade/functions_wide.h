@@ -1,7 +1,7 @@
 // Elementary functions, by range reduction and minimax polynomials. Each is good to about a millionth.
 #pragma once
 
-#include "image/colour_wide.h"
+#include "image/color_wide.h"
 
 #include <math.h>
 

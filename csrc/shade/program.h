@@ -68,7 +68,7 @@ typedef struct {
 // One draw's uniforms and textures, and all that follows from them alone. It holds no pointer to itself.
 typedef struct Bindings Bindings;
 
-// The shader's programs for one draw, without the work for optional textures or vertex colours that it lacks.
+// The shader's programs for one draw, without the work for optional textures or vertex colors that it lacks.
 const Shader *shader_variant(const Shader *shader, const Bindings *bindings, bool has_colors);
 
 // Runs over the first `count` values of each row, at most ROW_LENGTH, and on to the end of that vector.

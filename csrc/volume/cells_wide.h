@@ -22,7 +22,7 @@ typedef struct {
 
 INLINE void lattice_begin(const VolumeView *view, const Rays *rays, float side, wfloat t, Lattice *lattice) {
     UNROLL for (int a = 0; a < 3; a++) {
-        wfloat origin = rays->origin[a] + view->centre[a],
+        wfloat origin = rays->origin[a] + view->center[a],
                sign = wf_select(wf_lt(rays->inverse[a], wf(0)), wf(-1), wf(1));
         lattice->origin[a] = origin * (1 / side);
         lattice->inverse[a] = rays->inverse[a] * side;

@@ -10,7 +10,7 @@
 // Behind this transmittance, steps keep the light of the last one before.
 #define LEAST_LIT (1.0F / 32)
 
-// A step is thick if transmittance * optical depth^2 is above this: the order of its colours then shows.
+// A step is thick if transmittance * optical depth^2 is above this: the order of its colors then shows.
 #define THICK 0.1F
 #define MOST_THIN_DEPTH 1e6F // whose fourth power is still a float
 
@@ -91,7 +91,7 @@ INLINE void integrate(const TransferPiece *restrict piece, const Span spans[RUN]
     }
 }
 
-// Lays a step's pieces over each other in the order that the ray meets them. Each has the colour at the mean
+// Lays a step's pieces over each other in the order that the ray meets them. Each has the color at the mean
 // optical depth of the light that it absorbs. Sets `color`, which is premultiplied, and gives the share of
 // the step at which light is absorbed on average.
 static wfloat absorb_in_order(Pieces pieces, const Span *span, wmask rises, wfloat color[4]) {
@@ -131,7 +131,7 @@ static wfloat absorb_in_order(Pieces pieces, const Span *span, wmask rises, wflo
     return wf_select(rises, along, 1 - along);
 }
 
-// The premultiplied colour of a thin step.
+// The premultiplied color of a thin step.
 INLINE void absorb_evenly(const wfloat sums[4], wfloat color[4]) {
     wfloat depth = sums[EXTINCTION], grown = growth(depth), weight = grown / wf_fma(depth, grown, wf(1));
     UNROLL for (int c = 0; c < 4; c++) {

@@ -1,4 +1,4 @@
-// A grid of voxels. Voxel space has its origin at the centre of the first voxel, and one unit per voxel.
+// A grid of voxels. Voxel space has its origin at the center of the first voxel, and one unit per voxel.
 #pragma once
 
 #include "base/cpu.h"

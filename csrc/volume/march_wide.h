@@ -15,11 +15,11 @@ void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat star
 // The larger of `highest` and the values between start and end.
 wfloat WIDE(march_max)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, wfloat highest);
 
-// The premultiplied colour that shows a ray's highest value, which is -inf if it met none.
+// The premultiplied color that shows a ray's highest value, which is -inf if it met none.
 void WIDE(color_of_max)(const VolumeView *view, wfloat highest, wfloat color[4]);
 
 // The first t at which the value crosses the level, or infinity.
 wfloat WIDE(march_iso)(const VolumeView *view, const Rays *rays);
 
-// The share of its colour that the volume shows at t, under a light at the eye.
+// The share of its color that the volume shows at t, under a light at the eye.
 wfloat WIDE(light_at)(const VolumeView *view, const Rays *rays, wfloat t);

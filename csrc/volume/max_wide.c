@@ -64,7 +64,7 @@ void WIDE(color_of_max)(const VolumeView *view, wfloat highest, wfloat color[4])
     for (int lane = 0; lane < LANES; lane++) {
         double channels[4];
         transfer_sample(transfer, highest[lane], channels);
-        // A transfer with no extinction anywhere can only be meant as a colour map.
+        // A transfer with no extinction anywhere can only be meant as a color map.
         bool is_empty = transfer->piece_count > 0 && channels[0] == 0 && channels[1] == 0 &&
                         channels[2] == 0 && channels[EXTINCTION] == 0;
         bool shows = highest[lane] > -INFINITY && !is_empty;

@@ -7,10 +7,10 @@
 // Bounds the work that a small step can ask for. Smaller ones would show no more.
 #define MAX_STEPS_PER_VOXEL 32
 
-// Samples lie at whole values of t. As t is 0 where a ray comes closest to a voxel's centre, no plane or mesh
+// Samples lie at whole values of t. As t is 0 where a ray comes closest to a voxel's center, no plane or mesh
 // can move them, and a ray along an axis samples where the data bends.
 typedef struct {
-    wfloat origin[3], direction[3]; // in voxel space, relative to the view's centre
+    wfloat origin[3], direction[3]; // in voxel space, relative to the view's center
     wfloat inverse[3];              // of the direction, and finite
     wfloat step;                    // the length of the direction, in the units of extinction
     wfloat enter, exit;

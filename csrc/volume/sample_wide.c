@@ -64,7 +64,7 @@ static void interpolate(const Grid *grid, const Cells *cells, int count, wfloat 
 
 INLINE void point_at(const VolumeView *view, const Rays *rays, wfloat t, wfloat point[3]) {
     UNROLL for (int a = 0; a < 3; a++) {
-        point[a] = wf_fma(t, rays->direction[a], rays->origin[a] + view->centre[a]);
+        point[a] = wf_fma(t, rays->direction[a], rays->origin[a] + view->center[a]);
     }
 }
 
@@ -137,7 +137,7 @@ wfloat WIDE(light_at)(const VolumeView *view, const Rays *rays, wfloat t) {
     // On a ridge the gradient points along it, and would draw dark rings. So ridges count as facing the eye.
     wfloat facing = dot3(normal, forward), doubt = dot3(ridge, ridge);
     wfloat square = (facing * facing + doubt) / (dot3(normal, normal) + doubt);
-    // Without a gradient that is NaN, and the colour stays whole.
+    // Without a gradient that is NaN, and the color stays whole.
     wfloat cosine = wf_sqrt(wf_min(square, wf(1)));
     if (view->style.mode == VOLUME_COMPOSITE)
         cosine = face_cuts(view, rays, t, forward, cosine);

@@ -21,7 +21,7 @@ INLINE wmask leave_bricks(const VolumeView *view, const Rays *rays, const wfloat
                           wmask is_clear, wfloat *t) {
     wfloat leave = wf(INFINITY), side = wf(view->brick_side), half = (reach - 0.5F) * side;
     UNROLL for (int a = 0; a < 3; a++) {
-        wfloat middle = wf_fma(brick[a] + 0.5F, side, -(rays->origin[a] + view->centre[a]));
+        wfloat middle = wf_fma(brick[a] + 0.5F, side, -(rays->origin[a] + view->center[a]));
         leave = wf_min(leave, wf_fma(half, wf_abs(rays->inverse[a]), middle * rays->inverse[a]));
     }
     wmask moves = is_clear & wf_lt(*t, leave);
@@ -34,7 +34,7 @@ INLINE bool jump(const VolumeView *view, const Rays *rays, wfloat end, wmask may
     const Bricks *bricks = &view->style.grid->bricks;
     wfloat brick[3];
     UNROLL for (int a = 0; a < 3; a++) {
-        wfloat position = wf_fma(*t, rays->direction[a], rays->origin[a] + view->centre[a]);
+        wfloat position = wf_fma(*t, rays->direction[a], rays->origin[a] + view->center[a]);
         brick[a] = wf_floor(position * view->inverse_brick_side);
     }
     wfloat reach = wf_gather(bricks->clearance + CLEARANCE_MARGIN, brick_index(bricks, brick));

@@ -7,7 +7,7 @@
 // Opaque over any distance that matters, yet its square is a float.
 #define MAX_CHANNEL 1e15
 
-// Marching takes time for each piece, so a longer list, such as a colour map, loses the points that a
+// Marching takes time for each piece, so a longer list, such as a color map, loses the points that a
 // straight line passes within these tolerances.
 #define MOST_EXACT_POINTS 16
 #define COLOR_TOLERANCE 0.002

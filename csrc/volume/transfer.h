@@ -1,4 +1,4 @@
-// Transfer functions: colour and extinction as piecewise linear functions of a volume's value.
+// Transfer functions: color and extinction as piecewise linear functions of a volume's value.
 #pragma once
 
 #include "base/layout.h"

@@ -13,7 +13,7 @@ static void store4(float to[4], Vec4 v) {
     to[3] = (float)v.w;
 }
 
-static void store_normalised(float to[3][3], const Mat4 *matrix) {
+static void store_normalized(float to[3][3], const Mat4 *matrix) {
     double size = 0;
     for (int row = 0; row < 3; row++)
         size = fmax(size, vec3_length(vec4_xyz(mat4_row(matrix, row))));
@@ -36,7 +36,7 @@ static bool bound_contents(VolumeView *view) {
         int first = skips ? bricks->first[axis] : 0, after = skips ? bricks->last[axis] + 1 : end;
         if (first >= after)
             return false;
-        view->centre[axis] = (float)middle;
+        view->center[axis] = (float)middle;
         view->box.low[axis] = -0.5F - (float)middle;
         view->box.high[axis] = (float)(size - middle) - 0.5F;
         view->contents.low[axis] =
@@ -103,7 +103,7 @@ static bool add_plane(VolumeView *view, Plane plane, const Mat4 *to_world) {
 }
 
 // Whether one step can do so much that the bend of the data within it shows, as rings: a transfer that turns
-// opaque or changes colour over a few values, or the light on a thin skin.
+// opaque or changes color over a few values, or the light on a thin skin.
 static bool needs_half_steps(const VolumeStyle *style) {
     const Grid *grid = style->grid;
     const TransferPoint *a = style->transfer->points, *last = a + style->transfer->point_count - 1;
@@ -141,8 +141,8 @@ static void set_style(VolumeView *view, const Mat4 *to_world) {
     store3(view->spacing, vec3_divide(spacing, step));
 
     Mat4 normals = mat4_normal_transform(to_world);
-    store_normalised(view->to_world, to_world);
-    store_normalised(view->normal_to_world, &normals);
+    store_normalized(view->to_world, to_world);
+    store_normalized(view->normal_to_world, &normals);
     for (int axis = 0; axis < 3; axis++) {
         Vec3 column = {view->normal_to_world[0][axis], view->normal_to_world[1][axis],
                        view->normal_to_world[2][axis]};
@@ -165,7 +165,7 @@ bool volume_view(VolumeView *view, const VolumeStyle *style, const Projection *c
     Mat4 to_box = mat4_identity();
     for (int axis = 0; axis < 3; axis++) {
         to_box.m[axis][axis] = vec3_at(style->grid->spacing, axis);
-        to_box.m[axis][3] = (view->centre[axis] + 0.5) * to_box.m[axis][axis];
+        to_box.m[axis][3] = (view->center[axis] + 0.5) * to_box.m[axis][axis];
     }
     Mat4 to_world = mat4_mul(model, &to_box);
     set_style(view, &to_world);

@@ -22,10 +22,10 @@ typedef struct {
     float low[3], high[3];
 } VoxelBox;
 
-// Points and planes are in voxel space, but relative to `centre`.
+// Points and planes are in voxel space, but relative to `center`.
 typedef struct {
     VolumeStyle style;
-    float centre[3]; // a voxel in the middle
+    float center[3]; // a voxel in the middle
     float brick_side, inverse_brick_side;
     VoxelBox box, contents; // the whole grid, and all that there is to draw
 

@@ -1,4 +1,4 @@
-// Finds and loads the voxels around a vector of points. A cell is the cube between eight voxels' centres.
+// Finds and loads the voxels around a vector of points. A cell is the cube between eight voxels' centers.
 #pragma once
 
 #include "volume/rays_wide.h"

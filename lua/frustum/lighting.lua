@@ -32,7 +32,7 @@ function lighting.normal(v)
   return sl.normalize(v.normal) * v.normal_sign
 end
 
----The uniform `color` times the vertex colour times the texture `map`.
+---The uniform `color` times the vertex color times the texture `map`.
 ---@param v frustum.fragment_inputs
 ---@param u table<string, frustum.symbol>
 ---@return frustum.symbol rgba

@@ -27,10 +27,10 @@ DEFINITIONS.normals = {
 
 ---Ready-made shaders. All take the uniforms `color`, `map` and `opaque`.
 ---@class frustum.materials
----@field unlit frustum.shader `color` times the vertex colour times the texture `map`
----@field lambert frustum.shader that colour in diffuse light: `light`, `light_color`, `ambient`, `emissive`
+---@field unlit frustum.shader `color` times the vertex color times the texture `map`
+---@field lambert frustum.shader that color in diffuse light: `light`, `light_color`, `ambient`, `emissive`
 ---@field phong frustum.shader the same with a highlight: `specular`, `shininess`
----@field normals frustum.shader the world-space normal as a colour
+---@field normals frustum.shader the world-space normal as a color
 ---@field unlit_cutout frustum.shader `unlit`, dropped where alpha is below `cutoff` and opaque elsewhere
 ---@field lambert_cutout frustum.shader the same for `lambert`
 ---@field phong_cutout frustum.shader the same for `phong`

@@ -1,4 +1,4 @@
--- Meshes of simple solids. Each is centred on the origin with y up, fits the unit cube by default, and has
+-- Meshes of simple solids. Each is centered on the origin with y up, fits the unit cube by default, and has
 -- normals, uvs and counter-clockwise fronts that face outwards.
 local F = require "frustum"
 local options = require "frustum.options"
@@ -7,7 +7,7 @@ local pi, sin, cos = math.pi, math.sin, math.cos
 local LENGTH = options.positive
 local SEGMENTS = options.integer(3, 2048)
 
----Meshes of simple solids, centred on the origin with y up.
+---Meshes of simple solids, centered on the origin with y up.
 ---@class frustum.shapes
 local shapes = {}
 

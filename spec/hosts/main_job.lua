@@ -29,7 +29,7 @@ for y = 0, 511, 7 do
   for x = 0, 511, 7 do
     local inside = x >= 128 and x < 384 and y >= 384
     assert((target:id(x, y) == 1) == inside, "wrong coverage")
-    assert((picture:get(x, y) > 0) == inside, "wrong colour")
+    assert((picture:get(x, y) > 0) == inside, "wrong color")
   end
 end
 print(("The main job ran with %s."):format(F.cpu()))

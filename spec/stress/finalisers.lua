@@ -1,4 +1,4 @@
--- Whatever allocates may run a finaliser, and so any Lua code, in the middle of a call.
+-- Whatever allocates may run a finalizer, and so any Lua code, in the middle of a call.
 local F = require "frustum"
 local digest = require "spec.support.digest"
 local files = require "spec.support.files"
@@ -47,7 +47,7 @@ local function call_interrupted(n, interrupt, ...)
   return count >= n, results
 end
 
-describe("a finaliser", function()
+describe("a finalizer", function()
   local folder = files.folder()
   teardown(function()
     folder:remove()

@@ -112,19 +112,19 @@ describe("the module", function()
   end)
 
   for name, is_loaded in pairs { ["works in"] = 1, ["can be first loaded by"] = 0 } do
-    it(name .. " a finaliser that is older than it, as the state closes", function()
+    it(name .. " a finalizer that is older than it, as the state closes", function()
       local path = os.tmpname()
       finally(function()
         os.remove(path)
       end)
       local chunk = hosted.chunk(function(dumped, saved, loads)
-        local function finalise()
+        local function finalize()
           local file = io.open(saved, "wb")
           file:write(load(dumped)(4))
           file:close()
         end
         local proxy = rawget(_G, "newproxy") and _G.newproxy(true) or setmetatable({}, { __gc = true })
-        getmetatable(proxy).__gc, package.loaded.kept = finalise, proxy
+        getmetatable(proxy).__gc, package.loaded.kept = finalize, proxy
         return loads == 1 and load(dumped)(4)
       end, string.dump(frame), path, is_loaded)
       -- Nothing can join the threads of a module that is loaded so late, so they stay in another process.

@@ -49,7 +49,7 @@ end
 
 local pass = new_pass()
 
--- Returns the bytes that no shader's arithmetic touches (depth and ids), and those of the colours.
+-- Returns the bytes that no shader's arithmetic touches (depth and ids), and those of the colors.
 return function()
   local exact, shaded = {}, {}
   for i, options in ipairs {

@@ -111,7 +111,7 @@ function drawing.assert_pixels(size, expected, actual, tolerance)
   assert(compared > 0, "no pixel was compared")
 end
 
--- Returns read(x, y) for a target's "id" or "depth", or a colour channel from 1 to 4.
+-- Returns read(x, y) for a target's "id" or "depth", or a color channel from 1 to 4.
 function drawing.reader(target, what)
   local image = type(what) == "number" and target:image()
   return function(x, y)

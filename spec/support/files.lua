@@ -111,7 +111,7 @@ function files.area(draws)
   return total, facing
 end
 
--- The colour that the draws have at a point of the plane z = 0, seen from +z.
+-- The color that the draws have at a point of the plane z = 0, seen from +z.
 function files.pixel(draws, x, y)
   local camera = F.orthographic {
     left = x - 0.01,

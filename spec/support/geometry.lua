@@ -148,7 +148,7 @@ function geometry.vertices(planes)
   return points
 end
 
--- The region's nearest point is the centre itself, its foot on a face or on an edge, or a vertex.
+-- The region's nearest point is the center itself, its foot on a face or on an edge, or a vertex.
 function geometry.distance_to_region(planes, center)
   local from = { center:unpack() }
   if geometry.least_distance(planes, center:unpack()) >= 0 then

@@ -60,7 +60,7 @@ local function bits(value, count)
   return count == 0 and "" or bits(math.floor(value / 2), count - 1) .. (value % 2 == 1 and "1" or "0")
 end
 
--- One block of one colour, with a level for each component. The header claims `side` pixels, or else 8.
+-- One block of one color, with a level for each component. The header claims `side` pixels, or else 8.
 function pictures.jpeg(levels, side)
   local frame, scan, stream = "", "", ""
   for i, level in ipairs(levels) do

@@ -30,8 +30,8 @@ function shading.picture(width, height, fragment, uniforms)
   return shading.render(width, height, { shader = F.shader { fragment = fragment, uniforms = uniforms } })
 end
 
--- The colour at the middle of the quad, as a list.
-function shading.colour(fragment, uniforms)
+-- The color at the middle of the quad, as a list.
+function shading.color(fragment, uniforms)
   return { shading.picture(1, 1, fragment, uniforms):get(0, 0) }
 end
 

@@ -69,7 +69,7 @@ function stage.differences(a, b)
   return count
 end
 
--- The number of pixels whose linear colour passes a test.
+-- The number of pixels whose linear color passes a test.
 function stage.count(image, test)
   local count, width, height = 0, image:size()
   for y = 0, height - 1 do

@@ -22,7 +22,7 @@ function volumes.block(x, y, z)
   return F.volume { size = { 1, 1, 1 }, type = "u8", data = { 1 }, spacing = { x, y, z } }
 end
 
---- Each voxel holds its distance from the centre of a cube of that side.
+--- Each voxel holds its distance from the center of a cube of that side.
 function volumes.distances(side)
   local middle = (side - 1) / 2
   return volumes.make({ side, side, side }, function(i, j, k)
@@ -30,18 +30,18 @@ function volumes.distances(side)
   end)
 end
 
---- The same extinction at every value, in white unless a colour is given.
+--- The same extinction at every value, in white unless a color is given.
 function volumes.fog(extinction, r, g, b)
   return F.transfer { { 0, r or 1, g or 1, b or 1, extinction } }
 end
 
---- A parallel camera that looks along `direction` at `centre`, and sees `radius` to each side.
-function volumes.parallel(centre, direction, radius)
-  centre, direction =
-    F.vec3(centre[1], centre[2], centre[3]), F.vec3(direction[1], direction[2], direction[3])
+--- A parallel camera that looks along `direction` at `center`, and sees `radius` to each side.
+function volumes.parallel(center, direction, radius)
+  center, direction =
+    F.vec3(center[1], center[2], center[3]), F.vec3(direction[1], direction[2], direction[3])
   local lens =
     F.orthographic { left = -radius, right = radius, bottom = -radius, top = radius, near = 0, far = 200 }
-  return lens * F.look_at(centre - direction:normalize() * 100, centre)
+  return lens * F.look_at(center - direction:normalize() * 100, center)
 end
 
 --- Renders the pass, over transparent black unless it says otherwise, and gives the image and the target.
@@ -87,7 +87,7 @@ function volumes.follow(draw, camera, x, y, size, count, visit)
   end
 end
 
---- The premultiplied colour of a composite or max draw along the ray of a pixel.
+--- The premultiplied color of a composite or max draw along the ray of a pixel.
 function volumes.reference(draw, camera, x, y, size, count)
   local color, highest = { 0, 0, 0, 0 }, nil
   volumes.follow(draw, camera, x, y, size, count, function(value, step)

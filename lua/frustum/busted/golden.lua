@@ -31,7 +31,7 @@ local function as_saved(image)
 end
 
 -- Returns the count of pixels past the tolerance, the largest difference, and pixels that show them in red on
--- grey. Colours count by their alpha, as nobody sees those of a transparent pixel.
+-- gray. Colors count by their alpha, as nobody sees those of a transparent pixel.
 ---@param expected string
 ---@param actual string
 ---@param tolerance number
@@ -48,8 +48,8 @@ local function compare_pixels(expected, actual, tolerance)
       count = count + 1
       marked[#marked + 1] = "\255\0\0\255"
     else
-      local grey = math.floor((r + g + b) * a / (6 * 255))
-      marked[#marked + 1] = string.char(grey, grey, grey, 255)
+      local gray = math.floor((r + g + b) * a / (6 * 255))
+      marked[#marked + 1] = string.char(gray, gray, gray, 255)
     end
   end
   return count, worst, table.concat(marked)

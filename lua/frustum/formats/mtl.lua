@@ -66,7 +66,7 @@ local function split_map(text)
   end
 end
 
----The colour map, with the opacity map as its alpha.
+---The color map, with the opacity map as its alpha.
 ---@param source frustum.formats.Source
 ---@param color? frustum.image
 ---@param mask frustum.image
@@ -124,7 +124,7 @@ local function add_maps(source, statements, material, textures)
     uniforms.opaque, uniforms.cutoff = nil, not material.blend and 0.5 or nil
   end
   if color and uniforms.color[1] + uniforms.color[2] + uniforms.color[3] == 0 then
-    uniforms.color = { 1, 1, 1, uniforms.color[4] } -- Maya writes black where a map replaces the colour
+    uniforms.color = { 1, 1, 1, uniforms.color[4] } -- Maya writes black where a map replaces the color
   end
   if options.s or options.o then
     local scale, offset = numbers_in(options.s), numbers_in(options.o)

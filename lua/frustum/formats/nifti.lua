@@ -142,7 +142,7 @@ function nifti.read_header(source, header)
 
   local to_world =
     source:check(orientation(read, spacing), "the orientation (sform or qform) is singular or not finite")
-  -- Indices name the voxels' centres, and the box starts at a corner.
+  -- Indices name the voxels' centers, and the box starts at a corner.
   local to_indices = F.translation { -0.5, -0.5, -0.5 }
     * F.scaling { 1 / spacing[1], 1 / spacing[2], 1 / spacing[3] }
   return {

@@ -160,7 +160,7 @@ local function assign_columns(element, vertex_count)
   return list, by_name
 end
 
----Gives each corner a vertex of its own, for the colours and uvs that belong to faces.
+---Gives each corner a vertex of its own, for the colors and uvs that belong to faces.
 ---@param part frustum.formats.Part
 ---@param face table<string, frustum.formats.Column>
 local function split_corners(part, face)

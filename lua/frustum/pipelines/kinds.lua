@@ -57,7 +57,7 @@ end
 
 kinds.id = options.integer(0, 2 ^ 32 - 1)
 
-kinds.clear = options.kind("colour or boolean", function(value)
+kinds.clear = options.kind("color or boolean", function(value)
   return type(value) == "boolean" or options.color.accepts(value)
 end)
 

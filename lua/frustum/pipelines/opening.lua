@@ -35,7 +35,7 @@ local shader = F.shader {
 local Opening = {}
 
 ---@class frustum.opening_options
----@field model? frustum.mat4 Where it is. It lies in the xy plane, centred on the origin, and faces +z.
+---@field model? frustum.mat4 Where it is. It lies in the xy plane, centered on the origin, and faces +z.
 ---@field width? number 1 by default.
 ---@field height? number 1 by default.
 ---@field round? boolean An ellipse in place of a rectangle.

@@ -15,7 +15,7 @@ local FACES = {
   2, 6, 7, 2, 7, 3,  3, 7, 8, 3, 8, 4,  4, 8, 5, 4, 5, 1,
 }
 
----The scene's draws, with a grey stand-in for each that the camera's cull drops.
+---The scene's draws, with a gray stand-in for each that the camera's cull drops.
 ---@param scene frustum.scene
 ---@param given frustum.top_down_options
 ---@param map frustum.projection
@@ -65,7 +65,7 @@ end
 ---@class frustum.top_down_options: frustum.cull_options
 ---@field camera frustum.projection The camera whose frustum and cull to show.
 ---@field viewport? integer[] The part of the target to draw in.
----@field clear? number[]|boolean Dark grey by default.
+---@field clear? number[]|boolean Dark gray by default.
 ---@field bounds? frustum.vec3_like[] What to show: by default the scene and the eye.
 ---@field from? frustum.vec3_like Which way is above: +y by default.
 
@@ -81,7 +81,7 @@ local OPTIONS = {
   from = options.direction,
 }
 
----Draws a scene from above, with a camera's frustum outlined and the objects that it culls in grey.
+---Draws a scene from above, with a camera's frustum outlined and the objects that it culls in gray.
 ---Gives the map's own camera, for drawing more on it.
 ---@param target frustum.target
 ---@param scene frustum.scene

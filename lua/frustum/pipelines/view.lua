@@ -152,7 +152,7 @@ function View:look_through(surface, slot, transform, plane, lift)
   return inner
 end
 
----An inner view's colour or depth, as a texture.
+---An inner view's color or depth, as a texture.
 ---@param image "image"|"depth_image"
 ---@param filter "nearest"|"bilinear"
 ---@return frustum.texture

@@ -157,7 +157,7 @@ end
 
 ---@class frustum.water_options
 ---@field level? number The height of the surface: 0 by default.
----@field size? number The side of the square, which is centred on the y axis: 1000 by default.
+---@field size? number The side of the square, which is centered on the y axis: 1000 by default.
 ---@field depth? number Of the body: `size` by default.
 ---@field model? frustum.mat4 Moves all that.
 ---@field color? number[] What deep water looks like.

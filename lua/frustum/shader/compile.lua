@@ -3,7 +3,7 @@ local RANK = require("frustum.shader.graph").RANK
 local backend = require "frustum.shader.backend"
 local errors = require "frustum.shader.errors"
 local instructions = require "frustum.shader.instructions"
-local optimise = require "frustum.shader.optimise"
+local optimize = require "frustum.shader.optimize"
 
 local SLOT = backend.slots
 local END_OF_CODE, NO_PROGRAM, A_PROGRAM = 0, 0, 1
@@ -121,7 +121,7 @@ end
 local function variant_words(fragment, vertex, setting, keep)
   local is_mesh_white = setting.is_white
   setting.is_fragment, setting.is_white = true, is_mesh_white and not vertex[SLOT.color]
-  local roots = optimise(fragment, setting)
+  local roots = optimize(fragment, setting)
   local discard = roots[SLOT.discard]
   if discard and discard.op == "constant" and discard.detail == 0 then
     roots[SLOT.discard] = nil
@@ -130,12 +130,12 @@ local function variant_words(fragment, vertex, setting, keep)
 
   setting.is_fragment, setting.is_white = false, is_mesh_white
   for _, wanted in ipairs({ { [SLOT.position] = true }, reads }) do
-    append(words, (program_words(optimise(changed_outputs(vertex, wanted), setting), keep)))
+    append(words, (program_words(optimize(changed_outputs(vertex, wanted), setting), keep)))
   end
   return words, reads
 end
 
-local function reads_colour(reads)
+local function reads_color(reads)
   return reads[SLOT.color] or reads[SLOT.color + 1] or reads[SLOT.color + 2] or reads[SLOT.color + 3]
 end
 
@@ -163,10 +163,10 @@ return function(fragment, vertex, uniforms)
     has_optional = has_optional or is_optional
   end
   local full, reads = variant(false, false)
-  local has_colour = reads_colour(reads) or next(vertex)
+  local has_color = reads_color(reads) or next(vertex)
   local bare = has_optional and variant(true, false) or full
-  local white = has_colour and variant(false, true) or full
-  local bare_white = not has_colour and bare or not has_optional and white or variant(true, true)
+  local white = has_color and variant(false, true) or full
+  local bare_white = not has_color and bare or not has_optional and white or variant(true, true)
 
   if #kept > backend.MAX_UNIFORM_VALUES then
     errors.raise("a shader's uniforms and constants hold at most %d numbers", backend.MAX_UNIFORM_VALUES)

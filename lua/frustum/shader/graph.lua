@@ -1,4 +1,4 @@
--- Builds optimised expressions: constants are folded, identities dropped and equal nodes shared. Each node is
+-- Builds optimized expressions: constants are folded, identities dropped and equal nodes shared. Each node is
 -- ranked by how often it changes, which is how work that depends only on uniforms gets hoisted.
 local anchors = require "frustum.shader.anchors"
 local node = require "frustum.shader.node"

@@ -1,4 +1,4 @@
--- F.shader. A shader's functions are traced (trace, library, value), optimised (optimise, graph, slopes) and
+-- F.shader. A shader's functions are traced (trace, library, value), optimized (optimize, graph, slopes) and
 -- compiled (compile, instructions); C then checks the result, and runs it.
 local Uniforms = require "frustum.shader.uniforms"
 local backend = require "frustum.shader.backend"

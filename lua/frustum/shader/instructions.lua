@@ -1,4 +1,4 @@
--- Chooses the interpreter's ops for an optimised graph, and the rows that they work in.
+-- Chooses the interpreter's ops for an optimized graph, and the rows that they work in.
 local backend = require "frustum.shader.backend"
 local errors = require "frustum.shader.errors"
 local node = require "frustum.shader.node"

@@ -11,8 +11,8 @@ local node = { MAX_OPERATIONS = 100000 }
 ---@field owner? table the trace that a leaf belongs to
 ---@field is_used? boolean by more than logic
 ---@field is_truth? boolean
----@field split? frustum.shader.split set by the optimiser
----@field rank? integer set by the optimiser: see graph.RANK
+---@field split? frustum.shader.split set by the optimizer
+---@field rank? integer set by the optimizer: see graph.RANK
 
 local count, last_allowed = 0, math.huge
 

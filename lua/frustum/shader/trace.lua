@@ -150,13 +150,13 @@ local function refuse_result(fn, format, ...)
   error(errors.definition(fn) .. format:format(...), 0)
 end
 
-local function colour_nodes(colour)
-  local rgb = value.nodes(colour, "vec3")
-  return rgb and { rgb[1], rgb[2], rgb[3], node.constant(1) } or value.nodes(colour, "vec4")
+local function color_nodes(color)
+  local rgb = value.nodes(color, "vec3")
+  return rgb and { rgb[1], rgb[2], rgb[3], node.constant(1) } or value.nodes(color, "vec4")
 end
 
 local function vertex_output(fn, name, result)
-  local nodes = name == "color" and colour_nodes(result) or value.nodes(result, ATTRIBUTES[name])
+  local nodes = name == "color" and color_nodes(result) or value.nodes(result, ATTRIBUTES[name])
   if FRAGMENT_ONLY[name] then
     refuse_result(fn, "a varying cannot be named '%s', as v.%s is built in", name, name)
   elseif not nodes then
@@ -208,12 +208,12 @@ local function trace_vertex(fn, owner, uniforms)
 end
 
 local function trace_fragment(fn, owner, uniforms, varyings)
-  local colour, stage = run(fn, true, fragment_inputs(owner, varyings), uniforms)
-  local rgba = colour_nodes(colour)
+  local color, stage = run(fn, true, fragment_inputs(owner, varyings), uniforms)
+  local rgba = color_nodes(color)
     or refuse_result(
       fn,
       "bad result from 'fragment' (vec3 or vec4 expected, got %s)",
-      errors.type_name(colour)
+      errors.type_name(color)
     )
   local outputs = {}
   for k, part in ipairs(rgba) do

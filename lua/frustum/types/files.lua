@@ -13,7 +13,7 @@ F.load_model = require "frustum.formats.load_model"
 ---@class frustum.image
 local Image = {}
 
----An "srgb8" copy as a viewer should show it: depth and distance are grey, and each id has a colour.
+---An "srgb8" copy as a viewer should show it: depth and distance are gray, and each id has a color.
 ---@param options? frustum.viewable_options
 ---@return frustum.image
 function Image:viewable(options) end

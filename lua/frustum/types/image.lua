@@ -19,7 +19,7 @@ local F = {}
 ---@return frustum.image
 function F.image(options) end
 
----The linear colour of "#rrggbb", "#rrggbbaa", "#rgb" or "#rgba".
+---The linear color of "#rrggbb", "#rrggbbaa", "#rgb" or "#rgba".
 ---@param color string
 ---@param out? frustum.vec4
 ---@return frustum.vec4 rgba
@@ -38,7 +38,7 @@ function Image:size() end
 ---@return frustum.format
 function Image:format() end
 
----A pixel's linear colour. An image with one channel reads as an opaque grey.
+---A pixel's linear color. An image with one channel reads as an opaque gray.
 ---@param x integer
 ---@param y integer
 ---@return number r
@@ -47,7 +47,7 @@ function Image:format() end
 ---@return number a
 function Image:get(x, y) end
 
----Sets a pixel to a linear colour. An image with one channel takes only `r`.
+---Sets a pixel to a linear color. An image with one channel takes only `r`.
 ---@param x integer
 ---@param y integer
 ---@param r number
@@ -85,7 +85,7 @@ function Image:resize(width, height, out) end
 ---@class frustum.texture_options
 ---@field filter? "nearest"|"bilinear"|"trilinear" "trilinear" by default, but "nearest" for "r32f" and "r32u"
 ---@field wrap? frustum.wrap|frustum.wrap[] one, or one each for u and v; "repeat" by default, but "clamp" for a target
----@field opaque? boolean takes alpha as 1, so that transparent pixels keep their colour
+---@field opaque? boolean takes alpha as 1, so that transparent pixels keep their color
 
 ---Makes a texture, which follows changes to its image.
 ---@param image frustum.image

@@ -152,7 +152,7 @@ function Mat4:decompose(out_translation, out_rotation, out_scale) end
 ---@return frustum.vec3
 function Mat4:transform_point(point, out) end
 
----A direction's image, with no translation and not normalised.
+---A direction's image, with no translation and not normalized.
 ---@param direction frustum.vec3_like
 ---@param out? frustum.vec3
 ---@return frustum.vec3

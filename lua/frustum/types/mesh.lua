@@ -46,7 +46,7 @@ function Mesh:normals(out) end
 ---@return frustum.array?
 function Mesh:uvs(out) end
 
----A copy of the colours, or nil if there are none.
+---A copy of the colors, or nil if there are none.
 ---@param out? frustum.array
 ---@return frustum.array?
 function Mesh:colors(out) end

@@ -7,7 +7,7 @@ local F = {}
 ---A quat, or a table of its components by position or by name.
 ---@alias frustum.quat_like frustum.quat|number[]|{ x: number, y: number, z: number, w: number }
 
----A rotation, with `w` as its scalar part. It is normalised wherever it is used as one.
+---A rotation, with `w` as its scalar part. It is normalized wherever it is used as one.
 ---@class frustum.quat
 ---@field x number
 ---@field y number

@@ -101,7 +101,7 @@ function Symbol:unpack() end
 ---@field eye frustum.symbol vec3, the eye in world space; for a parallel projection, one unit towards it
 ---@field uv frustum.symbol vec2
 ---@field color frustum.symbol vec4
----@field pixel frustum.symbol vec2; the top left pixel's centre is (0.5, 0.5)
+---@field pixel frustum.symbol vec2; the top left pixel's center is (0.5, 0.5)
 ---@field screen_uv frustum.symbol vec2, `pixel` over the target's size
 ---@field depth frustum.symbol 0 at the near plane, 1 at the far plane
 ---@field front frustum.symbol 1 on a front face, 0 on a back face

@@ -9,7 +9,7 @@ local F = {}
 ---@field width integer in pixels
 ---@field height integer in pixels
 ---@field samples? 1|2|4|8 samples a pixel; 1 by default
----@field color? "srgb8"|"rgba8"|"rgba32f"|false how colours are stored, "srgb8" by default; false keeps none
+---@field color? "srgb8"|"rgba8"|"rgba32f"|false how colors are stored, "srgb8" by default; false keeps none
 ---@field ids? boolean whether to keep the id of the draw that each pixel shows
 ---@field shading? "pixel"|"sample" whether a shader runs once for each pixel of a triangle, the default, or each sample
 ---@field filter? "box"|"tent"|"gaussian" how samples become pixels; all but "box", the default, are wider than a pixel
@@ -22,7 +22,7 @@ local F = {}
 ---@field shader? frustum.shader `F.shaders.unlit` by default
 ---@field uniforms? table<string, any> values for the shader's uniforms
 ---@field cull? "none"|"back"|"front" which faces to leave out; the front is counter-clockwise in the picture
----@field blend? "none"|"over"|"add" how the colour meets what is there
+---@field blend? "none"|"over"|"add" how the color meets what is there
 ---@field depth_test? "less"|"less_equal"|false "less" by default; false writes no depth either
 ---@field depth_write? boolean true by default
 ---@field depth_bias? number added to the depth, so positive is farther
@@ -40,14 +40,14 @@ local F = {}
 ---Options, then a list of draws.
 ---@class frustum.pass: frustum.draw_list
 ---@field camera frustum.projection `projection * view`
----@field clear? number[]|frustum.vec3|frustum.vec4|boolean a colour, or true for transparent; also clears depth and ids
+---@field clear? number[]|frustum.vec3|frustum.vec4|boolean a color, or true for transparent; also clears depth and ids
 ---@field clear_depth? boolean clears depth alone
 ---@field viewport? integer[] x, y, width and height of the part of the target that the camera's picture fills
 ---@field scissor? integer[] x, y, width and height, outside which nothing changes
 ---@field clip_planes? frustum.plane[] in world space, for every draw, besides its own
 ---@field uniforms? table<string, any> defaults for the draws whose shader declares them
 
----The colours, depth and ids that passes draw on.
+---The colors, depth and ids that passes draw on.
 ---@class frustum.target
 local target = {}
 
@@ -81,7 +81,7 @@ function target:depth(x, y) end
 ---@return integer id
 function target:id(x, y) end
 
----A live view of the colours. `image:copy()` keeps one frame.
+---A live view of the colors. `image:copy()` keeps one frame.
 ---@return frustum.image
 function target:image() end
 

@@ -238,7 +238,7 @@ function Vec3:cross(b, out) end
 ---A vec4, or a table of its components by position or by name.
 ---@alias frustum.vec4_like frustum.vec4|number[]|{ x: number, y: number, z: number, w: number }
 
----Four doubles: a homogeneous point or a colour.
+---Four doubles: a homogeneous point or a color.
 ---@class frustum.vec4
 ---@field x number
 ---@field y number

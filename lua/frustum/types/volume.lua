@@ -3,11 +3,11 @@
 ---@class frustum
 local F = {}
 
----A grid of values that fills the box from the origin to size * spacing, with the values at the cells' centres.
+---A grid of values that fills the box from the origin to size * spacing, with the values at the cells' centers.
 ---@class frustum.volume
 local Volume = {}
 
----Colour and extinction as piecewise linear functions of a volume's value.
+---Color and extinction as piecewise linear functions of a volume's value.
 ---@class frustum.transfer
 local Transfer = {}
 
@@ -69,7 +69,7 @@ function Volume:sample(u, v, w) end
 ---@return frustum.transfer
 function F.transfer(points) end
 
----The colour and extinction at a value. Beyond the first and last points they stay the same.
+---The color and extinction at a value. Beyond the first and last points they stay the same.
 ---@param value number
 ---@return number r, number g, number b, number extinction
 function Transfer:sample(value) end

@@ -1,4 +1,4 @@
--- Maps glTF's materials onto the built-in ones: the base colour, its texture and the alpha mode carry over.
+-- Maps glTF's materials onto the built-in ones: the base color, its texture and the alpha mode carry over.
 local F = require "frustum"
 local accessor = require "frustum.formats.gltf.accessor"
 
@@ -67,7 +67,7 @@ local function uv_matrix(transform)
   return { cos * scale[1], sin * scale[2], offset[1], -sin * scale[1], cos * scale[2], offset[2] }
 end
 
----glTF 1 leaves materials to shaders, which by custom call their colour "diffuse".
+---glTF 1 leaves materials to shaders, which by custom call their color "diffuse".
 ---@param item table
 ---@return table
 local function upgrade(item)
@@ -105,7 +105,7 @@ return function(gltf, item)
   if glossy then
     color, use, roughness = glossy.diffuseFactor, glossy.diffuseTexture, 1 - (glossy.glossinessFactor or 1)
   end
-  -- Scans and painted models are often black, with all their colour in what they emit.
+  -- Scans and painted models are often black, with all their color in what they emit.
   local only_emits = item.emissiveTexture and color and color[1] + color[2] + color[3] == 0
   if only_emits then
     local emitted = item.emissiveFactor or { 0, 0, 0 }

@@ -1,0 +1,45 @@
+// A tile that one thread has open. Its colors are at hand in planes, and go to the image once, on closing.
+#pragma once
+
+#include "base/cpu.h"
+#include "target/surface.h"
+
+typedef struct {
+    Rect rect;
+    bool color;        // and ids; depth is always cleared
+    uint32_t words[4]; // of a pixel
+} Clear;
+
+typedef struct {
+    _Alignas(
+        ALIGNMENT) uint32_t colors[TILE_BLOCKS * 4 * PLANE_WORDS]; // by block and word, unless it is split
+    const Surface *surface;
+    Rect rect; // its pixels on the surface
+    Rect open; // the blocks whose colors are at hand
+    int samples, color_words;
+    ImageFormat format;
+    TileState *state;
+    float *depth;
+    uint32_t *ids, *sample_colors;
+} Tile;
+
+// Sets all but the colors, with every block to be opened. Depth and ids hold what the state says.
+void tile_locate(Tile *tile, const Surface *surface, Cell place);
+
+// For a located tile. `clear` may be NULL. Unless the tile is to be drawn on, depth and ids are cleared
+// lazily.
+KERNEL(void, tile_open, Tile *tile, const Clear *clear, bool is_drawn_on);
+
+// Resolves the split blocks, and writes the colors to the image.
+KERNEL(void, tile_close, Tile *tile);
+
+static inline int block_x(int block) {
+    return block % BLOCKS_ACROSS * BLOCK_SIZE;
+}
+
+static inline int block_y(int block) {
+    return block / BLOCKS_ACROSS * BLOCK_SIZE;
+}
+
+// Sets, for each block, its pixels within a rectangle of the surface.
+void tile_mask_rect(const Tile *tile, Rect rect, PixelMask masks[TILE_BLOCKS]);

@@ -1,0 +1,168 @@
+#include "target/tile_wide.h"
+
+static uint32_t *image_row(const Tile *tile, int y) {
+    return image_pixel(tile->surface->color, tile->rect.x0, tile->rect.y0 + y);
+}
+
+INLINE void fill_colors(Tile *tile, const uint32_t *color, int words) {
+    wint values[4];
+    UNROLL for (int k = 0; k < words; k++) {
+        values[k] = wi((int32_t)color[k]);
+    }
+    for (int block = 0; block < TILE_BLOCKS; block++)
+        UNROLL for (int k = 0; k < words * PARTS; k++) {
+            wi_store(plane_part(tile->colors, block * words, k), values[k / PARTS]);
+        }
+}
+
+INLINE void read_image(Tile *tile, int words) {
+    const Rect pixels = open_pixels(tile);
+    for (int y = pixels.y0; y < tile->open.y1 * BLOCK_SIZE; y++) {
+        const uint32_t *row = image_row(tile, MIN(y, pixels.y1 - 1));
+        for (int x = pixels.x0; x < pixels.x1; x += LANES) {
+            wfloat values[4];
+            load_pixels(row + (size_t)x * (size_t)words, values, words, pixels.x1 - x);
+            UNROLL for (int k = 0; k < words; k++) {
+                wf_store_quads(tile_row(plane_part(tile->colors, k, 0), words, x, y),
+                               (size_t)words * PLANE_WORDS, values[k]);
+            }
+        }
+    }
+}
+
+INLINE void write_image(const Tile *tile, int words) {
+    const Rect pixels = open_pixels(tile);
+    for (int y = pixels.y0; y < pixels.y1; y++) {
+        uint32_t *row = image_row(tile, y);
+        for (int x = pixels.x0; x < pixels.x1; x += LANES) {
+            wfloat values[4];
+            UNROLL for (int k = 0; k < words; k++) {
+                values[k] = load_tile_row(plane_part(tile->colors, k, 0), words, x, y);
+            }
+            store_pixels(row + (size_t)x * (size_t)words, values, words, pixels.x1 - x);
+        }
+    }
+}
+
+// The mean in linear light, weighted by alpha. Where the samples agree it is exactly their color, so it
+// makes no difference whether a block was split.
+INLINE void resolve_part(const Tile *tile, int block, int part, uint32_t *to, int words, int samples) {
+    const uint32_t *first = plane_part(tile->sample_colors, block * samples * words, part);
+    wint differences = {0};
+    UNROLL for (int k = words; k < samples * words; k++) {
+        differences |= wi_load(plane_part(first, k, 0)) ^ wi_load(plane_part(first, k % words, 0));
+    }
+    UNROLL for (int k = 0; k < words; k++) {
+        wi_store(plane_part(to, k, 0), wi_load(plane_part(first, k, 0)));
+    }
+    wmask differs = mask_not(wi_eq(differences, wi(0)));
+    if (!mask_bits(differs))
+        return;
+    wfloat sum[4] = {0}, weights = {0};
+    UNROLL for (int sample = 0; sample < samples; sample++) {
+        wfloat rgba[4];
+        load_colors(plane_part(first, sample * words, 0), tile->format, words, rgba);
+        wfloat weight = wf_max(rgba[3], wf(1e-20f)); // so that clear samples still have a mean
+        UNROLL for (int k = 0; k < 3; k++) {
+            sum[k] = wf_fma(rgba[k], weight, sum[k]);
+        }
+        sum[3] += rgba[3], weights += weight;
+    }
+    wfloat scale = 1 / weights;
+    wfloat mean[4] = {sum[0] * scale, sum[1] * scale, sum[2] * scale, sum[3] * (1.0f / (float)samples)};
+    store_colors(to, tile->format, words, differs, mean);
+}
+
+INLINE void resolve_blocks(Tile *tile, int words, int samples) {
+    const Rect open = tile->open;
+    for (int row = open.y0 * BLOCKS_ACROSS; row < open.y1 * BLOCKS_ACROSS; row += BLOCKS_ACROSS)
+        for (int block = row + open.x0; block < row + open.x1; block++)
+            for (int part = 0; part < PARTS && tile->state->split[block]; part++)
+                resolve_part(tile, block, part, plane_part(tile->colors, block * words, part), words,
+                             samples);
+}
+
+// A pixel that is not the mean of its samples was set from Lua, and all its samples take that color.
+static void adopt_edits(Tile *tile) {
+    int words = tile->color_words, samples = tile->samples;
+    for (int block = 0; block < TILE_BLOCKS; block++) {
+        for (int part = 0; part < PARTS && tile->state->split[block]; part++) {
+            uint32_t mean[4 * PLANE_WORDS] = {0}, *pixels = plane_part(tile->colors, block * words, part);
+            resolve_part(tile, block, part, mean, words, samples);
+            wint differences = {0};
+            for (int k = 0; k < words; k++)
+                differences |= wi_load(plane_part(mean, k, 0)) ^ wi_load(plane_part(pixels, k, 0));
+            for (int k = 0; k < samples * words; k++)
+                store_where(plane_part(tile->sample_colors, block * samples * words + k, part),
+                            mask_not(wi_eq(differences, wi(0))), wi_load(plane_part(pixels, k % words, 0)));
+        }
+    }
+}
+
+static void open_colors(Tile *tile, const uint32_t *clear_color) {
+    bool is_float = tile->color_words == 4;
+    if (clear_color) {
+        is_float ? fill_colors(tile, clear_color, 4) : fill_colors(tile, clear_color, 1);
+        memset(tile->state->split, 0, sizeof tile->state->split);
+    } else {
+        is_float ? read_image(tile, 4) : read_image(tile, 1);
+        if (tile->state->edited && tile->sample_colors)
+            adopt_edits(tile);
+    }
+    tile->state->edited = false;
+}
+
+static void clear_part_of_tile(Tile *tile, const Clear *clear) {
+    PixelMask masks[TILE_BLOCKS];
+    tile_mask_rect(tile, clear->rect, masks);
+    int words = clear->color ? tile->color_words : 0, samples = tile->samples;
+    for (int block = 0; block < TILE_BLOCKS; block++) {
+        for (int plane = block * samples; masks[block] && plane < (block + 1) * samples; plane++) {
+            if (tile->state->has_depth)
+                fill_where(tile->depth, plane, masks[block], 0);
+            if (tile->state->has_ids && clear->color)
+                fill_where(tile->ids, plane, masks[block], 0);
+            for (int k = 0; k < words && tile->state->split[block]; k++)
+                fill_where(tile->sample_colors, plane * words + k, masks[block], clear->words[k]);
+        }
+        for (int k = 0; masks[block] && k < words; k++)
+            fill_where(tile->colors, block * words + k, masks[block], clear->words[k]);
+    }
+}
+
+static void zero_planes(void *store, int samples) {
+    memset(store, 0, (size_t)samples * TILE_BLOCKS * PLANE_WORDS * 4);
+}
+
+void WIDE(tile_open)(Tile *tile, const Clear *clear, bool is_drawn_on) {
+    TileState *state = tile->state;
+    bool clears_all = clear && rect_holds(clear->rect, tile->rect);
+    if (tile->color_words)
+        open_colors(tile, clears_all && clear->color ? clear->words : NULL);
+    if (clears_all) {
+        state->has_depth = false;
+        state->has_ids &= !clear->color;
+    } else if (clear) {
+        clear_part_of_tile(tile, clear);
+    }
+    if (!is_drawn_on)
+        return;
+    if (!state->has_depth)
+        zero_planes(tile->depth, tile->samples);
+    if (!state->has_ids && tile->ids)
+        zero_planes(tile->ids, tile->samples);
+    state->has_depth = true;
+    state->has_ids = tile->ids != NULL;
+}
+
+void WIDE(tile_close)(Tile *tile) {
+    if (tile->color_words == 1) {
+        if (tile->sample_colors)
+            WITH_SAMPLES(tile->samples, resolve_blocks, tile, 1);
+        write_image(tile, 1);
+    } else if (tile->color_words == 4) {
+        if (tile->sample_colors)
+            resolve_blocks(tile, 4, tile->samples);
+        write_image(tile, 4);
+    }
+}

@@ -1,0 +1,17 @@
+local F = require "frustum"
+local fixtures = require "spec.calls.fixtures"
+
+local target, method, draws, pass = fixtures.target, fixtures.method, fixtures.draws, fixtures.pass
+local drawn = fixtures.drawn
+
+return function()
+  -- stylua: ignore
+  return {
+    { "target", function()
+      return F.target, { width = 9, height = 5, samples = 2, color = "rgba32f", ids = true,
+        shading = "sample", filter = "tent" }
+    end },
+    { "target:distance_image", function() return method(drawn(), "distance_image") end },
+    { "target:render", function() return method(target(), "render", pass(draws())) end },
+  }
+end

@@ -1,0 +1,284 @@
+local F = require "frustum"
+local files = require "spec.support.files"
+local new_document = require "spec.support.gltf"
+require "frustum.busted"
+
+local TRIANGLE = { 0, 0, 0, 1, 0, 0, 0, 1, 0 }
+
+describe("glTF", function()
+  local folder = files.folder_for_block()
+  local document, json, primitive
+  before_each(function()
+    document = new_document()
+    json, primitive = document.json, document.primitive
+  end)
+
+  local function load()
+    return folder:load("a.glb", document:glb())
+  end
+
+  local function assert_refused(problem)
+    assert.matches(problem, folder:refusal("a.glb", document:glb()), 1, true)
+  end
+
+  it("finds its buffer in a GLB, a data URI or a percent-encoded file", function()
+    local base64 = folder:shell("base64 < " .. folder:write("data", document.binary)):gsub("%s", "")
+    folder:write("my 100% é.bin", document.binary)
+    assert.same(TRIANGLE, files.corners(load()))
+    for _, uri in ipairs {
+      "data:application/octet-stream;base64," .. base64,
+      "my%20100%25%20%C3%a9.bin",
+      "my 100% é.bin",
+    } do
+      assert.same(TRIANGLE, files.corners(folder:load("a.gltf", "\239\187\191" .. document:text(uri))))
+    end
+    assert.matches(
+      'buffers[0]: "gone.bin" cannot be read',
+      folder:refusal("a.gltf", document:text("gone.bin")),
+      1,
+      true
+    )
+    assert.matches("is not base64", folder:refusal("a.gltf", document:text("data:;base64,A*AA")), 1, true)
+  end)
+
+  it("reads interleaved, padded and normalized attributes", function()
+    local function vertex(x, y, u, red)
+      return "pad!"
+        .. files.pack("i16", x, y, -32768, 7)
+        .. files.pack("u16", u, 0)
+        .. string.char(red, 0, 255)
+    end
+    local view = document:view(
+      vertex(0, 0, 0, 255) .. "?" .. vertex(32767, 0, 65535, 51) .. "?" .. vertex(0, 32767, 13107, 0),
+      20
+    )
+    primitive.attributes = {
+      POSITION = document:accessor(
+        "i16",
+        "VEC3",
+        3,
+        { bufferView = view, byteOffset = 4, normalized = true }
+      ),
+      TEXCOORD_0 = document:accessor(
+        "u16",
+        "VEC2",
+        3,
+        { bufferView = view, byteOffset = 12, normalized = true }
+      ),
+      COLOR_0 = document:accessor("u8", "VEC3", 3, { bufferView = view, byteOffset = 16, normalized = true }),
+    }
+    local draws = load()
+    assert.is_close({ 0, 0, -1, 1, 0, -1, 0, 1, -1 }, files.corners(draws))
+    assert.is_close({ 0, 0, 1, 0, 0.2, 0 }, files.corners(draws, "uvs"))
+    assert.is_close({ 1, 0, 1, 1, 0.2, 0, 1, 1, 0, 0, 1, 1 }, files.corners(draws, "colors"))
+  end)
+
+  it("applies sparse accessors, over data or over zeros", function()
+    local positions = json.accessors[1]
+    positions.sparse = {
+      count = 1,
+      indices = { bufferView = document:view("\2"), componentType = 5121 },
+      values = { bufferView = document:view(files.pack("f32", 9, 4, 5, 6)), byteOffset = 4 },
+    }
+    assert.same({ 0, 0, 0, 1, 0, 0, 4, 5, 6 }, files.corners(load()))
+    positions.bufferView = nil
+    assert.same({ 0, 0, 0, 0, 0, 0, 4, 5, 6 }, files.corners(load()))
+    positions.count = 2
+    assert_refused("accessors[0]: a sparse index is out of range")
+  end)
+
+  it("unrolls strips, fans and loops", function()
+    primitive.attributes.POSITION = document:numbers("f32", "VEC3", 0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0)
+    for mode, expected in pairs {
+      [0] = { 1, 2, 3, 4 },
+      { 1, 2, 3, 4 },
+      { 1, 2, 2, 3, 3, 4, 4, 1 },
+      { 1, 2, 2, 3, 3, 4 },
+      { 1, 2, 3 },
+      { 1, 2, 3, 2, 4, 3 },
+      { 2, 3, 1, 3, 4, 1 },
+    } do
+      for _, indices in ipairs { false, document:numbers("u8", "SCALAR", 0, 1, 2, 3) } do
+        primitive.mode, primitive.indices = mode, indices or nil
+        assert.same(expected, load()[1].mesh:indices():to_table())
+      end
+    end
+  end)
+
+  it("nests node transforms, mirrors included, and shares the mesh", function()
+    local half = math.sqrt(0.5)
+    json.nodes = {
+      {
+        children = { 1, 2 },
+        translation = { 5000000.01, 0, 0 },
+        rotation = { 0, 0, half, half },
+        scale = { 2, 1, 1 },
+      },
+      { mesh = 0, scale = { -1, 1, 1 } },
+      { mesh = 0, matrix = { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 3, 1 } },
+      { mesh = 0 },
+    }
+    local draws, x = load(), 5000000.01
+    assert.is_close({ x, 0, 0, x, -2, 0, x - 1, 0, 0, x, 0, 3, x, 2, 3, x - 1, 0, 3 }, files.corners(draws))
+    assert.equal(draws[1].mesh, draws[2].mesh)
+  end)
+
+  it("places instances", function()
+    local attributes = { TRANSLATION = document:numbers("f32", "VEC3", 0, 0, 1, 0, 0, 2) }
+    json.nodes[1].extensions = { EXT_mesh_gpu_instancing = { attributes = attributes } }
+    assert.same({ 0, 0, 1, 1, 0, 1, 0, 1, 1, 0, 0, 2, 1, 0, 2, 0, 1, 2 }, files.corners(load()))
+  end)
+
+  it("keeps only its own vertices of a shared set", function()
+    primitive.attributes.POSITION = document:accessor("f32", "VEC3", 5000, {})
+    primitive.indices = document:numbers("u16", "SCALAR", 4999, 7, 8)
+    assert.equal(3, load()[1].mesh:vertex_count())
+  end)
+
+  it("maps alpha modes and sidedness", function()
+    primitive.material = 0
+    local function draw_with(material)
+      json.materials = { material }
+      local draw = load()[1]
+      return { draw.shader, draw.uniforms.opaque or false, draw.uniforms.cutoff, draw.blend, draw.cull }
+    end
+    assert.same({ F.shaders.phong, true, nil, nil, "back" }, draw_with { name = "plain" })
+    assert.same(
+      { F.shaders.phong_cutout, false, 0.25 },
+      draw_with { alphaMode = "MASK", alphaCutoff = 0.25, doubleSided = true }
+    )
+    assert.same(
+      { F.shaders.unlit, false, nil, "over", "back" },
+      draw_with { alphaMode = "BLEND", extensions = { KHR_materials_unlit = {} } }
+    )
+  end)
+
+  it("reads the base color, its texture and that texture's own uvs", function()
+    local transform = { offset = { 0.5, 0 }, rotation = math.pi / 2, scale = { 2, 3 } }
+    local use = { index = 0, texCoord = 1, extensions = { KHR_texture_transform = transform } }
+    json.materials =
+      { { pbrMetallicRoughness = { baseColorFactor = { 0.5, 1, 0, 1 }, baseColorTexture = use } } }
+    json.textures, json.images = { { source = 0 } }, { { bufferView = document:view(files.png(1, 2, 3, 4)) } }
+    primitive.material, primitive.attributes.TEXCOORD_1 = 0, document:numbers("f32", "VEC2", 0, 0, 1, 0, 0, 1)
+    local draws = load()
+    assert.same({ 0.5, 1, 0, 1 }, draws[1].uniforms.color)
+    assert.is_userdata(draws[1].uniforms.map)
+    assert.is_close({ 0.5, 0, 0.5, -2, 3.5, 0 }, files.corners(draws, "uvs"))
+    json.images = { { uri = "gone.png" } }
+    assert.matches('texture "gone.png" was left out', load().warnings[1], 1, true)
+  end)
+
+  it("draws the front of a mirrored node, and not its back", function()
+    json.materials, primitive.material = { { extensions = { KHR_materials_unlit = {} } } }, 0
+    local function shows(scale, x)
+      json.nodes[1].scale = scale
+      return files.pixel(load(), x, 0.25)[4] == 1
+    end
+    assert.same(
+      { true, true, false },
+      { shows({ 1, 1, 1 }, 0.25), shows({ -1, 1, 1 }, -0.25), shows({ -1, 1, -1 }, -0.25) }
+    )
+  end)
+
+  it("draws a texture upright, with its alpha as the mode says", function()
+    local image = F.image { width = 1, height = 2, data = "\255\0\0\255\0\255\0\51" }
+    json.images, json.samplers =
+      { { bufferView = document:view(image:encode("png")) } }, { { magFilter = 9728 } }
+    json.textures, primitive.material = { { source = 0, sampler = 0 } }, 0
+    primitive.attributes.TEXCOORD_0 = document:numbers("f32", "VEC2", 0, 1, 1, 1, 0, 0)
+    for mode, lower in pairs { OPAQUE = { 0, 1, 0, 1 }, MASK = { 0, 0, 0, 0 }, BLEND = { 0, 1, 0, 0.2 } } do
+      local pbr = { baseColorTexture = { index = 0 } }
+      json.materials =
+        { { alphaMode = mode, pbrMetallicRoughness = pbr, extensions = { KHR_materials_unlit = {} } } }
+      assert.is_close(
+        { { 1, 0, 0, 1 }, lower },
+        { files.pixel(load(), 0.1, 0.75), files.pixel(load(), 0.1, 0.25) },
+        1e-3
+      )
+    end
+    local black = { baseColorFactor = { 0, 0, 0, 1 } }
+    json.materials =
+      { { pbrMetallicRoughness = black, emissiveTexture = { index = 0 }, emissiveFactor = { 0.5, 1, 1 } } }
+    assert.is_close({ 0.5, 0, 0, 1 }, files.pixel(load(), 0.1, 0.75), 1e-3)
+  end)
+
+  it("reads version 1", function()
+    folder:write("old.bin", document.binary)
+    local draws = folder:load(
+      "a.gltf",
+      [[{ "asset": { "version": "1.0" }, "scene": "s", "scenes": { "s": { "nodes": ["n"] } },
+      "nodes": { "n": { "meshes": ["m"] } }, "materials": { "red": { "values": { "diffuse": [1, 0, 0, 1] } } },
+      "meshes": { "m": { "primitives": [{ "attributes": { "POSITION": "a" }, "material": "red" }] } },
+      "accessors": { "a": { "bufferView": "v", "byteStride": 12, "componentType": 5126, "count": 3, "type": "VEC3" } },
+      "bufferViews": { "v": { "buffer": "b", "byteLength": 36 } }, "buffers": { "b": { "uri": "old.bin" } } }]]
+    )
+    assert.same({ TRIANGLE, { 1, 0, 0, 1 } }, { files.corners(draws), draws[1].uniforms.color })
+  end)
+
+  it("refuses a required extension by name", function()
+    json.extensionsRequired = { "KHR_mesh_quantization", "KHR_draco_mesh_compression" }
+    assert_refused("the required extension KHR_draco_mesh_compression is not supported")
+  end)
+
+  it("refuses indices, accessors and views that are out of range", function()
+    primitive.indices = document:numbers("u16", "SCALAR", 0, 1, 3)
+    assert_refused("index 3 is out of range for 3 vertices")
+    json.accessors[1].count = 4e9
+    assert_refused("accessors[0]: 4000000000 elements from offset 0 do not fit in bufferViews[0]")
+    json.bufferViews[1].byteLength = 4e9
+    assert_refused("bufferViews[0]: it ends at offset 4000000000, but its buffer has 44 bytes")
+    json.accessors[1].bufferView, json.accessors[1].count = nil, 1e8
+    assert_refused("over the limit of 2^24 numbers")
+  end)
+
+  it("refuses nodes that loop, nest too deeply or multiply", function()
+    json.nodes = { { children = { 1 } }, { children = { 0 } } }
+    assert_refused("nodes[0]: it is its own ancestor")
+    for i = 1, 1001 do
+      json.nodes[i] = { children = { i } }
+    end
+    json.nodes[1002] = { mesh = 0 }
+    assert_refused("over the limit of 1000 deep")
+    json.nodes = { [61] = { mesh = 0 } }
+    for i = 1, 60 do
+      json.nodes[i] = { children = { i, i } }
+    end
+    assert_refused("over the limit of 2^20 nodes and draws")
+  end)
+
+  it("refuses bad JSON and a GLB that is cut short", function()
+    assert.matches("bad JSON: .* line 2", folder:refusal("a.gltf", '{\n"nodes": [{'))
+    assert.matches("nested", folder:refusal("a.gltf", ("["):rep(300000)))
+    local glb = document:glb()
+    for _, length in ipairs { 4, 19, 30, #glb - 1 } do
+      assert.matches("^offset %d+: the file is cut short", folder:refusal("a.glb", glb:sub(1, length)))
+    end
+  end)
+
+  it("loads or refuses, but never raises, whatever any one value is", function()
+    json.materials = {
+      {
+        pbrMetallicRoughness = { baseColorFactor = { 1, 1, 1, 1 }, baseColorTexture = { index = 0 } },
+        alphaCutoff = 1,
+      },
+    }
+    json.textures, json.samplers, json.images =
+      { { source = 0, sampler = 0 } }, { { wrapS = 1 } }, { { uri = "x" } }
+    json.nodes[1].rotation, json.extensionsRequired = { 0, 0, 0, 1 }, { "KHR_materials_unlit" }
+    primitive.material, primitive.mode, primitive.indices = 0, 5, document:numbers("u8", "SCALAR", 0, 1, 2)
+    local function spoil(parent)
+      for key, value in pairs(parent) do
+        for _, wrong in ipairs { -1, 0, 1e300, "x", false, {}, { 0 }, { { x = 1 } } } do
+          parent[key] = wrong
+          local draws, problem = F.load_model(folder:write("a.glb", document:glb()))
+          assert.truthy(draws or problem)
+        end
+        parent[key] = value
+        if type(value) == "table" then
+          spoil(value)
+        end
+      end
+    end
+    spoil(json)
+  end)
+end)
