@@ -8,7 +8,7 @@
 #define MAX_STROKE_WIDTH 1024 // of lines and points, in pixels
 
 typedef enum { CULL_NONE, CULL_BACK, CULL_FRONT } Cull;
-typedef enum { BLEND_NONE, BLEND_OVER, BLEND_ADD } Blend;
+typedef enum { BLEND_NONE, BLEND_OVER, BLEND_ADD, BLEND_SORTED } Blend;
 typedef enum { DEPTH_LESS, DEPTH_LESS_EQUAL, DEPTH_ALWAYS } DepthTest;
 
 // All that decides what becomes of a covered sample.

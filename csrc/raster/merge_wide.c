@@ -22,7 +22,7 @@ INLINE void blend_part(const Source *source, uint32_t *to, int words, wmask mask
     UNROLL for (int k = 0; k < 4; k++) {
         rgba[k] = words == 1 ? wf_clamp((wfloat)values[k], wf(0), wf(1)) : (wfloat)values[k];
     }
-    if (source->blend == BLEND_OVER) {
+    if (source->blend != BLEND_ADD) {
         blend_over(rgba, under);
     } else {
         UNROLL for (int k = 0; k < 3; k++) {
