@@ -8,15 +8,13 @@
 
 #include <string.h>
 
-// The commonest come first, as keys are found by a linear search. Those from `volume` on make a draw a
-// volume's.
+// The commonest come first, as keys are found by a linear search.
 // clang-format off
 #define DRAW_OPTIONS(X) \
     X(MESH, mesh) X(MODEL, model) X(SHADER, shader) X(UNIFORMS, uniforms) X(CULL, cull) X(ID, id) \
     X(INSTANCES, instances) X(BLEND, blend) X(DEPTH_TEST, depth_test) X(DEPTH_WRITE, depth_write) \
     X(DEPTH_BIAS, depth_bias) X(SLOPE_BIAS, slope_bias) X(CLIP_PLANES, clip_planes) X(WIREFRAME, wireframe) \
-    X(LINE_WIDTH, line_width) X(POINT_SIZE, point_size) \
-    X(VOLUME, volume) X(TRANSFER, transfer) X(MODE, mode) X(LEVEL, level) X(STEP, step) X(LIT, lit)
+    X(LINE_WIDTH, line_width) X(POINT_SIZE, point_size) X(NAME, name)
 // clang-format on
 #define OPTION_CONSTANT(constant, key) constant,
 #define OPTION_KEY(constant, key) #key,
@@ -167,6 +165,13 @@ static void add_volume_draw(DrawReader *reader, int table) {
     }
 }
 
+static bool has_volume(const DrawReader *reader, int table) {
+    check_table(reader->L, table, "draw");
+    lua_pushvalue(reader->L, reader->volume_key);
+    lua_rawget(reader->L, table);
+    return !lua_isnil(reader->L, -1);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): MAX_LIST_DEPTH bounds it
 static void read_list(DrawReader *reader, int list, size_t length, int depth) {
     lua_State *L = reader->L;
@@ -174,13 +179,14 @@ static void read_list(DrawReader *reader, int list, size_t length, int depth) {
     for (size_t k = 1; k <= length; k++) {
         check_list_limits(L, "pass", depth, ++reader->item_count);
         lua_rawgeti(L, list, (lua_Integer)k);
-        Options options = push_options_and_list(L, item, "draw", KEYS);
-        if (!options.given)
+        bool is_volume = has_volume(reader, item);
+        Options options = is_volume ? (Options){0} : push_options_and_list(L, item, "draw", KEYS);
+        if (is_volume)
+            add_volume_draw(reader, item);
+        else if (!options.given)
             read_list(reader, item, options.length, depth + 1);
         else if (options.length > 0)
             bad_argument(L, "draw", "options or a list of draws expected, got both");
-        else if (options.given >> VOLUME)
-            add_volume_draw(reader, item);
         else if (!reader->lacking)
             read_mesh_draw(reader, options);
         lua_settop(L, item - 1);
@@ -188,6 +194,8 @@ static void read_list(DrawReader *reader, int list, size_t length, int depth) {
 }
 
 bool read_draws(DrawReader *reader, int list, size_t length) {
+    lua_pushliteral(reader->L, "volume");
+    reader->volume_key = lua_gettop(reader->L);
     Block block = push_block(reader->L, DRAW_BLOCK);
     if (!block.start) {
         grow_block(reader->L, DRAW_BLOCK, sizeof(Draw));

@@ -28,7 +28,7 @@ typedef struct {
     VolumeDraw *volumes;
     int item_count, volume_count;
     const View *view;
-    int default_shader, pass_uniforms; // stack indices
+    int default_shader, pass_uniforms, volume_key; // stack indices
     int bare_meshes; // 0, or a table that gets each mesh of triangles with no shell as a key
     PassConstants constants;
     const void *target;
