@@ -66,7 +66,7 @@ static bool same_style(const Style *a, const Style *b, size_t bindings_bytes) {
 }
 
 static void read_style(DrawReader *reader, Options options, Draw *draw) {
-    static const char *const BLENDS[] = {"none", "over", "add", NULL};
+    static const char *const BLENDS[] = {"none", "over", "add", "sorted", NULL};
     lua_State *L = reader->L;
     Style style = {.mesh = check_mesh(L, options.first + MESH, "mesh")};
     int given_shader = option_at(options, SHADER);
@@ -74,6 +74,7 @@ static void read_style(DrawReader *reader, Options options, Draw *draw) {
     style.blend = opt_choice(L, option_at(options, BLEND), "blend", BLENDS, BLEND_NONE);
     style.id_write = style.blend == BLEND_NONE || option_at(options, ID) != NOT_GIVEN;
     read_depth_options(L, options, &style);
+    style.depth_write &= style.blend != BLEND_SORTED;
 
     char *mark = reader->data;
     size_t bytes = bindings_size(shader);
