@@ -75,6 +75,16 @@ static int format_name(lua_State *L) {
     return 1;
 }
 
+static int version(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)check_image(L, 1, "self")->version);
+    return 1;
+}
+
+static int pointer(lua_State *L) {
+    lua_pushlightuserdata(L, check_image(L, 1, "self")->pixels);
+    return 1;
+}
+
 static int get(lua_State *L) {
     const Image *image = check_image(L, 1, "self");
     int x = (int)check_integer(L, 2, "x", 0, image->width - 1);
@@ -208,9 +218,17 @@ static int srgb(lua_State *L) {
 
 void open_image(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"size", size},     {"format", format_name}, {"get", get},
-        {"set", set},       {"bytes", bytes},        {"copy", copy},
-        {"resize", resize}, {"blur", blur},          {"__tostring", to_string},
+        {"size", size},
+        {"format", format_name},
+        {"get", get},
+        {"pointer", pointer},
+        {"version", version},
+        {"set", set},
+        {"bytes", bytes},
+        {"copy", copy},
+        {"resize", resize},
+        {"blur", blur},
+        {"__tostring", to_string},
         {NULL, NULL},
     };
     register_type(L, &IMAGE_TYPE, methods);

@@ -62,7 +62,23 @@ static int sample(lua_State *L) {
     return push_numbers(L, channels, 4);
 }
 
+static int points(lua_State *L) {
+    const Transfer *transfer = check_object(L, 1, "self", &TRANSFER_TYPE);
+    lua_createtable(L, (int)transfer->point_count, 0);
+    for (int i = 0; i < (int)transfer->point_count; i++) {
+        const TransferPoint *point = &transfer->points[i];
+        lua_createtable(L, 5, 0);
+        for (int field = 0; field < 5; field++) {
+            lua_pushnumber(L, field == 0 ? point->value : point->channels[field - 1]);
+            lua_rawseti(L, -2, field + 1);
+        }
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
 void open_transfer(lua_State *L) {
-    register_type(L, &TRANSFER_TYPE, (const luaL_Reg[]){{"sample", sample}, {NULL, NULL}});
+    register_type(L, &TRANSFER_TYPE,
+                  (const luaL_Reg[]){{"sample", sample}, {"points", points}, {NULL, NULL}});
     luaL_setfuncs(L, (const luaL_Reg[]){{"transfer", new_transfer}, {NULL, NULL}}, 0);
 }

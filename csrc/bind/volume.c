@@ -106,6 +106,34 @@ static int range(lua_State *L) {
     return push_numbers(L, (const double[]){grid->low, grid->high}, 2);
 }
 
+static int type_name(lua_State *L) {
+    lua_pushstring(L, NUMBER_TYPE_NAMES[check_self(L)->type]);
+    return 1;
+}
+
+static int scale(lua_State *L) {
+    const Grid *grid = check_self(L);
+    return push_numbers(L, (const double[]){grid->slope, grid->intercept}, 2);
+}
+
+static int bytes(lua_State *L) {
+    const Grid *grid = check_self(L);
+    size_t length = grid_voxel_count(grid) * number_size(grid->type);
+    char *numbers = lua_newuserdatauv(L, length, 0);
+    grid_copy_numbers(grid, numbers);
+    lua_pushlstring(L, numbers, length);
+    return 1;
+}
+
+static int get(lua_State *L) {
+    const Grid *grid = check_self(L);
+    int x = (int)check_integer(L, 2, "x", 0, grid->size[0] - 1);
+    int y = (int)check_integer(L, 3, "y", 0, grid->size[1] - 1);
+    int z = (int)check_integer(L, 4, "z", 0, grid->size[2] - 1);
+    lua_pushnumber(L, grid_get(grid, x, y, z));
+    return 1;
+}
+
 static int sample(lua_State *L) {
     const Grid *grid = check_self(L);
     Vec3 at = {0};
@@ -128,6 +156,10 @@ void open_volume(lua_State *L) {
                                      {"spacing", spacing},
                                      {"bounds", bounds},
                                      {"range", range},
+                                     {"type", type_name},
+                                     {"scale", scale},
+                                     {"bytes", bytes},
+                                     {"get", get},
                                      {"sample", sample},
                                      {"__tostring", to_string},
                                      {NULL, NULL}});

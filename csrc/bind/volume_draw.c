@@ -4,7 +4,7 @@
 #include "bind/volume.h"
 
 static void read_mode(lua_State *L, int mode, int level, VolumeStyle *style) {
-    static const char *const MODES[] = {"composite", "max", "iso", NULL};
+    static const char *const MODES[] = {"composite", "max", "iso", "slice", NULL};
     style->mode = opt_choice(L, mode, "mode", MODES, VOLUME_COMPOSITE);
     double value =
         style->mode == VOLUME_ISO ? check_finite(L, level, "level") : opt_finite(L, level, "level", 0);
@@ -12,15 +12,22 @@ static void read_mode(lua_State *L, int mode, int level, VolumeStyle *style) {
 }
 
 void read_volume_draw(lua_State *L, int table, VolumeDraw *draw) {
-    enum { VOLUME, TRANSFER, MODEL, MODE, LEVEL, STEP, LIT, CLIP_PLANES, ID };
-    static const char *const KEYS[] = {"volume", "transfer", "model",       "mode", "level",
-                                       "step",   "lit",      "clip_planes", "id",   NULL};
+    enum { VOLUME, TRANSFER, MODEL, MODE, LEVEL, PLANE, FILTER, STEP, LIT, CLIP_PLANES, ID, NAME };
+    static const char *const KEYS[] = {"volume", "transfer", "model", "mode", "level",
+                                       "plane",  "filter",   "step",  "lit",  "clip_planes",
+                                       "id",     "name",     NULL};
+    static const char *const FILTERS[] = {"linear", "nearest", NULL};
     int options = push_options(L, table, "draw", KEYS);
 
     VolumeStyle style = {.grid = check_object(L, options + VOLUME, "volume", &VOLUME_TYPE)};
     read_mode(L, options + MODE, options + LEVEL, &style);
     if (style.mode != VOLUME_ISO || !is_absent(L, options + TRANSFER))
         style.transfer = check_object(L, options + TRANSFER, "transfer", &TRANSFER_TYPE);
+    if (style.mode == VOLUME_SLICE || !is_absent(L, options + PLANE))
+        style.slice = check_plane(L, options + PLANE, "plane");
+    style.is_nearest = opt_choice(L, options + FILTER, "filter", FILTERS, 0) == 1;
+    if (!is_absent(L, options + NAME) && lua_type(L, options + NAME) != LUA_TSTRING)
+        bad_value(L, options + NAME, "name", "string");
     style.step = is_absent(L, options + STEP) ? grid_shortest_side(style.grid)
                                               : check_positive(L, options + STEP, "step");
     style.lit = opt_boolean(L, options + LIT, "lit", false);

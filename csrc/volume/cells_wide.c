@@ -1,11 +1,5 @@
 #include "volume/cells_wide.h"
 
-INLINE wfloat number_in(wint word, int place, NumberType type) {
-    if (type == NUMBER_I16)
-        return wf_from_int((wint)((wuint)word << (16 - 16 * place)) >> 16);
-    return wf_from_int(type == NUMBER_U8 ? word >> 8 * place & 0xFF : word >> 16 * place & 0xFFFF);
-}
-
 INLINE void load_corners(const Grid *grid, const Cells *cells, wfloat corners[8], NumberType type,
                          bool is_paired) {
     size_t rows_per_load = is_paired ? 2 : 1;
@@ -45,7 +39,7 @@ INLINE void load_walk(const Grid *restrict grid, Walk *restrict walk, NumberType
 
 void WIDE(walk_cells)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, Walk *walk) {
     Lattice lattice;
-    lattice_begin(view, rays, 1, start, &lattice);
+    lattice_begin(view, rays, 0, 1, start, &lattice);
     walk->t[0] = start;
     for (int cell = 0; cell < WALK; cell++) {
         walk->t[cell + 1] = wf_clamp(lattice_next(&lattice), walk->t[cell], end);

@@ -20,14 +20,23 @@ typedef struct {
     wfloat sign[3], face[3]; // the next that it passes along each axis
 } Lattice;
 
-INLINE void lattice_begin(const VolumeView *view, const Rays *rays, float side, wfloat t, Lattice *lattice) {
+// The first cube starts at `corner` along each axis of voxel space.
+INLINE void lattice_begin(const VolumeView *view, const Rays *rays, float corner, float side, wfloat t,
+                          Lattice *lattice) {
     UNROLL for (int a = 0; a < 3; a++) {
-        wfloat origin = rays->origin[a] + view->center[a],
+        wfloat origin = rays->origin[a] + (view->center[a] - corner),
                sign = wf_select(wf_lt(rays->inverse[a], wf(0)), wf(-1), wf(1));
         lattice->origin[a] = origin * (1 / side);
         lattice->inverse[a] = rays->inverse[a] * side;
         lattice->sign[a] = sign;
         lattice->face[a] = (wf_floor((origin + t * rays->direction[a]) * (sign * (1 / side))) + 1) * sign;
+    }
+}
+
+// The cube that the rays are in.
+INLINE void lattice_cube(const Lattice *lattice, wfloat cube[3]) {
+    UNROLL for (int a = 0; a < 3; a++) {
+        cube[a] = lattice->face[a] - wf_max(lattice->sign[a], wf(0));
     }
 }
 

@@ -1,11 +1,10 @@
 // Emission and absorption, front to back. The value is taken to be linear along a step, and the transfer is
 // integrated over it (Engel, Kraus and Ertl's pre-integration), here in closed form and without a table.
+#include "volume/absorb_wide.h"
 #include "volume/march_wide.h"
+#include "volume/nearest_wide.h"
 #include "volume/sample_wide.h"
 #include "volume/skip_wide.h"
-
-// A ray that lets less light through than this is opaque.
-#define LEAST_TRANSMITTANCE (1.0F / 1024)
 
 // Behind this transmittance, steps keep the light of the last one before.
 #define LEAST_LIT (1.0F / 32)
@@ -31,13 +30,8 @@ typedef struct {
     wmask is_in_the_clear; // its last step absorbed nothing
 } Progress;
 
-// (exp(x) - 1) / x, for the small x of a thin step.
-INLINE wfloat growth(wfloat x) {
-    return wf_fma(x, wf_fma(x, wf_fma(x, wf(1.0F / 24), wf(1.0F / 6)), wf(0.5F)), wf(1));
-}
-
 // The pieces that a run's values touch, in any lane that moves.
-INLINE Pieces touched_pieces(const Transfer *transfer, const Run *run) {
+INLINE Pieces touched_pieces(const Transfer *transfer, const StepRun *run) {
     wfloat low = run->value[0], high = low;
     UNROLL for (int i = 1; i <= RUN; i++) {
         low = wf_min(low, run->value[i]);
@@ -53,7 +47,7 @@ INLINE Pieces touched_pieces(const Transfer *transfer, const Run *run) {
     return pieces;
 }
 
-INLINE void span_step(const Transfer *transfer, const Rays *rays, const Run *run, int i, Span *span) {
+INLINE void span_step(const Transfer *transfer, const Rays *rays, const StepRun *run, int i, Span *span) {
     wfloat low = wf_min(run->value[i], run->value[i + 1]), high = wf_max(run->value[i], run->value[i + 1]);
     high = wf_max(high, TRANSFER_ABOVE(transfer, low, wf_abs(low)));
     span->low = low;
@@ -105,13 +99,10 @@ static wfloat absorb_in_order(Pieces pieces, const Span *span, wmask rises, wflo
                last = channel_at(piece, EXTINCTION, entry + change);
         wfloat depth = wf_max(length * 0.5F * (first + last), wf(0));
 
-        // exp(depth) - 1, by squaring twice.
-        wfloat quarter = wf_min(depth, wf(24)) * 0.25F, grown = quarter * growth(quarter);
-        grown *= grown + 2;
-        grown *= grown + 2;
+        wfloat grown = exp_minus_one(depth);
         wfloat own_alpha = grown / (grown + 1);
         wfloat share = wf_select(wf_lt(depth, wf(0.1F)), 0.5F - depth * (1.0F / 12), 1 / depth - 1 / grown);
-        share = wf_select(wf_lt(depth, wf(24)), share, 1 / depth);
+        share = wf_select(wf_lt(depth, wf(MOST_DEPTH)), share, 1 / depth);
         wfloat there = wf_sqrt(wf_max(first * first + share * (last * last - first * first), wf(0)));
         wfloat along = wf_clamp(share * (first + last) / (first + there), wf(0), wf(1));
 
@@ -151,7 +142,7 @@ INLINE wmask is_thick(wfloat depth, wfloat transmittance) {
 }
 
 // For a step that may be thick, or is lit.
-INLINE void add_step(const VolumeView *view, const Rays *rays, const Run *run, int i, Pieces pieces,
+INLINE void add_step(const VolumeView *view, const Rays *rays, const StepRun *run, int i, Pieces pieces,
                      const Span *span, const wfloat sums[4], Progress *progress) {
     wfloat color[4], along = wf(0.5F), transmittance = 1 - progress->color[3];
     absorb_evenly(sums, color);
@@ -172,18 +163,26 @@ INLINE void add_step(const VolumeView *view, const Rays *rays, const Run *run, i
     add_behind(progress->color, color, progress->light);
 }
 
-INLINE void add_run(const VolumeView *view, const Rays *rays, const Run *run, Progress *progress) {
-    Pieces pieces = touched_pieces(view->style.transfer, run);
-    progress->is_in_the_clear = mask_from_bits(ALL_LANES);
+// False, with nothing set, if the run meets nothing.
+INLINE bool integrate_run(const VolumeView *view, const Rays *rays, const StepRun *run, Pieces pieces,
+                          Span spans[RUN], wfloat sums[RUN][4]) {
     if (pieces.first == pieces.end)
-        return;
-    Span spans[RUN];
-    wfloat sums[RUN][4];
+        return false;
     for (int i = 0; i < RUN; i++)
         span_step(view->style.transfer, rays, run, i, &spans[i]);
     integrate(pieces.first, spans, sums, true);
     for (const TransferPiece *piece = pieces.first + 1; piece < pieces.end; piece++)
         integrate(piece, spans, sums, false);
+    return true;
+}
+
+INLINE void add_run(const VolumeView *view, const Rays *rays, const StepRun *run, Progress *progress) {
+    Pieces pieces = touched_pieces(view->style.transfer, run);
+    Span spans[RUN];
+    wfloat sums[RUN][4];
+    progress->is_in_the_clear = mask_from_bits(ALL_LANES);
+    if (!integrate_run(view, rays, run, pieces, spans, sums))
+        return;
     progress->is_in_the_clear = wf_eq(sums[RUN - 1][EXTINCTION], wf(0));
 
     wfloat deepest = wf(0);
@@ -202,23 +201,51 @@ INLINE void add_run(const VolumeView *view, const Rays *rays, const Run *run, Pr
     }
 }
 
-void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
-                           wfloat color[4]) {
+static void composite_steps(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
+                            wfloat color[4]) {
     Progress progress = {{color[0], color[1], color[2], color[3]}, wf(1), mask_from_bits(0)};
-    Run run;
+    StepRun run;
     begin_runs(&run);
     for (wfloat t = start;; t = run.t[RUN]) {
-        t = wf_select(wf_lt(progress.color[3], wf(1 - LEAST_TRANSMITTANCE)), t, end);
+        t = wf_select(is_translucent(progress.color[3]), t, end);
         t = skip_empty_space(view, rays, t, end, progress.is_in_the_clear);
         if (!mask_bits(wf_lt(t, end)))
             break;
         sample_run(view, rays, t, end, &run);
         add_run(view, rays, &run, &progress);
     }
+    memcpy(color, progress.color, sizeof progress.color);
+}
+
+void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
+                           wfloat color[4]) {
+    (view->style.is_nearest ? WIDE(composite_voxels) : composite_steps)(view, rays, start, end, color);
     // The rest of an opaque ray is taken to look like its start, so that no background shows through.
-    wfloat alpha = progress.color[3];
-    wmask is_opaque = wf_le(wf(1 - LEAST_TRANSMITTANCE), alpha);
+    wfloat alpha = color[3];
     UNROLL for (int c = 0; c < 4; c++) {
-        color[c] = wf_select(is_opaque, progress.color[c] / alpha, progress.color[c]);
+        color[c] = wf_select(is_translucent(alpha), color[c], color[c] / alpha);
+    }
+}
+
+void WIDE(absorb_steps)(const VolumeView *view, const Rays *rays, const wfloat t[RUN + 1],
+                        wfloat sums[RUN][4]) {
+    if (view->style.is_nearest) {
+        for (int i = 0; i < RUN; i++)
+            WIDE(integrate_voxels)(view, rays, t[i], t[i + 1], sums[i]);
+        return;
+    }
+    StepRun run;
+    Span spans[RUN];
+    memcpy(run.t, t, sizeof run.t);
+    WIDE(sample_rays)(view, rays, t, RUN + 1, run.value);
+    if (!integrate_run(view, rays, &run, touched_pieces(view->style.transfer, &run), spans, sums))
+        memset(sums, 0, sizeof(wfloat[RUN][4]));
+    for (int i = 0; i < RUN && view->style.lit; i++) {
+        if (!mask_bits(wf_lt(wf(0), sums[i][EXTINCTION])))
+            continue;
+        wfloat light = WIDE(light_at)(view, rays, 0.5F * (t[i] + t[i + 1]));
+        UNROLL for (int c = 0; c < 3; c++) {
+            sums[i][c] *= light;
+        }
     }
 }

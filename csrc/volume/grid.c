@@ -10,10 +10,6 @@
 // Pairs take twice the memory.
 #define MAX_PAIRED_VOXELS (1 << 28)
 
-static size_t voxel_count(const Grid *grid) {
-    return (size_t)grid->size[0] * (size_t)grid->size[1] * (size_t)grid->size[2];
-}
-
 // Strides with a large power of two in them would put a ray's voxels into a few sets of the cache.
 static size_t spread_stride(size_t voxels, size_t voxel_size) {
     size_t bytes = voxels * voxel_size;
@@ -22,7 +18,7 @@ static size_t spread_stride(size_t voxels, size_t voxel_size) {
 
 static void choose_bricks(Grid *grid) {
     Bricks *bricks = &grid->bricks;
-    size_t most = CLAMP(voxel_count(grid) / VOXELS_PER_BRICK, 1, MAX_BRICKS);
+    size_t most = CLAMP(grid_voxel_count(grid) / VOXELS_PER_BRICK, 1, MAX_BRICKS);
     for (bricks->shift = SMALLEST_BRICK_SHIFT;; bricks->shift++) {
         bricks->count = 1;
         for (int axis = 0; axis < 3; axis++) {
@@ -35,7 +31,7 @@ static void choose_bricks(Grid *grid) {
 }
 
 void grid_layout(Grid *grid, Layout *layout) {
-    grid->is_paired = grid->type == NUMBER_U8 && voxel_count(grid) <= MAX_PAIRED_VOXELS;
+    grid->is_paired = grid->type == NUMBER_U8 && grid_voxel_count(grid) <= MAX_PAIRED_VOXELS;
     size_t voxel_size = number_size(grid->type), stride = grid->is_paired ? 2 : 1;
     for (int axis = 0; axis < 3; axis++) {
         grid->stride[axis] = grid->size[axis] > 1 ? stride : 0;
@@ -79,7 +75,7 @@ static void pair_task(void *grid, size_t z, int worker) {
 }
 
 static int workers_for(const Grid *grid) {
-    return voxel_count(grid) > 1 << 18 ? parallel_threads() : 1;
+    return grid_voxel_count(grid) > 1 << 18 ? parallel_threads() : 1;
 }
 
 // Leaves the grid's range in stored numbers.
@@ -114,6 +110,21 @@ void grid_finish(Grid *grid) {
     double a = grid->low * grid->slope + grid->intercept, b = grid->high * grid->slope + grid->intercept;
     grid->low = MIN(a, b);
     grid->high = MAX(a, b);
+}
+
+double grid_get(const Grid *grid, int x, int y, int z) {
+    double number = 0;
+    const char *row = grid_row(grid, y, z);
+    numbers_load(&number, row + (size_t)x * grid->stride[0] * number_size(grid->type), grid->type, 1);
+    return number * grid->slope + grid->intercept;
+}
+
+void grid_copy_numbers(const Grid *grid, char *to) {
+    size_t size = number_size(grid->type), width = (size_t)grid->size[0];
+    for (int z = 0; z < grid->size[2]; z++) {
+        for (int y = 0; y < grid->size[1]; y++, to += width * size)
+            numbers_pack(to, grid_row(grid, y, z), size, grid->is_paired ? 2 : size, width);
+    }
 }
 
 double grid_sample(const Grid *grid, Vec3 coordinates) {

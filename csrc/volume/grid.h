@@ -61,8 +61,22 @@ static inline double grid_shortest_side(const Grid *grid) {
     return fmin(grid->spacing.x, fmin(grid->spacing.y, grid->spacing.z));
 }
 
+static inline size_t grid_voxel_count(const Grid *grid) {
+    return (size_t)grid->size[0] * (size_t)grid->size[1] * (size_t)grid->size[2];
+}
+
+// The value of one voxel.
+double grid_get(const Grid *grid, int x, int y, int z);
+
+// Writes the stored numbers side by side, with x varying fastest.
+void grid_copy_numbers(const Grid *grid, char *to);
+
 // Trilinear, at coordinates that run from 0 to 1 over the box and are clamped.
 double grid_sample(const Grid *grid, Vec3 coordinates);
+
+// The same in floats, for rows that hold whole vectors. Any coordinates are safe, even NaN.
+KERNEL(void, grid_sample_rows, const Grid *grid, const float *const coordinates[3], size_t count,
+       float *values);
 
 // Sets `low` and `high`, as stored numbers, for the bricks at one z.
 KERNEL(void, measure_bricks, Grid *grid, int brick_z);

@@ -1,7 +1,7 @@
 // Isosurfaces: the first place where the value crosses the level, upwards or downwards.
 #include "volume/cells_wide.h"
 #include "volume/march_wide.h"
-#include "volume/sample_wide.h"
+#include "volume/nearest_wide.h"
 #include "volume/skip_wide.h"
 
 #define HALVINGS 6
@@ -59,6 +59,8 @@ INLINE wfloat refine(const Search *search, const Crossing *crossing) {
 }
 
 wfloat WIDE(march_iso)(const VolumeView *view, const Rays *rays) {
+    if (view->style.is_nearest)
+        return WIDE(iso_of_voxels)(view, rays);
     wfloat end = rays->exit, first;
     WIDE(sample_rays)(view, rays, &rays->enter, 1, &first);
     Search search = {view->style.grid, wf((float)view->style.level),

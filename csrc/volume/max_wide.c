@@ -1,19 +1,18 @@
 // Maximum intensity projection.
 #include "volume/cells_wide.h"
 #include "volume/march_wide.h"
-#include "volume/sample_wide.h"
+#include "volume/nearest_wide.h"
 #include "volume/skip_wide.h"
+#include "volume/transfer_wide.h"
 
 // Where the rays enter the first brick that holds a value above `highest`, or `end`.
 INLINE wfloat skip_lower(const VolumeView *view, const Rays *rays, wfloat t, wfloat end, wfloat highest) {
     const Bricks *bricks = &view->style.grid->bricks;
     Lattice lattice;
-    lattice_begin(view, rays, view->brick_side, t, &lattice);
+    lattice_begin(view, rays, 0, view->brick_side, t, &lattice);
     for (wmask moves = wf_lt(t, end); mask_bits(moves); moves &= wf_lt(t, end)) {
         wfloat brick[3];
-        UNROLL for (int a = 0; a < 3; a++) {
-            brick[a] = lattice.face[a] - wf_max(lattice.sign[a], wf(0));
-        }
+        lattice_cube(&lattice, brick);
         moves &= wf_le(wf_gather(bricks->high, brick_index(bricks, brick)), highest);
         t = wf_select(moves, wf_clamp(lattice_next(&lattice), t, end), t);
     }
@@ -42,7 +41,22 @@ INLINE wfloat probe(const VolumeView *view, const Rays *rays, wfloat start, wflo
     return wf_select(wf_lt(start, end), most, highest);
 }
 
+static wfloat highest_voxel(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
+                            wfloat highest) {
+    StepRun run;
+    for (wfloat t = start;; t = run.t[RUN]) {
+        t = skip_lower(view, rays, t, end, highest);
+        if (!mask_bits(wf_lt(t, end)))
+            return highest;
+        WIDE(walk_voxels)(view, rays, t, end, &run);
+        for (int i = 0; i < RUN; i++)
+            highest = wf_select(wf_lt(run.t[i], run.t[i + 1]), wf_max(run.value[i], highest), highest);
+    }
+}
+
 wfloat WIDE(march_max)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, wfloat highest) {
+    if (view->style.is_nearest)
+        return highest_voxel(view, rays, start, end, highest);
     highest = probe(view, rays, start, end, highest);
     Walk walk;
     for (wfloat t = start;; t = walk.t[WALK]) {
@@ -61,15 +75,13 @@ wfloat WIDE(march_max)(const VolumeView *view, const Rays *rays, wfloat start, w
 
 void WIDE(color_of_max)(const VolumeView *view, wfloat highest, wfloat color[4]) {
     const Transfer *transfer = view->style.transfer;
-    for (int lane = 0; lane < LANES; lane++) {
-        double channels[4];
-        transfer_sample(transfer, highest[lane], channels);
-        // A transfer with no extinction anywhere can only be meant as a color map.
-        bool is_empty = transfer->piece_count > 0 && channels[0] == 0 && channels[1] == 0 &&
-                        channels[2] == 0 && channels[EXTINCTION] == 0;
-        bool shows = highest[lane] > -INFINITY && !is_empty;
-        channels[3] = 1;
-        for (int c = 0; c < 4; c++)
-            color[c][lane] = shows ? (float)channels[c] : 0;
+    wfloat channels[4];
+    transfer_lookup(transfer, highest, channels);
+    wmask shows = wf_lt(wf(-INFINITY), highest);
+    // A transfer with no extinction anywhere can only be meant as a color map.
+    if (transfer->piece_count > 0)
+        shows &= wf_lt(wf(0), channels[0] + channels[1] + channels[2] + channels[EXTINCTION]);
+    UNROLL for (int c = 0; c < 4; c++) {
+        color[c] = wf_select(shows, c < 3 ? channels[c] : wf(1), wf(0));
     }
 }

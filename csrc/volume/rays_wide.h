@@ -14,6 +14,7 @@ typedef struct {
     wfloat inverse[3];              // of the direction, and finite
     wfloat step;                    // the length of the direction, in the units of extinction
     wfloat enter, exit;
+    wfloat x, y; // the pixel positions
 } Rays;
 
 INLINE wfloat dot3(const wfloat a[3], const wfloat b[3]) {
@@ -22,6 +23,13 @@ INLINE wfloat dot3(const wfloat a[3], const wfloat b[3]) {
 
 INLINE wfloat dot_row(const float row[3], const wfloat v[3]) {
     return row[0] * v[0] + row[1] * v[1] + row[2] * v[2];
+}
+
+// In voxel space.
+INLINE void point_at(const VolumeView *view, const Rays *rays, wfloat t, wfloat point[3]) {
+    UNROLL for (int a = 0; a < 3; a++) {
+        point[a] = wf_fma(t, rays->direction[a], rays->origin[a] + view->center[a]);
+    }
 }
 
 // Keeps the part of enter..exit where height + t * slope >= 0.
@@ -56,6 +64,8 @@ INLINE void rays_through(const VolumeView *view, wfloat x, wfloat y, Rays *rays)
     }
     wfloat length = wf_sqrt(dot3(steps, steps)), inverse_square = 1 / dot3(direction, direction);
     wfloat scale = 1 / wf_clamp(length, longest * (1.0F / MAX_VOLUME_SIDE), longest * MAX_STEPS_PER_VOXEL);
+    rays->x = x;
+    rays->y = y;
     rays->step = length * scale * view->step;
 
     UNROLL for (int a = 0; a < 3; a++) {

@@ -62,9 +62,22 @@ static void interpolate(const Grid *grid, const Cells *cells, int count, wfloat 
     WITH_STORAGE(grid, interpolate_as, grid, cells, count, values);
 }
 
-INLINE void point_at(const VolumeView *view, const Rays *rays, wfloat t, wfloat point[3]) {
-    UNROLL for (int a = 0; a < 3; a++) {
-        point[a] = wf_fma(t, rays->direction[a], rays->origin[a] + view->center[a]);
+void WIDE(grid_sample_rows)(const Grid *grid, const float *const coordinates[3], size_t count,
+                            float *values) {
+    for (size_t first = 0; first < count; first += (size_t)RUN * LANES) {
+        Cells cells[RUN];
+        wfloat found[RUN];
+        int vectors = (int)MIN(divide_up(count - first, LANES), RUN);
+        for (int i = 0; i < vectors; i++) {
+            wfloat point[3];
+            UNROLL for (int a = 0; a < 3; a++) {
+                point[a] = wf_load(coordinates[a] + first + (size_t)i * LANES) * (float)grid->size[a] - 0.5F;
+            }
+            locate(grid, point, &cells[i]);
+        }
+        interpolate(grid, cells, vectors, found);
+        for (int i = 0; i < vectors; i++)
+            wf_store(values + first + (size_t)i * LANES, found[i]);
     }
 }
 

@@ -13,11 +13,11 @@ void WIDE(sample_rays)(const VolumeView *view, const Rays *rays, const wfloat t[
 // The ends of the steps in a run, and the grid's values there.
 typedef struct {
     wfloat t[RUN + 1], value[RUN + 1];
-} Run;
+} StepRun;
 
 // Samples the run that begins at `start`. Steps after `end` have no length. `run` holds the one before, or
 // has NaN as its last t.
-INLINE void sample_run(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, Run *run) {
+INLINE void sample_run(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, StepRun *run) {
     int known = !mask_bits(mask_not(wf_eq(start, run->t[RUN])) & wf_lt(start, end));
     run->value[0] = run->value[RUN];
     run->t[0] = start;
@@ -28,7 +28,7 @@ INLINE void sample_run(const VolumeView *view, const Rays *rays, wfloat start, w
     WIDE(sample_rays)(view, rays, run->t + known, RUN + 1 - known, run->value + known);
 }
 
-INLINE void begin_runs(Run *run) {
+INLINE void begin_runs(StepRun *run) {
     run->t[RUN] = wf(NAN);
     run->value[RUN] = wf(0);
 }

@@ -4,7 +4,7 @@
 
 // Each jump waits for the one before, so the vectors take turns.
 void WIDE(approach)(const VolumeView *view, Rays rays[], int count) {
-    if (view->style.mode == VOLUME_MAX)
+    if (view->style.mode == VOLUME_MAX || view->style.mode == VOLUME_SLICE)
         return;
     wfloat t[MAX_APPROACHING];
     int moving[MAX_APPROACHING];
@@ -23,4 +23,8 @@ void WIDE(approach)(const VolumeView *view, Rays rays[], int count) {
     }
     for (int i = 0; i < count; i++)
         rays[i].enter = landing(rays[i].enter, t[i], rays[i].exit);
+}
+
+wfloat WIDE(skip_clear)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end) {
+    return skip_empty_space(view, rays, start, end, mask_from_bits(ALL_LANES));
 }

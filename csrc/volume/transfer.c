@@ -7,6 +7,8 @@
 // Opaque over any distance that matters, yet its square is a float.
 #define MAX_CHANNEL 1e15
 
+#define BUCKETS_PER_POINT 8
+
 // Marching takes time for each piece, so a longer list, such as a color map, loses the points that a
 // straight line passes within these tolerances.
 #define MOST_EXACT_POINTS 16
@@ -16,6 +18,46 @@
 void transfer_layout(Transfer *transfer, Layout *layout) {
     transfer->points = LAYOUT_ARRAY(layout, TransferPoint, transfer->point_count);
     transfer->pieces = LAYOUT_ARRAY(layout, TransferPiece, transfer->point_count + 1);
+    TransferIndex *index = &transfer->index;
+    index->bucket_count = BUCKETS_PER_POINT * (int)transfer->point_count;
+    index->segments = LAYOUT_ARRAY(layout, TransferSegment, transfer->point_count + 1);
+    index->starts = LAYOUT_ARRAY(layout, float, 2 * (transfer->point_count + 1));
+    index->buckets = LAYOUT_ARRAY(layout, int32_t, (size_t)index->bucket_count);
+}
+
+static TransferSegment segment_between(const TransferPoint *a, const TransferPoint *b) {
+    TransferSegment segment = {.from = (float)a->value};
+    if (a != b)
+        segment.inverse_width = 1 / MAX((float)b->value - segment.from, 1e-37F);
+    for (int c = 0; c < 4; c++) {
+        segment.start[c] = (float)MIN(a->channels[c], MAX_CHANNEL);
+        segment.change[c] = (float)MIN(b->channels[c], MAX_CHANNEL) - segment.start[c];
+    }
+    return segment;
+}
+
+static void build_index(TransferIndex *index, const TransferPoint *first, const TransferPoint *last) {
+    int count = 1;
+    index->segments[0] = segment_between(first, first);
+    for (const TransferPoint *point = first; point <= last; point++) {
+        if (point == last || (float)point[1].value > (float)point->value)
+            index->segments[count++] = segment_between(point, MIN(point + 1, last));
+    }
+    for (int i = 0; i < 2 * count; i++)
+        index->starts[i] = i < count ? index->segments[i].from : INFINITY;
+
+    index->low = (float)first->value;
+    index->buckets_per_value = (float)(index->bucket_count / MAX(last->value - first->value, 1e-30));
+    index->first_stride = 0;
+    for (int bucket = 0, next = 1; bucket < index->bucket_count; bucket++) {
+        index->buckets[bucket] = next - 1;
+        // In floats, as the marcher does it.
+        while (next < count && (int)MIN((index->starts[next] - index->low) * index->buckets_per_value,
+                                        (float)(index->bucket_count - 1)) == bucket)
+            next++;
+        while (next - 1 - index->buckets[bucket] >= MAX(2 * index->first_stride, 1))
+            index->first_stride = MAX(2 * index->first_stride, 1);
+    }
 }
 
 static void add_piece(Transfer *transfer, float from, float to, const double start[4], const double end[4]) {
@@ -65,6 +107,7 @@ void transfer_finish(Transfer *transfer) {
     }
     transfer->least_span = (float)MAX(narrowest * 1e-7, 1e-37);
 
+    build_index(&transfer->index, first, last);
     transfer->piece_count = 0;
     add_piece(transfer, -2 * MAX_VOLUME_VALUE, (float)first->value, first->channels, first->channels);
     for (const TransferPoint *start = first, *end; start < last; start = end) {

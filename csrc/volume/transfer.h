@@ -18,12 +18,28 @@ typedef struct {
     float start[4], change[4];
 } TransferPiece;
 
+// The same for any stretch between two points, laid out to be gathered.
+typedef struct {
+    float start[4], change[4];
+    float from, inverse_width, unused[2];
+} TransferSegment;
+
+// Finds the segment of a value. Its bucket gives the first that it may be in, and a binary search the rest.
+typedef struct {
+    TransferSegment *segments; // ascending
+    float *starts;             // each segment's `from`, and then infinities
+    int32_t *buckets;          // even shares of the values from the first point to the last
+    int bucket_count, first_stride;
+    float low, buckets_per_value;
+} TransferIndex;
+
 typedef struct {
     size_t point_count, piece_count;
     TransferPoint *points; // ascending; two at one value make a jump
     TransferPiece *pieces; // ascending
-    float least_span;      // see TRANSFER_ABOVE
-    uint64_t serial;       // no other transfer has it, and it is not 0
+    TransferIndex index;
+    float least_span; // see TRANSFER_ABOVE
+    uint64_t serial;  // no other transfer has it, and it is not 0
 } Transfer;
 
 // Needs the count of points. The caller then writes them, and calls transfer_finish.

@@ -121,15 +121,39 @@ static bool needs_half_steps(const VolumeStyle *style) {
     return false;
 }
 
-// Only compositing takes steps. A small grid is seen enlarged, which shows every error, and has few to pay
-// for.
+// Only linear compositing takes steps. A small grid is seen enlarged, which shows every error, and has few to
+// pay for.
 static double choose_step(const VolumeStyle *style) {
     double voxel = grid_shortest_side(style->grid);
-    if (style->mode != VOLUME_COMPOSITE)
+    if (style->mode != VOLUME_COMPOSITE || style->is_nearest)
         return voxel;
     const int *size = style->grid->size, side = MAX(size[0], MAX(size[1], size[2]));
     int parts = side <= 32 ? 4 : side <= 64 || needs_half_steps(style) ? 2 : 1;
     return fmin(style->step, fmax(style->step, voxel) / parts);
+}
+
+static double determinant(Vec4 a, Vec4 b, Vec4 c, Vec4 d) {
+    Mat4 rows = mat4_from_rows(a, b, c, d);
+    return mat4_determinant(&rows);
+}
+
+// The depth comes from the camera and the plane alone, so that slices of several volumes on one plane tie
+// exactly. False if the plane is seen edge-on.
+static bool set_slice(VolumeView *view, const Projection *camera, const Mat4 *to_world,
+                      const double viewport[4]) {
+    Plane plane = view->style.slice, in_voxels = mat4_row_times(plane, to_world);
+    Vec4 x = camera->x, y = camera->y, w = camera->w, z = camera->reversed_z;
+    double whole = determinant(x, y, w, plane);
+    if (whole == 0 || !plane_normalize(&in_voxels))
+        return false;
+    store4(view->slice, in_voxels);
+    // Cramer's rule for z as a sum of x, y, w and the plane.
+    double per_x = determinant(z, y, w, plane) / whole / (viewport[2] / 2);
+    double per_y = determinant(x, z, w, plane) / whole / (-viewport[3] / 2);
+    double at_origin = determinant(x, y, z, plane) / whole - per_x * (viewport[0] + viewport[2] / 2) -
+                       per_y * (viewport[1] + viewport[3] / 2);
+    store3(view->slice_depth, (Vec3){per_x, per_y, at_origin});
+    return true;
 }
 
 static void set_style(VolumeView *view, const Mat4 *to_world) {
@@ -169,6 +193,8 @@ bool volume_view(VolumeView *view, const VolumeStyle *style, const Projection *c
     }
     Mat4 to_world = mat4_mul(model, &to_box);
     set_style(view, &to_world);
+    if (style->mode == VOLUME_SLICE && !set_slice(view, camera, &to_world, viewport))
+        return false;
 
     // An oblique plane alone would also keep some of what is behind the eye.
     bool visible = add_plane(view, camera->far_plane, &to_world) &&

@@ -7,16 +7,23 @@
 
 #define MAX_VOLUME_PLANES 16
 
-typedef enum { VOLUME_COMPOSITE, VOLUME_MAX, VOLUME_ISO } VolumeMode;
+typedef enum { VOLUME_COMPOSITE, VOLUME_MAX, VOLUME_ISO, VOLUME_SLICE } VolumeMode;
 
 typedef struct {
     Grid *grid;
     const Transfer *transfer; // may be NULL for an isosurface
     VolumeMode mode;
     bool lit;
-    double step; // in the units of the grid's box
+    bool is_nearest; // each voxel is a box of one value
+    double step;     // in the units of the grid's box
     double level;
+    Plane slice; // in world space
 } VolumeStyle;
+
+// Surfaces are opaque, and write depth and ids.
+static inline bool volume_is_surface(VolumeMode mode) {
+    return mode == VOLUME_ISO || mode == VOLUME_SLICE;
+}
 
 typedef struct {
     float low[3], high[3];
@@ -42,7 +49,9 @@ typedef struct {
     float normal_lengths[3];                     // of the columns of normal_to_world
     float inverse_range; // of the grid's values: keeps the squares of gradients within a float's range
     float surface_color[3];
-    int pixels[4]; // x, y, end x and end y of the part of the viewport that rays can hit
+    float slice[4];
+    float slice_depth[3]; // at pixel position (x, y), the slice's stored depth is [0] * x + [1] * y + [2]
+    int pixels[4];        // x, y, end x and end y of the part of the viewport that rays can hit
 } VolumeView;
 
 // `viewport` is x, y, width and height, `model` has an inverse, and `planes` are in world space. False if

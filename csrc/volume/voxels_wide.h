@@ -41,3 +41,10 @@ INLINE void load_words(const char *voxels, const uint32_t *index, NumberType typ
     }
     wf_transpose_quads(words);
 }
+
+// One of the integers that a word holds.
+INLINE wfloat number_in(wint word, int place, NumberType type) {
+    if (type == NUMBER_I16)
+        return wf_from_int((wint)((wuint)word << (16 - 16 * place)) >> 16);
+    return wf_from_int(type == NUMBER_U8 ? word >> 8 * place & 0xFF : word >> 16 * place & 0xFFFF);
+}

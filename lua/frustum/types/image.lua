@@ -38,6 +38,14 @@ function Image:size() end
 ---@return frustum.format
 function Image:format() end
 
+---The address of the pixels, for LuaJIT's FFI to read. It holds for as long as the image lives.
+---@return lightuserdata
+function Image:pointer() end
+
+---A number that grows whenever the pixels change, to tell when a copy of them is stale.
+---@return integer
+function Image:version() end
+
 ---A pixel's linear color. An image with one channel reads as an opaque gray.
 ---@param x integer
 ---@param y integer

@@ -25,12 +25,15 @@ local Transfer = {}
 ---@field volume frustum.volume
 ---@field transfer? frustum.transfer Only an isosurface can do without, and is then white.
 ---@field model? frustum.mat4
----@field mode? "composite"|"max"|"iso" Default "composite".
+---@field mode? "composite"|"max"|"iso"|"slice" Default "composite".
 ---@field level? number The value of an isosurface.
+---@field plane? frustum.plane Where a slice lies, in world space.
+---@field filter? "linear"|"nearest" "nearest" is for labels: it never gives a value that is in no voxel. Default "linear".
 ---@field step? number The longest step of compositing, in the box's units. Default: a voxel's shortest side.
 ---@field lit? boolean Shades by the gradient, under a light at the eye.
 ---@field clip_planes? frustum.plane[] In world space.
----@field id? integer What an isosurface writes to the target's ids.
+---@field id? integer What an isosurface or a slice writes to the target's ids.
+---@field name? string Errors give it.
 
 ---Makes a volume from a copy of the data.
 ---@param options frustum.volume_options
@@ -56,6 +59,25 @@ function Volume:bounds(out_min, out_max) end
 ---@return number low, number high
 function Volume:range() end
 
+---The type of the stored numbers.
+---@return "u8"|"u16"|"i16"|"f32"
+function Volume:type() end
+
+---A value is the stored number * slope + intercept.
+---@return number slope, number intercept
+function Volume:scale() end
+
+---The stored numbers, little-endian, with x varying fastest.
+---@return string
+function Volume:bytes() end
+
+---The value of a voxel. The first is (0, 0, 0).
+---@param x integer
+---@param y integer
+---@param z integer
+---@return number
+function Volume:get(x, y, z) end
+
 ---The trilinear value at coordinates that run from 0 to 1 over the box, and are clamped.
 ---@param u number
 ---@param v number
@@ -73,5 +95,9 @@ function F.transfer(points) end
 ---@param value number
 ---@return number r, number g, number b, number extinction
 function Transfer:sample(value) end
+
+---The points that it was made from, as a new list of `{ value, r, g, b, extinction }`.
+---@return number[][]
+function Transfer:points() end
 
 F.load_volume = require "frustum.formats.load_volume"

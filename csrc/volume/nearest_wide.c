@@ -1,0 +1,127 @@
+#include "volume/nearest_wide.h"
+
+#include "volume/absorb_wide.h"
+#include "volume/cells_wide.h"
+#include "volume/march_wide.h"
+#include "volume/skip_wide.h"
+#include "volume/transfer_wide.h"
+
+INLINE wfloat load_voxel(const Grid *grid, const wfloat voxel[3], NumberType type, bool is_paired) {
+    (void)is_paired; // the strides allow for it
+    wint index = wi(0);
+    UNROLL for (int a = 0; a < 3; a++) {
+        wfloat inside = wf_clamp(voxel[a], wf(0), wf((float)(grid->size[a] - 1)));
+        index += wf_truncate(inside) * (int32_t)grid->stride[a];
+    }
+    uint32_t indices[LANES];
+    wfloat words[4];
+    wi_store(indices, index);
+    load_words(grid->voxels, indices, type, words);
+    wfloat number = type == NUMBER_F32 ? words[0] : number_in((wint)words[0], 0, type);
+    return number * (float)grid->slope + (float)grid->intercept;
+}
+
+wfloat WIDE(nearest_values)(const Grid *grid, const wfloat point[3]) {
+    wfloat voxel[3] = {point[0] + 0.5F, point[1] + 0.5F, point[2] + 0.5F};
+    return WITH_STORAGE(grid, load_voxel, grid, voxel);
+}
+
+INLINE void walk_voxels_as(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, StepRun *run,
+                           NumberType type, bool is_paired) {
+    Lattice lattice;
+    lattice_begin(view, rays, -0.5F, 1, start, &lattice);
+    run->t[0] = start;
+    for (int i = 0; i < RUN; i++) {
+        wfloat voxel[3];
+        lattice_cube(&lattice, voxel);
+        run->value[i] = load_voxel(view->style.grid, voxel, type, is_paired);
+        run->t[i + 1] = wf_clamp(lattice_next(&lattice), run->t[i], end);
+    }
+}
+
+void WIDE(walk_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, StepRun *run) {
+    WITH_STORAGE(view->style.grid, walk_voxels_as, view, rays, start, end, run);
+}
+
+// What the rays are passing through. Labels come in long runs, which share a lookup and a light.
+typedef struct {
+    wfloat value, channels[4]; // the color is lit
+} Material;
+
+// Lanes that are not `live` keep what they have.
+INLINE void enter_voxel(const VolumeView *view, const Rays *rays, const StepRun *run, int i, wmask live,
+                        Material *material) {
+    wmask changes = live & wf_lt(run->t[i], run->t[i + 1]) & mask_not(wf_eq(run->value[i], material->value));
+    if (!mask_bits(changes))
+        return;
+    wfloat channels[4], light = wf(1);
+    transfer_lookup(view->style.transfer, run->value[i], channels);
+    if (view->style.lit && mask_bits(changes & wf_lt(wf(0), channels[EXTINCTION])))
+        light = WIDE(light_at)(view, rays, run->t[i]);
+    material->value = wf_select(changes, run->value[i], material->value);
+    UNROLL for (int c = 0; c < 4; c++) {
+        material->channels[c] =
+            wf_select(changes, c < 3 ? channels[c] * light : channels[c], material->channels[c]);
+    }
+}
+
+INLINE wfloat optical_depth(const Rays *rays, const StepRun *run, int i, const Material *material) {
+    return (run->t[i + 1] - run->t[i]) * rays->step * material->channels[EXTINCTION];
+}
+
+void WIDE(composite_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
+                            wfloat color[4]) {
+    Material material = {.value = wf(NAN)};
+    StepRun run;
+    for (wfloat t = start;; t = run.t[RUN]) {
+        t = wf_select(is_translucent(color[3]), t, end);
+        t = skip_empty_space(view, rays, t, end, wf_eq(material.channels[EXTINCTION], wf(0)));
+        if (!mask_bits(wf_lt(t, end)))
+            return;
+        WIDE(walk_voxels)(view, rays, t, end, &run);
+        for (int i = 0; i < RUN; i++) {
+            enter_voxel(view, rays, &run, i, is_translucent(color[3]), &material);
+            wfloat grown = exp_minus_one(optical_depth(rays, &run, i, &material));
+            wfloat weight = (1 - color[3]) * grown / (grown + 1);
+            UNROLL for (int c = 0; c < 4; c++) {
+                color[c] += c < 3 ? weight * material.channels[c] : weight;
+            }
+        }
+    }
+}
+
+void WIDE(integrate_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
+                            wfloat sums[4]) {
+    Material material = {.value = wf(NAN)};
+    StepRun run;
+    sums[0] = sums[1] = sums[2] = sums[3] = wf(0);
+    // Far outside the box, a float could not tell one voxel from the next.
+    start = wf_clamp(start, rays->enter, rays->exit), end = wf_clamp(end, start, rays->exit);
+    for (wfloat t = start; mask_bits(wf_lt(t, end)); t = run.t[RUN]) {
+        WIDE(walk_voxels)(view, rays, t, end, &run);
+        for (int i = 0; i < RUN; i++) {
+            enter_voxel(view, rays, &run, i, mask_from_bits(ALL_LANES), &material);
+            wfloat depth = optical_depth(rays, &run, i, &material);
+            UNROLL for (int c = 0; c < 4; c++) {
+                sums[c] += c < 3 ? depth * material.channels[c] : depth;
+            }
+        }
+    }
+}
+
+wfloat WIDE(iso_of_voxels)(const VolumeView *view, const Rays *rays) {
+    wfloat level = wf((float)view->style.level), hit = wf(INFINITY), point[3];
+    point_at(view, rays, rays->enter, point);
+    wmask starts_below = wf_lt(WIDE(nearest_values)(view->style.grid, point), level);
+    StepRun run;
+    for (wfloat t = rays->enter; mask_bits(wf_lt(t, rays->exit));) {
+        WIDE(walk_voxels)(view, rays, t, rays->exit, &run);
+        for (int i = 0; i < RUN; i++) {
+            wmask crosses = (wf_lt(run.value[i], level) ^ starts_below) & wf_lt(run.t[i], run.t[i + 1]);
+            hit = wf_select(crosses, wf_min(hit, run.t[i]), hit);
+        }
+        wmask goes_on = wf_eq(hit, wf(INFINITY));
+        t = skip_empty_space(view, rays, wf_select(goes_on, run.t[RUN], rays->exit), rays->exit, goes_on);
+    }
+    return hit;
+}
