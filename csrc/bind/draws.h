@@ -2,7 +2,7 @@
 // must grow, so all that the draws point to stays as it was read.
 #pragma once
 
-#include "bind/check.h"
+#include "bind/clip_planes.h"
 #include "pass/volumes.h"
 
 #define MAX_PASS_ITEMS (1 << 22) // draws and lists
@@ -40,6 +40,3 @@ bool read_draws(DrawReader *reader, int list, size_t length);
 
 // Checks all of the table's keys, and leaves values on the stack.
 void read_volume_draw(lua_State *L, int table, VolumeDraw *draw);
-
-// Reads a list of at most MAX_CLIP_PLANES planes, or nil, and returns their number.
-int read_clip_planes(lua_State *L, int index, Plane *planes);
