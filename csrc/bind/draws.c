@@ -4,6 +4,7 @@
 #include "bind/bulk.h"
 #include "bind/mesh.h"
 #include "bind/shader.h"
+#include "bind/shader_inputs.h"
 #include "bind/value.h"
 
 #include <string.h>
@@ -56,7 +57,12 @@ static void read_style(DrawReader *reader, Options options, Draw *draw) {
     lua_State *L = reader->L;
     Style style = {.mesh = check_mesh(L, options.first + MESH, "mesh")};
     int given_shader = option_at(options, SHADER);
-    const Shader *shader = check_shader(L, given_shader ? given_shader : reader->default_shader, "shader");
+    const Shader *shader =
+        check_shader_for(L, given_shader ? given_shader : reader->default_shader, style.mesh);
+    if (!shader) {
+        reader->lacking = 1; // Lua code has run, so the pass is read again
+        return;
+    }
     style.blend = opt_choice(L, option_at(options, BLEND), "blend", BLENDS, BLEND_NONE);
     style.id_write = style.blend == BLEND_NONE || option_at(options, ID) != NOT_GIVEN;
     read_depth_options(L, options, &style);
@@ -74,7 +80,7 @@ static void read_style(DrawReader *reader, Options options, Draw *draw) {
     read_bindings(L, shader, option_at(options, UNIFORMS), reader->pass_uniforms, &reader->constants,
                   reader->target, bindings);
     style.bindings = bindings;
-    style.shader = shader_variant(shader, bindings, style.mesh->colors != NULL);
+    style.shader = shader_variant(shader, bindings, mesh_has(style.mesh, COLORS));
     style.discards = style.shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
 
     const Draw *previous = reader->draw_count ? &reader->draws[reader->draw_count - 1] : NULL;

@@ -2,7 +2,9 @@
 #include "bind/shader.h"
 
 #include "bind/bulk.h"
+#include "bind/mesh.h"
 #include "bind/module.h"
+#include "bind/shader_inputs.h"
 #include "bind/uniforms.h"
 #include "shade/ops.h"
 
@@ -63,8 +65,9 @@ static void add_uniform(lua_State *L, int index, ShaderObject *shader) {
     keep_value(L, index, 2 * shader->uniform_count);
 }
 
-// load(words, sources, uniforms) makes a shader. It trusts none of them.
+// load(words, sources, uniforms, attributes, retrace) makes a shader. It trusts none of them.
 static int load(lua_State *L) {
+    lua_settop(L, 5);
     Bulk words = check_bulk(L, 1, "words", NUMBER_I32), sources = check_bulk(L, 2, "sources", NUMBER_F64);
     check_table(L, 3, "uniforms");
     size_t uniform_count = lua_rawlen(L, 3);
@@ -85,9 +88,16 @@ static int load(lua_State *L) {
         add_uniform(L, index, shader);
         lua_settop(L, index);
     }
+    read_shader_inputs(L, index, 4, 5, &shader->code.inputs);
     const char *fault = code_load(&shader->code, code, words.count);
     if (fault)
         bad_argument(L, "words", "valid program expected, got %s", fault);
+    return 1;
+}
+
+static int form_for(lua_State *L) {
+    check_shader(L, 1, "shader");
+    push_shader_form(L, 1, check_mesh(L, 2, "mesh"));
     return 1;
 }
 
@@ -131,6 +141,7 @@ static void push_ops(lua_State *L) {
 
 static int open_backend(lua_State *L) {
     static const NamedInteger LIMITS[] = {
+        {"MAX_ATTRIBUTES", MAX_ATTRIBUTES - BUILT_IN_ATTRIBUTES},
         {"MAX_ROWS", MAX_ROWS},
         {"MAX_TEXTURES", MAX_TEXTURES},
         {"MAX_UNIFORMS", MAX_UNIFORMS},
@@ -165,7 +176,10 @@ static int open_backend(lua_State *L) {
     lua_setfield(L, -2, "sources");
     push_ops(L);
     lua_setfield(L, -2, "ops");
-    luaL_setfuncs(L, (const luaL_Reg[]){{"load", load}, {"call_from_c", call_from_c}, {NULL, NULL}}, 0);
+    luaL_setfuncs(L,
+                  (const luaL_Reg[]){
+                      {"load", load}, {"form_for", form_for}, {"call_from_c", call_from_c}, {NULL, NULL}},
+                  0);
     return 1;
 }
 

@@ -9,7 +9,8 @@
 #define CLUSTERS_PER_TASK 256
 
 void mesh_lay_out(Mesh *mesh, Layout *layout) {
-    mesh->positions = LAYOUT_ARRAY(layout, float, 3 * (size_t)mesh->vertex_count);
+    mesh->positions = mesh->attributes.list[POSITIONS].values =
+        LAYOUT_ARRAY(layout, float, 3 * (size_t)mesh->vertex_count);
     for (int k = 0; k < (int)mesh->primitive; k++)
         mesh->corners[k] = LAYOUT_ARRAY(layout, uint32_t, mesh->primitive_count + MAX_LANES);
     mesh->clusters = LAYOUT_ARRAY(layout, MeshBounds, mesh_cluster_count(mesh));

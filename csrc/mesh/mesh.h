@@ -5,6 +5,7 @@
 #include "base/layout.h"
 #include "math/extent.h"
 #include "math/mat4.h"
+#include "mesh/attribute.h"
 
 #define MAX_MESH_COUNT (1u << 28) // of vertices, and of primitives
 #define CLUSTER_SIZE 256          // consecutive primitives that share bounds
@@ -20,19 +21,26 @@ typedef struct {
 typedef struct {
     Primitive primitive;
     uint32_t vertex_count, primitive_count;
-    // Packed, with 3, 3, 2 and 4 floats a vertex. All but the positions may be NULL.
-    float *positions, *normals, *uvs, *colors;
+    float *positions; // the first attribute's values
     // corners[k][i] is the vertex, counted from 0, at corner k of primitive i. There is an array for each
     // corner of the primitive, even if the mesh came without indices, and MAX_LANES zeros follow its end.
     uint32_t *corners[3];
     MeshBounds bounds;    // of the vertices in use
     MeshBounds *clusters; // one for each CLUSTER_SIZE primitives
-    struct Shell *shell;  // its form as an occluder; NULL until it has been one
+    // Each update counts up `version`. The others are its value at the last change of the corners, and of
+    // either them or the positions.
+    uint64_t version, corners_version, shape_version;
+    Attributes attributes;
+    struct Shell *shell; // its form as an occluder; NULL until it has been one
 } Mesh;
 
 static inline Vec3 mesh_position(const Mesh *mesh, uint32_t vertex) {
     const float *position = mesh->positions + 3 * (size_t)vertex;
     return (Vec3){position[0], position[1], position[2]};
+}
+
+static inline bool mesh_has(const Mesh *mesh, int built_in) {
+    return mesh->attributes.list[built_in].values != NULL;
 }
 
 static inline uint32_t mesh_cluster_count(const Mesh *mesh) {
@@ -64,11 +72,12 @@ void mesh_extend(const Mesh *mesh, const Mat4 *model, Extent *extent);
 // The greatest distance from `center` to a vertex in use.
 double mesh_radius(const Mesh *mesh, Vec3 center);
 
+#define GOLDEN_HASH_FACTOR 0x9E3779B97F4A7C15u // 2^64 over the golden ratio
+
 // Finds the first vertex at the position of each. `table` has room for mesh_twin_table_words.
 void mesh_find_twins(const Mesh *mesh, uint32_t *twins, uint32_t *table);
 size_t mesh_twin_table_words(const Mesh *mesh);
 
-// Gives each vertex the mean normal of the triangles that meet at its position, weighted by their angles
-// there. `scratch` has room for mesh_smoothing_words.
-void mesh_smooth_normals(Mesh *mesh, uint32_t *scratch);
-size_t mesh_smoothing_words(const Mesh *mesh);
+// Gives each vertex the mean normal of the triangles that meet in its group, weighted by their angles
+// there. `groups` gives each vertex one that stands for its group, as twins do.
+void mesh_smooth_normals(Mesh *mesh, const uint32_t *groups);

@@ -14,10 +14,6 @@ size_t mesh_twin_table_words(const Mesh *mesh) {
     return (size_t)1 << table_bits(mesh);
 }
 
-size_t mesh_smoothing_words(const Mesh *mesh) {
-    return mesh->vertex_count + mesh_twin_table_words(mesh);
-}
-
 // The bits of a position, with -0 as 0.
 static void position_key(const Mesh *mesh, uint32_t vertex, uint32_t key[3]) {
     const float *position = mesh->positions + 3 * (size_t)vertex;
@@ -33,7 +29,7 @@ void mesh_find_twins(const Mesh *mesh, uint32_t *twins, uint32_t *table) {
         position_key(mesh, vertex, key);
         uint64_t hash = 0;
         for (int k = 0; k < 3; k++)
-            hash = (hash ^ hash >> 32 ^ key[k]) * 0x9E3779B97F4A7C15u;
+            hash = (hash ^ hash >> 32 ^ key[k]) * GOLDEN_HASH_FACTOR;
         size_t slot = hash >> (64 - bits);
         for (; table[slot] != UINT32_MAX; slot = (slot + 1) & (size - 1)) {
             position_key(mesh, table[slot], other);
@@ -56,7 +52,7 @@ static void add_triangle(Mesh *mesh, const uint32_t vertices[3]) {
           short_b = atanf((float)(vec3_dot(ab, vec3_sub(b, c)) * scale));
     float angles[3] = {RIGHT_ANGLE - short_a, RIGHT_ANGLE - short_b, short_a + short_b};
     for (int k = 0; k < 3; k++) {
-        float *sum = mesh->normals + 3 * (size_t)vertices[k];
+        float *sum = mesh->attributes.list[NORMALS].values + 3 * (size_t)vertices[k];
         sum[0] += (float)(normal.x * scale) * angles[k];
         sum[1] += (float)(normal.y * scale) * angles[k];
         sum[2] += (float)(normal.z * scale) * angles[k];
@@ -70,17 +66,16 @@ static void normalize(float normal[3]) {
         normal[k] = length > 0 ? normal[k] / length : (float)(k == 2);
 }
 
-void mesh_smooth_normals(Mesh *mesh, uint32_t *scratch) {
-    uint32_t *twins = scratch; // so that uv seams and unshared vertices leave no crease
-    mesh_find_twins(mesh, twins, scratch + mesh->vertex_count);
-    memset(mesh->normals, 0, 3 * sizeof(float) * mesh->vertex_count);
+void mesh_smooth_normals(Mesh *mesh, const uint32_t *groups) {
+    float *normals = mesh->attributes.list[NORMALS].values;
+    memset(normals, 0, 3 * sizeof(float) * mesh->vertex_count);
     for (size_t i = 0; i < mesh->primitive_count; i++)
-        add_triangle(mesh, (uint32_t[]){twins[mesh->corners[0][i]], twins[mesh->corners[1][i]],
-                                        twins[mesh->corners[2][i]]});
+        add_triangle(mesh, (uint32_t[]){groups[mesh->corners[0][i]], groups[mesh->corners[1][i]],
+                                        groups[mesh->corners[2][i]]});
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
-        if (twins[vertex] == vertex)
-            normalize(mesh->normals + 3 * vertex);
-        else
-            memcpy(mesh->normals + 3 * vertex, mesh->normals + 3 * (size_t)twins[vertex], 3 * sizeof(float));
+        if (groups[vertex] == vertex)
+            normalize(normals + 3 * vertex);
     }
+    for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        memmove(normals + 3 * vertex, normals + 3 * (size_t)groups[vertex], 3 * sizeof(float));
 }

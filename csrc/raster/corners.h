@@ -15,17 +15,9 @@ typedef struct {
     GroupRow rows[SLOT_PIXEL][3]; // by slot and corner
 } Corners;
 
-#define SLOTS_AT(first, count) ((((Slots)1 << (count)) - 1) << (first))
 #define POSITION_SLOTS SLOTS_AT(SLOT_POSITION, 3)
 #define NORMAL_SLOTS SLOTS_AT(SLOT_NORMAL, 3)
-#define UV_SLOTS SLOTS_AT(SLOT_UV, 2)
-#define COLOR_SLOTS SLOTS_AT(SLOT_COLOR, 4)
 #define CORNER_SLOTS SLOTS_AT(0, SLOT_PIXEL)
 
 #define EACH_SLOT(slot, slots)                                                                               \
     for (Slots left = (slots), slot; left && ((slot) = (Slots)__builtin_ctzll(left), true); left &= left - 1)
-
-// What a slot holds if the mesh lacks it.
-static inline float absent_value(Slots slot) {
-    return COLOR_SLOTS >> slot & 1 ? 1 : 0;
-}

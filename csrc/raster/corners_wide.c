@@ -1,21 +1,40 @@
 #include "raster/corners_wide.h"
 
-void WIDE(corners_fetch)(const Mesh *mesh, const uint32_t *primitives, int count, Slots slots, Corners *out) {
-    bool needs_faces = slots & NORMAL_SLOTS && !mesh->normals && mesh->primitive == PRIMITIVE_TRIANGLES;
+// A size that the compiler knows lets it keep the components in registers.
+static void fetch_any_size(Attribute source, const uint32_t *vertices, int count, int slot, int corner,
+                           Corners *out) {
+    UNROLL for (int size = 1; size <= 4; size++) {
+        if (source.size == size)
+            fetch_attribute(source.values, size, vertices, count, slot, corner, out);
+    }
+}
+
+void WIDE(corners_fetch)(const Style *style, const uint32_t *primitives, int count, Slots slots,
+                         Corners *out) {
+    const Mesh *mesh = style->mesh;
+    const Inputs *inputs = style->shader->inputs;
+    bool needs_faces =
+        slots & NORMAL_SLOTS && !mesh_has(mesh, NORMALS) && mesh->primitive == PRIMITIVE_TRIANGLES;
+    if (needs_faces)
+        slots = (slots & ~NORMAL_SLOTS) | POSITION_SLOTS;
+    uint32_t vertices[3][GROUP_SIZE + LANES];
     for (int corner = 0; corner < 3; corner++) {
         const uint32_t *indices = mesh->corners[MIN(corner, (int)mesh->primitive - 1)];
-        uint32_t vertices[GROUP_SIZE + LANES];
         for (int k = 0; k < count; k++)
-            vertices[k] = indices[primitives[k]];
-        wi_store(vertices + count, wi(0));
-        if (slots & POSITION_SLOTS || needs_faces)
-            fetch_attribute(mesh->positions, 3, vertices, count, SLOT_POSITION, corner, out);
-        if (slots & NORMAL_SLOTS && !needs_faces)
-            fetch_attribute(mesh->normals, 3, vertices, count, SLOT_NORMAL, corner, out);
-        if (slots & UV_SLOTS)
-            fetch_attribute(mesh->uvs, 2, vertices, count, SLOT_UV, corner, out);
-        if (slots & COLOR_SLOTS)
-            fetch_attribute(mesh->colors, 4, vertices, count, SLOT_COLOR, corner, out);
+            vertices[corner][k] = indices[primitives[k]];
+        wi_store(vertices[corner] + count, wi(0));
+    }
+    for (int input = 0; input < inputs->count; input++) {
+        int slot = inputs->attributes[input].slot, size = inputs->attributes[input].size;
+        if (!(slots & SLOTS_AT(slot, size)))
+            continue;
+        Attribute source = input_source(inputs, input, &mesh->attributes);
+        for (int corner = 0; corner < 3 && source.values; corner++)
+            fetch_any_size(source, vertices[corner], count, slot, corner, out);
+        for (int k = 0; k < 3 * size && !source.values; k++) {
+            for (int at = 0; at < count; at += LANES)
+                wf_store(out->rows[slot + k / 3][k % 3].values + at, wf(inputs->defaults[slot + k / 3]));
+        }
     }
     if (needs_faces)
         WIDE(corners_set_face_normals)(out, count);

@@ -6,7 +6,8 @@
 
 // Fetches at least `slots`, for `count` primitives and on to the end of that vector. A triangle of a mesh
 // with no normals gets its own. The last corner of a line or a point stands in for those that it lacks.
-void WIDE(corners_fetch)(const Mesh *mesh, const uint32_t *primitives, int count, Slots slots, Corners *out);
+void WIDE(corners_fetch)(const Style *style, const uint32_t *primitives, int count, Slots slots,
+                         Corners *out);
 
 // Sets each triangle's normals from its positions.
 void WIDE(corners_set_face_normals)(Corners *corners, int count);
@@ -15,16 +16,14 @@ void WIDE(corners_set_face_normals)(Corners *corners, int count);
 void WIDE(corners_run)(const Program *program, const Bindings *bindings, const Corners *in, int count,
                        Row *rows, Corners *out);
 
-// Sets one corner of `size` slots from a mesh's attribute, which may be NULL.
+// Sets one corner of `size` slots from a mesh's attribute.
 INLINE void fetch_attribute(const float *values, int size, const uint32_t *vertices, int count,
                             int first_slot, int corner, Corners *out) {
     for (int at = 0; at < count; at += LANES) {
         wfloat components[4];
-        if (values)
-            wf_gather4(values, vertices + at, (size_t)size, components);
+        wf_gather4(values, vertices + at, (size_t)size, components);
         UNROLL for (int k = 0; k < size; k++) {
-            wf_store(out->rows[first_slot + k][corner].values + at,
-                     values ? components[k] : wf(absent_value((Slots)first_slot)));
+            wf_store(out->rows[first_slot + k][corner].values + at, components[k]);
         }
     }
 }

@@ -182,7 +182,7 @@ static void fetch_positions(ProgramScratch *programs, const Style *style, uint32
     uint32_t primitives[GROUP_SIZE];
     for (int k = 0; k < count; k++)
         primitives[k] = first + (uint32_t)k;
-    WIDE(corners_fetch)(mesh, primitives, count, program->reads | POSITION_SLOTS, &programs->corners);
+    WIDE(corners_fetch)(style, primitives, count, program->reads | POSITION_SLOTS, &programs->corners);
     WIDE(corners_run)
     (program, style->bindings, &programs->corners, count, programs->rows, &programs->corners);
 }

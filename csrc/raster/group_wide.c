@@ -60,10 +60,10 @@ static void fetch_attributes(Canvas *canvas, const uint32_t *primitives, Slots s
     ProgramScratch *programs = canvas->programs;
     int count = canvas->group.count;
     Slots given = vertex ? vertex->writes : 0;
-    bool moves_faces = position && slots & NORMAL_SLOTS && !(given & NORMAL_SLOTS) && !style->mesh->normals &&
-                       style->mesh->primitive == PRIMITIVE_TRIANGLES;
+    bool moves_faces = position && slots & NORMAL_SLOTS && !(given & NORMAL_SLOTS) &&
+                       !mesh_has(style->mesh, NORMALS) && style->mesh->primitive == PRIMITIVE_TRIANGLES;
     Slots fetched = (slots & ~given) | (vertex ? vertex->reads : 0) | (moves_faces ? position->reads : 0);
-    WIDE(corners_fetch)(style->mesh, primitives, count, fetched, &programs->corners);
+    WIDE(corners_fetch)(style, primitives, count, fetched, &programs->corners);
     if (moves_faces) {
         WIDE(corners_run)
         (position, style->bindings, &programs->corners, count, programs->rows, &programs->moved);
@@ -76,11 +76,10 @@ static void fetch_attributes(Canvas *canvas, const uint32_t *primitives, Slots s
         memcpy(programs->corners.rows[SLOT_NORMAL], programs->moved.rows[SLOT_NORMAL], 9 * sizeof(GroupRow));
 }
 
-// Multiplies three slots by the 3x4 matrix that lies `offset` bytes into each lane's instance.
-INLINE void transform(const Canvas *canvas, int at, size_t offset, int first_slot) {
+// The 3x4 matrix that lies `offset` bytes into each lane's instance.
+INLINE void load_matrix(const Canvas *canvas, int at, size_t offset, wfloat matrix[3][4]) {
     const uint32_t *instances = canvas->group.instances + at;
     const float *rows = (const float *)((const char *)canvas->arena->slots + offset);
-    wfloat matrix[3][4];
     if (mask_bits(wi_eq(wi_load(instances), wi((int32_t)instances[0]))) == ALL_LANES) {
         UNROLL for (int k = 0; k < 12; k++) {
             matrix[k / 4][k % 4] = wf(rows[(size_t)instances[0] * ARENA_SLOT_WORDS + (size_t)k]);
@@ -90,6 +89,9 @@ INLINE void transform(const Canvas *canvas, int at, size_t offset, int first_slo
             wf_gather4(rows + 4 * k, instances, ARENA_SLOT_WORDS, matrix[k]);
         }
     }
+}
+
+INLINE void multiply(const Canvas *canvas, int at, wfloat matrix[3][4], int first_slot) {
     GroupRow(*slots)[3] = canvas->programs->corners.rows + first_slot;
     UNROLL for (int corner = 0; corner < 3; corner++) {
         wfloat v[3];
@@ -101,6 +103,28 @@ INLINE void transform(const Canvas *canvas, int at, size_t offset, int first_slo
             wf_store(slots[k][corner].values + at,
                      wf_fma(row[0], v[0], wf_fma(row[1], v[1], wf_fma(row[2], v[2], row[3]))));
         }
+    }
+}
+
+INLINE void transform(const Canvas *canvas, int at, size_t offset, int first_slot) {
+    wfloat matrix[3][4];
+    load_matrix(canvas, at, offset, matrix);
+    multiply(canvas, at, matrix, first_slot);
+}
+
+// A tangent is a direction. Its fourth number gives the bitangent's side, which a mirroring model swaps.
+static void transform_tangents(const Canvas *canvas, int at, const Inputs *inputs) {
+    wfloat m[3][4], determinant = wf(0);
+    load_matrix(canvas, at, offsetof(Instance, model), m);
+    UNROLL for (int k = 0; k < 3; k++) {
+        determinant +=
+            m[0][k] * (m[1][(k + 1) % 3] * m[2][(k + 2) % 3] - m[1][(k + 2) % 3] * m[2][(k + 1) % 3]);
+        m[k][3] = wf(0);
+    }
+    multiply(canvas, at, m, inputs->tangent_slot);
+    for (int corner = 0; corner < 3 && inputs->tangent_has_sign; corner++) {
+        float *sides = canvas->programs->corners.rows[inputs->tangent_slot + 3][corner].values + at;
+        wf_store(sides, wf_select(wf_lt(determinant, wf(0)), -wf_load(sides), wf_load(sides)));
     }
 }
 
@@ -135,7 +159,12 @@ static void apply_weights(const Canvas *canvas, int at, const uint32_t *slots, w
 
 static Slots varying_slots(const Style *style) {
     const Program *vertex = style->shader->vertex;
-    Slots absent = (style->mesh->uvs ? 0 : UV_SLOTS) | (style->mesh->colors ? 0 : COLOR_SLOTS);
+    const Inputs *inputs = style->shader->inputs;
+    Slots absent = 0;
+    for (int k = UVS; k < inputs->count; k++) { // normals that are absent are made
+        if (!input_source(inputs, k, &style->mesh->attributes).values)
+            absent |= SLOTS_AT(inputs->attributes[k].slot, inputs->attributes[k].size);
+    }
     return style->shader->fragment->reads & CORNER_SLOTS & ~(absent & ~(vertex ? vertex->writes : 0));
 }
 
@@ -150,10 +179,13 @@ void WIDE(group_set_up)(Canvas *canvas) {
 
     const Program *vertex = style->shader->vertex;
     bool faces_eye = group->varying & NORMAL_SLOTS && style->mesh->primitive != PRIMITIVE_TRIANGLES &&
-                     !style->mesh->normals && !(vertex && vertex->writes & NORMAL_SLOTS);
+                     !mesh_has(style->mesh, NORMALS) && !(vertex && vertex->writes & NORMAL_SLOTS);
     bool has_position = group->varying & POSITION_SLOTS || faces_eye,
          has_normal = group->varying & NORMAL_SLOTS;
     Slots slots = group->varying | (has_position ? POSITION_SLOTS : 0) | (has_normal ? NORMAL_SLOTS : 0);
+    const Inputs *inputs = style->shader->inputs;
+    bool has_tangent =
+        inputs->tangent_slot && slots & SLOTS_AT(inputs->tangent_slot, 3 + inputs->tangent_has_sign);
     fetch_attributes(canvas, sources.primitives, slots);
     for (int at = 0; at < group->count; at += LANES) {
         if (has_position)
@@ -162,6 +194,8 @@ void WIDE(group_set_up)(Canvas *canvas) {
             face_the_eye(canvas, at);
         else if (has_normal)
             transform(canvas, at, offsetof(Instance, normal_matrix), SLOT_NORMAL);
+        if (has_tangent)
+            transform_tangents(canvas, at, inputs);
         wmask differs = mask_not(wi_eq(wi_load(sources.weights + at), wi(OWN_WEIGHTS)));
         if (mask_bits(differs))
             apply_weights(canvas, at, sources.weights + at, differs);

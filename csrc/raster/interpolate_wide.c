@@ -145,7 +145,7 @@ static void find_other(const Canvas *canvas, const uint32_t *fragments, Slots sl
         wfloat depth = wf_clamp(depth_at(plane, x - 0.5f, y - 0.5f), plane.z, shape[5]);
         out[0] = 1 - wf_clamp(depth, wf(0), wf(1)), out[1] = -plane.dx, out[2] = -plane.dy;
     } else {
-        out[0] = wf(absent_value(slot));
+        out[0] = wf(group->style->shader->inputs->defaults[slot]);
     }
 }
 

@@ -85,7 +85,9 @@ static const int32_t *read_code(Loader *loader) {
 static void read_inputs(Loader *loader, Stage stage, InputRows inputs[SLOT_COUNT]) {
     bool is_fragment = stage == STAGE_FRAGMENT;
     for (int left = read_below(loader, MAX_ROWS + 1, "too many inputs"); left > 0; left--) {
-        int slot = read_below(loader, is_fragment ? SLOT_COUNT : SLOT_VARYING, "an input out of range");
+        int slot = read_below(loader, SLOT_COUNT, "an input out of range");
+        require(loader, is_fragment || loader->code->inputs.slots >> slot & 1,
+                "an input out of range");
         bool has_slopes = is_fragment && (slot < SLOT_PIXEL || slot == SLOT_DEPTH);
         int16_t *parts[] = {&inputs[slot].value, &inputs[slot].dx, &inputs[slot].dy};
         int16_t *part = parts[read_below(loader, has_slopes ? 3 : 1, "a derivative that does not exist")];
@@ -143,12 +145,14 @@ static const Program *read_program(Loader *loader, Stage stage, Program *program
 
 static void read_variant(Loader *loader, Shader *shader, Program programs[STAGE_COUNT]) {
     shader->owner = loader->code;
+    shader->inputs = &loader->code->inputs;
     shader->fragment = read_program(loader, STAGE_FRAGMENT, &programs[STAGE_FRAGMENT]);
     shader->position = read_program(loader, STAGE_POSITION, &programs[STAGE_POSITION]);
     shader->vertex = read_program(loader, STAGE_VERTEX, &programs[STAGE_VERTEX]);
     require(loader, shader->fragment, "no fragment program");
     for (int slot = SLOT_VARYING; shader->fragment && slot < SLOT_PIXEL; slot++) {
-        bool is_given = shader->vertex && shader->vertex->outputs[slot] != NO_ROW;
+        bool is_given =
+            shader->inputs->slots >> slot & 1 || (shader->vertex && shader->vertex->outputs[slot] != NO_ROW);
         require(loader, is_given || shader->fragment->inputs[slot].value == NO_ROW, "a varying never given");
     }
 }

@@ -19,6 +19,7 @@ typedef enum { STAGE_FRAGMENT, STAGE_POSITION, STAGE_VERTEX, STAGE_COUNT } Stage
 typedef struct ShaderCode {
     int source_count, texture_count;
     uint32_t optional_textures; // a bit for each
+    Inputs inputs;
 
     // code_load sets the rest.
     int kept_count;

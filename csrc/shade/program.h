@@ -4,32 +4,15 @@
 
 #include "base/cpu.h"
 #include "image/image.h"
+#include "shade/inputs.h"
 
 #define ROW_LENGTH 256
 #define MAX_ROWS 256
-#define MAX_VARYINGS 32 // numbers that a vertex function may hand on
 #define NO_ROW (-1)
 
 typedef struct {
     _Alignas(ALIGNMENT) float values[ROW_LENGTH + MAX_LANES]; // the spare vector lets a writer overshoot
 } Row;
-
-// One number each. A vertex program reads the first twelve from the mesh, in model space. A fragment program
-// reads them in world space, with positions from the view's origin, and those before SLOT_PIXEL are
-// interpolated across the triangle.
-enum {
-    SLOT_POSITION = 0,
-    SLOT_NORMAL = 3,
-    SLOT_UV = 6,
-    SLOT_COLOR = 8,
-    SLOT_VARYING = 12,
-    SLOT_PIXEL = SLOT_VARYING + MAX_VARYINGS, // x and y
-    SLOT_DEPTH = SLOT_PIXEL + 2,              // 0 at the near plane, 1 at the far plane
-    SLOT_FRONT,                               // 1 or 0
-    SLOT_COUNT
-};
-
-typedef uint64_t Slots; // a bit for each
 
 // The outputs of a fragment program. OUTPUT_DISCARD is nonzero where the fragment is to be dropped.
 enum { OUTPUT_RED, OUTPUT_GREEN, OUTPUT_BLUE, OUTPUT_ALPHA, OUTPUT_DISCARD };
@@ -54,6 +37,7 @@ typedef struct {
     const Program *fragment;
     const Program *position; // the vertex function, cut down to its position; NULL unless it moves vertices
     const Program *vertex; // the vertex function, cut down to what `fragment` reads; NULL if that is nothing
+    const Inputs *inputs;
     const struct ShaderCode *owner;
 } Shader;
 

@@ -240,7 +240,7 @@ describe("a mistake in a shader", function()
     { "vec2 has no field 'z'", function(v) return v.uv.z end },
     { "vec4 has no field 'xg'", function(v) return v.color.xg end },
     { "cannot be changed", function(v) v.color.a = 1 end },
-    { "no input 'colour'", function(v) return v.colour end },
+    { "no input '1'", function(v) return v[1] end },
     { "no uniform 'light'", function(_, u) return u.light end },
     { "vec3 or vec4 expected, got vec2", function(v) return v.uv end },
     { "vec3 or vec4 expected, got nil", function() end },
@@ -305,10 +305,10 @@ describe("a mistake in a shader", function()
     refuses("at most 256 uniforms", F.shader, { fragment = plain, uniforms = many(257, 1) })
     refuses("at most 32 textures", F.shader, { fragment = plain, uniforms = many(33, "texture") })
     refuses("at most 4096 numbers", F.shader, { fragment = plain, uniforms = many(90, "projection") })
-    refuses("at most 32 numbers", F.shader, {
+    refuses("at most 48 numbers", F.shader, {
       fragment = plain,
       vertex = function()
-        return many(33, 1)
+        return many(49, 1)
       end,
     })
     refuses("at most 100000", color, function(v)

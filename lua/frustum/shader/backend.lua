@@ -1,6 +1,7 @@
 -- What the compiler needs of C: csrc/bind/shader.c.
 
 ---@class frustum.shader.backend
+---@field MAX_ATTRIBUTES integer
 ---@field MAX_ROWS integer
 ---@field MAX_TEXTURES integer
 ---@field MAX_UNIFORMS integer
@@ -8,7 +9,8 @@
 ---@field slots table<string, integer> of csrc/shade/program.h
 ---@field sources table<string, integer> where the pass's constants are
 ---@field ops { name: string, signature: string }[] by code
----@field load fun(words: integer[], sources: number[], uniforms: table[]): frustum.shader
+---@field load fun(words: integer[], sources: number[], uniforms: table[], named: table[], retrace: function): frustum.shader
+---@field form_for fun(shader: frustum.shader, mesh: frustum.mesh): frustum.shader for the sizes of its attributes
 ---@field call_from_c fun(fn: function): function
 local backend = require("frustum.core")._shader_backend()
 

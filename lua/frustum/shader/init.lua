@@ -1,6 +1,7 @@
 -- F.shader. A shader's functions are traced (trace, library, value), optimized (optimize, graph, slopes) and
 -- compiled (compile, instructions); C then checks the result, and runs it.
 local Uniforms = require "frustum.shader.uniforms"
+local attributes = require "frustum.shader.attributes"
 local backend = require "frustum.shader.backend"
 local compile = require "frustum.shader.compile"
 local options = require "frustum.options"
@@ -13,19 +14,40 @@ require "frustum.shader.library" -- for the methods of symbolic values
 ---@field vertex? fun(v: frustum.vertex_inputs, u: table<string, frustum.symbol>): table<string, frustum.operand> gives
 ---new attributes, in model space, and varyings
 ---@field uniforms? table<string, any> a default for each, or the name of its type
+---@field attributes? table<string, any> the same for a mesh's named attributes, which need no declaring
 
 local KINDS = {
   fragment = options.required(options.of_type("function")),
   vertex = options.of_type("function"),
   uniforms = options.table,
+  attributes = options.table,
 }
+
+local function copy(map)
+  local copied = {}
+  for key, value in pairs(map or {}) do
+    copied[key] = value
+  end
+  return copied
+end
 
 ---Makes a shader, by running its functions once on symbolic values.
 ---@param definition frustum.shader_options
 ---@return frustum.shader
 return function(definition)
   definition = options.check("shader", definition, KINDS)
-  local uniforms = Uniforms.new(definition.uniforms or {})
-  local fragment, vertex = trace.functions(definition.fragment, definition.vertex, uniforms)
-  return backend.load(compile(fragment, vertex, uniforms), uniforms.sources, uniforms)
+  local fragment_function, vertex_function = definition.fragment, definition.vertex
+  local declared_uniforms, declared_attributes = copy(definition.uniforms), copy(definition.attributes)
+  local function build(size_of)
+    local uniforms = Uniforms.new(declared_uniforms)
+    local named, find = attributes.new(declared_attributes, size_of)
+    local fragment, vertex = trace.functions(fragment_function, vertex_function, uniforms, find)
+    local function retrace(sizes)
+      return build(function(name)
+        return sizes[name]
+      end)
+    end
+    return backend.load(compile(fragment, vertex, uniforms), uniforms.sources, uniforms, named, retrace)
+  end
+  return attributes.guess(build)
 end

@@ -68,9 +68,12 @@ local function leaves(owner, op, first, type)
   return value.new(nodes, type)
 end
 
-local function strict(fields, kind)
+local function strict(fields, kind, find_other)
   return setmetatable({}, {
     __index = function(_, name)
+      if find_other and rawequal(fields[name], nil) then
+        fields[name] = find_other(name)
+      end
       if rawequal(fields[name], nil) then
         local names = table.concat(trace.sorted_names(fields, error), ", ")
         errors.raise(
@@ -119,9 +122,22 @@ local function fragment_inputs(owner, varyings)
   return inputs
 end
 
-local function run(fn, is_fragment, inputs, uniforms)
+local TYPES_BY_SIZE = { "number", "vec2", "vec3", "vec4" }
+
+-- Gives a function from a name to the symbol for that attribute of the mesh. `free` tells where they end.
+local function named_inputs(owner, find, free)
+  return function(name)
+    local attribute = not FRAGMENT_ONLY[name] and find(name)
+    if attribute then
+      free.last = math.min(free.last, attribute.slot)
+      return leaves(owner, "input", attribute.slot, TYPES_BY_SIZE[attribute.size])
+    end
+  end
+end
+
+local function run(fn, is_fragment, inputs, uniforms, named)
   local outer, stage = running, { is_fragment = is_fragment, conditions = {}, discards = {} }
-  local v, u = strict(inputs, "input"), strict(uniforms, "uniform")
+  local v, u = strict(inputs, "input", named), strict(uniforms, "uniform")
   running = stage
   local ok, result = node.record(fn, v, u)
   running = outer
@@ -172,8 +188,8 @@ local function vertex_output(fn, name, result)
   return nodes --[[@as table]]
 end
 
-local function trace_vertex(fn, owner, uniforms)
-  local results, stage = run(fn, false, mesh_inputs(owner), uniforms)
+local function trace_vertex(fn, owner, uniforms, named)
+  local results, stage = run(fn, false, mesh_inputs(owner), uniforms, named)
   local function refuse()
     refuse_result(
       fn,
@@ -195,20 +211,12 @@ local function trace_vertex(fn, owner, uniforms)
       outputs[slot + k - 1] = part
     end
   end
-  if next_slot > SLOT.pixel then
-    refuse_result(
-      fn,
-      "varyings hold at most %d numbers, got %d",
-      SLOT.pixel - SLOT.varying,
-      next_slot - SLOT.varying
-    )
-  end
   check_conditions(stage, outputs)
-  return outputs, varyings
+  return outputs, varyings, next_slot
 end
 
-local function trace_fragment(fn, owner, uniforms, varyings)
-  local color, stage = run(fn, true, fragment_inputs(owner, varyings), uniforms)
+local function trace_fragment(fn, owner, uniforms, varyings, named)
+  local color, stage = run(fn, true, fragment_inputs(owner, varyings), uniforms, named)
   local rgba = color_nodes(color)
     or refuse_result(
       fn,
@@ -231,20 +239,28 @@ end
 ---@param fragment function
 ---@param vertex function?
 ---@param declared frustum.shader.uniforms
+---@param find_attribute frustum.shader.attribute_finder
 ---@return table<integer, frustum.shader.node> fragment
 ---@return table<integer, frustum.shader.node> vertex
-function trace.functions(fragment, vertex, declared)
+function trace.functions(fragment, vertex, declared, find_attribute)
   local uniforms = {}
   for _, uniform in ipairs(declared) do
     local op = uniform.type == "texture" and "texture" or "source"
     uniforms[uniform.name] = leaves(declared, op, uniform.first, uniform.type)
     uniforms[uniform.name].nodes[1].is_truth = type(uniform.default) == "boolean"
   end
-  local vertex_outputs, varyings = {}, {}
+  local vertex_outputs, varyings, free = {}, {}, { first = SLOT.varying, last = SLOT.pixel }
+  local named = named_inputs(declared, find_attribute, free)
   if vertex then
-    vertex_outputs, varyings = trace_vertex(vertex, declared, uniforms)
+    vertex_outputs, varyings, free.first = trace_vertex(vertex, declared, uniforms, named)
   end
-  return trace_fragment(fragment, declared, uniforms, varyings), vertex_outputs
+  local fragment_outputs = trace_fragment(fragment, declared, uniforms, varyings, named)
+  if free.first > free.last then
+    local most = SLOT.pixel - SLOT.varying
+    local problem = "varyings and named attributes hold at most %d numbers, got %d"
+    refuse_result(vertex, problem, most, most + free.first - free.last)
+  end
+  return fragment_outputs, vertex_outputs
 end
 
 return trace

@@ -3,12 +3,18 @@
 ---@class frustum
 local F = {}
 
+---Numbers for each vertex.
+---@class frustum.mesh_attribute
+---@field size? 1|2|3|4 How many. An update may leave it out.
+---@field data frustum.bulk
+
 ---What `mesh:update` can replace. Each is bulk data, as long as what the mesh was made with.
 ---@class frustum.mesh_changes
 ---@field positions? frustum.bulk x, y, z for each vertex.
 ---@field normals? frustum.bulk|"smooth" x, y, z for each vertex, or "smooth" to compute them. Default: flat.
 ---@field uvs? frustum.bulk u, v for each vertex; (0, 0) is a texture's top left.
 ---@field colors? frustum.bulk Linear r, g, b, a for each vertex.
+---@field attributes? table<string, frustum.mesh_attribute> More data for each vertex, which shaders read as `v.name`.
 ---@field indices? frustum.bulk A vertex for each corner. Without any, the vertices are taken in order.
 ---@field index_base? 0|1 What these indices count from. Default 1.
 
@@ -16,6 +22,7 @@ local F = {}
 ---@class frustum.mesh_options: frustum.mesh_changes
 ---@field positions frustum.bulk x, y, z for each vertex.
 ---@field primitive? "triangles"|"lines"|"points" Default "triangles".
+---@field crease? number With smooth normals, edges that bend by more radians stay sharp. Their vertices get copies.
 
 ---Vertices, and the triangles, lines or points that they form.
 ---@class frustum.mesh
@@ -56,8 +63,23 @@ function Mesh:colors(out) end
 ---@return frustum.array
 function Mesh:indices(out) end
 
+---A copy of an attribute and its size, or nil if there is none.
+---@param name string
+---@param out? frustum.array
+---@return frustum.array?
+---@return integer size
+function Mesh:attribute(name, out) end
+
+---The size of each named attribute.
+---@return table<string, integer>
+function Mesh:attributes() end
+
+---A number that grows with each update, which tells when a copy of the mesh is stale.
+---@return integer
+function Mesh:version() end
+
 ---Whether the mesh has an attribute.
----@param attribute "positions"|"normals"|"uvs"|"colors"
+---@param attribute "positions"|"normals"|"uvs"|"colors"|string
 ---@return boolean
 function Mesh:has(attribute) end
 
