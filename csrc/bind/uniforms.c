@@ -119,6 +119,30 @@ static void gather(lua_State *L, int table, bool is_strict, Gathering *draw) {
     }
 }
 
+static void gather_all(lua_State *L, int draw_uniforms, int pass_uniforms, bool is_complete,
+                       Gathering *draw) {
+    const ShaderObject *shader = draw->shader;
+    memset(draw->is_set, 0, sizeof draw->is_set);
+    luaL_checkstack(L, 8, NULL);
+    gather(L, draw_uniforms, true, draw);
+    gather(L, pass_uniforms, false, draw);
+    for (int i = 0; is_complete && shader->required_count > 0 && i < shader->uniform_count; i++) {
+        const Uniform *uniform = &shader->uniforms[i];
+        if (uniform->is_required && !draw->is_set[i])
+            bad_argument(L, uniform->name, "%s expected in 'uniforms', got nil",
+                         UNIFORM_TYPE_NAMES[uniform->type]);
+    }
+}
+
+void check_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
+                    bool is_complete) {
+    Texture *textures[MAX_TEXTURES];
+    Gathering draw; // too large to clear
+    draw.shader = (const ShaderObject *)shader->owner;
+    draw.textures = textures;
+    gather_all(L, draw_uniforms, pass_uniforms, is_complete, &draw);
+}
+
 static const char *texture_name(const ShaderObject *shader, int number) {
     const Uniform *uniform = shader->uniforms;
     while (uniform->type != UNIFORM_TEXTURE || uniform->first != number)
@@ -149,21 +173,12 @@ void read_bindings(lua_State *L, const Shader *shader, int draw_uniforms, int pa
     Gathering draw; // too large to clear
     draw.shader = object;
     draw.textures = (Texture **)bindings_textures(out);
-    memset(draw.is_set, 0, sizeof draw.is_set);
     memcpy(draw.sources, object->sources, (size_t)code->source_count * sizeof(double));
     memcpy(draw.sources, constants, sizeof *constants);
     for (int number = 0; number < code->texture_count; number++)
         draw.textures[number] = object->textures[number];
 
-    luaL_checkstack(L, 8, NULL);
-    gather(L, draw_uniforms, true, &draw);
-    gather(L, pass_uniforms, false, &draw);
-    for (int i = 0; object->required_count > 0 && i < object->uniform_count; i++) {
-        const Uniform *uniform = &object->uniforms[i];
-        if (uniform->is_required && !draw.is_set[i])
-            bad_argument(L, uniform->name, "%s expected in 'uniforms', got nil",
-                         UNIFORM_TYPE_NAMES[uniform->type]);
-    }
+    gather_all(L, draw_uniforms, pass_uniforms, true, &draw);
     for (int number = 0; number < code->texture_count; number++) {
         if (draw.textures[number])
             prepare_texture(L, object, number, draw.textures[number], target);

@@ -40,3 +40,8 @@ typedef struct {
 } ShaderObject;
 
 void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sources, Texture **textures);
+
+// Raises what read_bindings would for the names and values in the two tables, and does nothing else. Unless
+// `is_complete`, required uniforms may be missing.
+void check_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
+                    bool is_complete);
