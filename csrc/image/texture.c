@@ -8,13 +8,13 @@
 #define TEXELS_PER_TASK 32768
 
 void texture_lay_out(Texture *texture, Layout *layout) {
-    if (texture->filter == FILTER_NEAREST)
+    if (texture_is_nearest(texture))
         return;
     const Image *image = texture->image;
     texture->kind = format_is_bytes(image->format) ? TEXEL_FIXED : (TexelKind)format_words(image->format);
     texture->level_count = 1;
     int mipmaps_width = 0, rows = image->height + 2;
-    while (texture->filter == FILTER_TRILINEAR && MAX(image->width, image->height) >> texture->level_count)
+    while (texture->filter >= FILTER_TRILINEAR && MAX(image->width, image->height) >> texture->level_count)
         mipmaps_width += level_side(image->width, texture->level_count++) + 2;
 
     // Whole vectors are written to each row.

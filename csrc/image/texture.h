@@ -14,7 +14,7 @@
 #define FRACTION_BITS 15
 #define FRACTION_ONE (1 << FRACTION_BITS)
 
-typedef enum { FILTER_NEAREST, FILTER_BILINEAR, FILTER_TRILINEAR } Filter;
+typedef enum { FILTER_NEAREST, FILTER_BILINEAR, FILTER_TRILINEAR, FILTER_ANISOTROPIC } Filter;
 typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } Wrap;
 
 // Each value is also the number of words in such a texel.
@@ -26,12 +26,13 @@ typedef enum {
 
 typedef struct {
     const Image *image;
-    Filter filter;
+    Filter filter;  // where a pixel spans more than a texel
+    bool is_blocky; // elsewhere: takes the nearest texel, and does not interpolate
     Wrap wrap[2];
     bool ignores_alpha;
 
     TexelKind kind;
-    int level_count; // 0 for FILTER_NEAREST
+    int level_count; // 0 if it reads its image
     int pitch;       // texels from one row to the next
 
     // By level. One more entry repeats the last level, which then has a coarser one to blend with.
@@ -47,7 +48,11 @@ static inline int level_side(int side, int level) {
     return MAX(side >> level, 1);
 }
 
-// Takes the texels from `layout`, given the image, filter and wrap. FORMAT_R32U needs FILTER_NEAREST.
+static inline bool texture_is_nearest(const Texture *texture) {
+    return texture->filter == FILTER_NEAREST && texture->is_blocky;
+}
+
+// Takes the texels from `layout`, given the image, filters and wrap. FORMAT_R32U needs a nearest texture.
 void texture_lay_out(Texture *texture, Layout *layout);
 
 // Brings the texels up to date, if the image has changed. Comes before any lookup.
@@ -60,11 +65,12 @@ KERNEL(bool, texture_fill, const Texture *texture, int level, int first_row, int
 // The lookups take arrays of `count` floats, and run on to the end of that vector. Any float is a safe
 // coordinate, and an output may be an input.
 
-// The mip level for uv that changes per pixel by `slopes`: du/dx, dv/dx, du/dy and dv/dy.
-KERNEL(void, texture_level, const Texture *texture, const float *const slopes[4], float *level, int count);
+// Linear colors with straight alpha, for uv that changes per pixel by `slopes`: du/dx, dv/dx, du/dy, dv/dy.
+KERNEL(void, texture_sample, const Texture *texture, const float *u, const float *v,
+       const float *const slopes[4], float *const rgba[4], int count);
 
-// Linear colors with straight alpha.
-KERNEL(void, texture_sample, const Texture *texture, const float *u, const float *v, const float *level,
+// The same at a given mip level.
+KERNEL(void, texture_sample_level, const Texture *texture, const float *u, const float *v, const float *level,
        float *const rgba[4], int count);
 
 // The filtered share of texels that are at least `depth`. The image is FORMAT_R32F.

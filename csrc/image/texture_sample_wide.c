@@ -41,50 +41,80 @@ INLINE Level mixed_levels(const Texture *texture, wint level) {
 }
 
 // Positions count from the middle of the border, which is half a texel before coordinate 0.
-INLINE void locate(Level level, int pitch, wfloat u, wfloat v, Footprint *at) {
-    wint x = wf_round(wf_fma(u, level.width, wf(0.5f * FRACTION_ONE)));
-    wint y = wf_round(wf_fma(v, level.height, wf(0.5f * FRACTION_ONE)));
+INLINE wint position_of(wfloat coordinate, wfloat side) {
+    return wf_round(wf_fma(coordinate, side, wf(0.5f * FRACTION_ONE)));
+}
+
+INLINE wint middle_of_texel(wint position, wfloat side) {
+    return wi_min((position + FRACTION_ONE / 2) & -FRACTION_ONE, wf_round(side));
+}
+
+// The lanes in `nearest` move to the middle of their texel.
+INLINE void locate(Level level, int pitch, wfloat u, wfloat v, unsigned nearest, Footprint *at) {
+    wint x = position_of(u, level.width), y = position_of(v, level.height);
+    if (nearest) {
+        x = wi_select(mask_from_bits(nearest), middle_of_texel(x, level.width), x);
+        y = wi_select(mask_from_bits(nearest), middle_of_texel(y, level.height), y);
+    }
     wi_store(at->top_left, level.corner + (y >> FRACTION_BITS) * pitch + (x >> FRACTION_BITS));
     at->across = x & (FRACTION_ONE - 1);
     at->down = y & (FRACTION_ONE - 1);
 }
 
+// Where a vector of lookups reads, but for its coordinates.
 typedef struct {
-    Footprint finer, coarser;
+    Level finer, coarser;
     wint coarser_share;
-} Lookup;
+    bool needs_coarser;
+    unsigned nearest; // a bit for each lane that does not interpolate
+} Levels;
 
 // Levels are rounded down to this, so that a texture drawn at its own size needs only level 0.
 #define LEAST_LEVEL_STEPS 16
 
-// Returns one bit for each vector, set if it needs its coarser level.
-static uint64_t plan_lookups(const Texture *texture, const float *u, const float *v, const float *level,
-                             Lookup *lookups, int count) {
-    _Static_assert(MAX_LOOKUPS / LANES <= 64, "a bit for each vector");
-    const Wrap wrap_u = texture->wrap[0], wrap_v = texture->wrap[1];
-    const wfloat last_level = wf((float)texture->level_count - 1);
-    const int pitch = texture->pitch;
-    uint64_t blended = 0;
-    for (int i = 0; i < count; i += LANES, lookups++) {
-        wfloat s = wrap_coordinate(wrap_u, wf_load(u + i)), t = wrap_coordinate(wrap_v, wf_load(v + i));
-        wint steps = wf_round(wf_clamp(wf_load(level + i), wf(0), last_level) * FRACTION_ONE);
-        steps &= -LEAST_LEVEL_STEPS;
-        if (!mask_bits(wi_lt(wi(0), steps))) {
-            locate(same_level(texture, 0), pitch, s, t, &lookups->finer);
-            continue;
-        }
-        wint finer = steps >> FRACTION_BITS;
-        if (mask_bits(wi_eq(finer, wi(finer[0]))) == ALL_LANES) {
-            locate(same_level(texture, finer[0]), pitch, s, t, &lookups->finer);
-            locate(same_level(texture, finer[0] + 1), pitch, s, t, &lookups->coarser);
-        } else {
-            locate(mixed_levels(texture, finer), pitch, s, t, &lookups->finer);
-            locate(mixed_levels(texture, finer + 1), pitch, s, t, &lookups->coarser);
-        }
-        lookups->coarser_share = steps & (FRACTION_ONE - 1);
-        blended |= UINT64_C(1) << (i / LANES);
+INLINE Levels choose_levels(const Texture *texture, wfloat level) {
+    wint steps = wf_round(wf_clamp(level, wf(0), wf((float)texture->level_count - 1)) * FRACTION_ONE);
+    steps &= -LEAST_LEVEL_STEPS;
+    Levels levels = {.coarser_share = steps & (FRACTION_ONE - 1)};
+    if (texture->is_blocky || texture->filter == FILTER_NEAREST) {
+        unsigned shrunk = mask_bits(wf_le(wf((float)LEAST_LEVEL_STEPS / FRACTION_ONE), level));
+        levels.nearest = texture->is_blocky ? ALL_LANES & ~shrunk : shrunk;
     }
-    return blended;
+    levels.needs_coarser = mask_bits(wi_lt(wi(0), levels.coarser_share));
+    wint finer = steps >> FRACTION_BITS;
+    if (mask_bits(wi_eq(finer, wi(finer[0]))) == ALL_LANES) {
+        levels.finer = same_level(texture, finer[0]);
+        levels.coarser = same_level(texture, finer[0] + 1);
+    } else {
+        levels.finer = mixed_levels(texture, finer);
+        levels.coarser = mixed_levels(texture, finer + 1);
+    }
+    return levels;
+}
+
+typedef struct {
+    Footprint finer, coarser;
+    wint coarser_share;
+    bool needs_coarser;
+} Lookup;
+
+INLINE void plan_lookup(const Texture *texture, const Levels *levels, wfloat u, wfloat v, Lookup *lookup) {
+    const int pitch = texture->pitch;
+    wfloat s = wrap_coordinate(texture->wrap[0], u), t = wrap_coordinate(texture->wrap[1], v);
+    locate(levels->finer, pitch, s, t, levels->nearest, &lookup->finer);
+    lookup->needs_coarser = levels->needs_coarser;
+    if (levels->needs_coarser) {
+        locate(levels->coarser, pitch, s, t, 0, &lookup->coarser);
+        lookup->coarser_share = levels->coarser_share;
+    }
+}
+
+INLINE Texels run_lookup(TexelKind kind, const uint32_t *texels, size_t pitch, const Lookup *lookup) {
+    Texels finer = texels_bilinear(kind, texels, pitch, &lookup->finer);
+    if (!lookup->needs_coarser)
+        return finer;
+    return texels_lerp(kind, finer, texels_bilinear(kind, texels, pitch, &lookup->coarser),
+                       lookup->coarser_share);
 }
 
 INLINE void texels_to_color(TexelKind kind, bool is_opaque, Texels texels, wfloat rgba[4]) {
@@ -111,43 +141,48 @@ INLINE void store_color(float *const rows[4], int i, const wfloat rgba[4]) {
     }
 }
 
+// Calls function(kind, arguments...) with a constant for the texture's kind.
+#define WITH_KIND(texture, function, ...)                                                                    \
+    ((texture)->kind == TEXEL_FIXED   ? function(TEXEL_FIXED, __VA_ARGS__)                                   \
+     : (texture)->kind == TEXEL_FLOAT ? function(TEXEL_FLOAT, __VA_ARGS__)                                   \
+                                      : function(TEXEL_GRAY, __VA_ARGS__))
+
 // The addresses are all known by now, so the reads of many vectors can miss the cache at once.
-INLINE void run_lookups(TexelKind kind, const Texture *texture, const Lookup *lookups, uint64_t blended,
-                        float *const rows[4], int count) {
+INLINE void run_lookups(TexelKind kind, const Texture *texture, const Lookup *lookups, float *const rows[4],
+                        int count) {
     const uint32_t *texels = texture->texels;
     const size_t pitch = (size_t)texture->pitch;
     const bool is_opaque = texture->is_opaque;
-    for (int i = 0; i < count; i += LANES, lookups++, blended >>= 1) {
-        Texels filtered = texels_bilinear(kind, texels, pitch, &lookups->finer);
-        if (blended & 1)
-            filtered = texels_lerp(kind, filtered, texels_bilinear(kind, texels, pitch, &lookups->coarser),
-                                   lookups->coarser_share);
+    for (int i = 0; i < count; i += LANES) {
         wfloat rgba[4];
-        texels_to_color(kind, is_opaque, filtered, rgba);
+        texels_to_color(kind, is_opaque, run_lookup(kind, texels, pitch, lookups++), rgba);
         store_color(rows, i, rgba);
     }
 }
 
-void WIDE(texture_sample)(const Texture *texture, const float *u, const float *v, const float *level,
-                          float *const rgba[4], int count) {
-    if (texture->filter == FILTER_NEAREST) {
-        for (int i = 0; i < count; i += LANES) {
-            wfloat color[4];
-            pixels_gather(texture->image, nearest_pixel(texture, wf_load(u + i), wf_load(v + i)), color);
-            if (texture->ignores_alpha)
-                color[3] = wf(1);
-            store_color(rgba, i, color);
-        }
+static void sample_nearest(const Texture *texture, const float *u, const float *v, float *const rgba[4],
+                           int count) {
+    for (int i = 0; i < count; i += LANES) {
+        wfloat color[4];
+        pixels_gather(texture->image, nearest_pixel(texture, wf_load(u + i), wf_load(v + i)), color);
+        if (texture->ignores_alpha)
+            color[3] = wf(1);
+        store_color(rgba, i, color);
+    }
+}
+
+void WIDE(texture_sample_level)(const Texture *restrict texture, const float *u, const float *v,
+                                const float *level, float *const rgba[4], int count) {
+    if (texture_is_nearest(texture)) {
+        sample_nearest(texture, u, v, rgba, count);
         return;
     }
     Lookup lookups[MAX_LOOKUPS / LANES];
-    uint64_t blended = plan_lookups(texture, u, v, level, lookups, count);
-    if (texture->kind == TEXEL_FIXED)
-        run_lookups(TEXEL_FIXED, texture, lookups, blended, rgba, count);
-    else if (texture->kind == TEXEL_FLOAT)
-        run_lookups(TEXEL_FLOAT, texture, lookups, blended, rgba, count);
-    else
-        run_lookups(TEXEL_GRAY, texture, lookups, blended, rgba, count);
+    for (int i = 0; i < count; i += LANES) {
+        Levels levels = choose_levels(texture, wf_load(level + i));
+        plan_lookup(texture, &levels, wf_load(u + i), wf_load(v + i), &lookups[i / LANES]);
+    }
+    WITH_KIND(texture, run_lookups, texture, lookups, rgba, count);
 }
 
 // Within 0.008: the float's bits as a number, and a parabola for the bulge between powers of two.
@@ -157,14 +192,97 @@ INLINE wfloat rough_log2(wfloat value) {
     return wf_fma(part, wf_fma(part, wf(-0.3466f), wf(0.3466f)), straight);
 }
 
-void WIDE(texture_level)(const Texture *texture, const float *const slopes[4], float *level, int count) {
-    const float *du_dx = slopes[0], *dv_dx = slopes[1], *du_dy = slopes[2], *dv_dy = slopes[3];
+// The steps from a pixel to the next in x and in y, in texels.
+typedef struct {
+    wfloat u[2], v[2];
+} PixelSteps;
+
+INLINE PixelSteps load_steps(const float *const slopes[4], int i, float width, float height) {
+    return (PixelSteps){{wf_load(slopes[0] + i) * width, wf_load(slopes[2] + i) * width},
+                        {wf_load(slopes[1] + i) * height, wf_load(slopes[3] + i) * height}};
+}
+
+#define MAX_PROBES 16
+
+// An anisotropic lookup: the mean of a row of trilinear ones.
+typedef struct {
+    wfloat count, level;
+    wfloat step_u, step_v; // from one probe to the next, in texels
+} Probes;
+
+// A pixel covers an ellipse of texels, whose axes are the eigenvectors of the steps' covariance. The probes
+// are about as wide as the ellipse, and lie along its length.
+INLINE Probes spread_probes(PixelSteps steps) {
+    wfloat uu = wf_fma(steps.u[0], steps.u[0], steps.u[1] * steps.u[1]);
+    wfloat vv = wf_fma(steps.v[0], steps.v[0], steps.v[1] * steps.v[1]);
+    wfloat uv = wf_fma(steps.u[0], steps.v[0], steps.u[1] * steps.v[1]);
+    wfloat mean = 0.5f * (uu + vv), lean = 0.5f * (uu - vv);
+    wfloat spread = wf_sqrt(wf_fma(lean, lean, uv * uv));
+    wfloat length_squared = mean + spread, width_squared = mean - spread;
+
+    wfloat ratio = wf_sqrt(length_squared / wf_max(width_squared, wf(1)));
+    wfloat count = wf_clamp(wf_floor(ratio + 0.5f), wf(1), wf(MAX_PROBES));
+    wfloat step_squared = length_squared / (count * count);
+
+    wmask is_along_u = wf_lt(wf(0), lean);
+    wfloat major = spread + wf_abs(lean);
+    wfloat scale = wf_sqrt(step_squared / wf_fma(major, major, uv * uv));
+    wmask has_steps = wf_lt(wf(1), count);
+    return (Probes){count, 0.5f * rough_log2(wf_max(width_squared, step_squared)),
+                    wf_select(has_steps, wf_select(is_along_u, major, uv) * scale, wf(0)),
+                    wf_select(has_steps, wf_select(is_along_u, uv, major) * scale, wf(0))};
+}
+
+INLINE void sample_anisotropic(TexelKind kind, const Texture *restrict texture, const float *u,
+                               const float *v, const float *const slopes[4], float *const rows[4],
+                               int count) {
+    const float width = (float)texture->image->width, height = (float)texture->image->height;
+    Probes spreads[MAX_LOOKUPS / LANES];
+    for (int i = 0; i < count; i += LANES)
+        spreads[i / LANES] = spread_probes(load_steps(slopes, i, width, height));
+
+    for (int i = 0; i < count; i += LANES) {
+        const Probes *probes = &spreads[i / LANES];
+        Levels levels = choose_levels(texture, probes->level);
+        levels.nearest &= mask_bits(wf_eq(probes->count, wf(1)));
+        Lookup lookups[MAX_PROBES];
+        int most = 0;
+        for (wfloat place = 0.5f - 0.5f * probes->count; mask_bits(wf_lt(wf((float)most), probes->count));
+             place += 1) {
+            plan_lookup(texture, &levels, wf_fma(place, probes->step_u * (1 / width), wf_load(u + i)),
+                        wf_fma(place, probes->step_v * (1 / height), wf_load(v + i)), &lookups[most++]);
+        }
+        Texels mean = run_lookup(kind, texture->texels, (size_t)texture->pitch, &lookups[0]);
+        for (int k = 1; k < most; k++) {
+            wint share = wi_select(wf_lt(wf((float)k), probes->count), wi(FRACTION_ONE / (k + 1)), wi(0));
+            mean = texels_lerp(kind, mean,
+                               run_lookup(kind, texture->texels, (size_t)texture->pitch, &lookups[k]), share);
+        }
+        wfloat rgba[4];
+        texels_to_color(kind, texture->is_opaque, mean, rgba);
+        store_color(rows, i, rgba);
+    }
+}
+
+void WIDE(texture_sample)(const Texture *texture, const float *u, const float *v,
+                          const float *const slopes[4], float *const rgba[4], int count) {
+    if (texture_is_nearest(texture)) {
+        sample_nearest(texture, u, v, rgba, count);
+        return;
+    }
+    if (texture->filter == FILTER_ANISOTROPIC) {
+        WITH_KIND(texture, sample_anisotropic, texture, u, v, slopes, rgba, count);
+        return;
+    }
+    _Alignas(ALIGNMENT) float level[MAX_LOOKUPS];
     const float width = (float)texture->image->width, height = (float)texture->image->height;
     for (int i = 0; i < count; i += LANES) {
-        wfloat a = wf_load(du_dx + i) * width, b = wf_load(dv_dx + i) * height;
-        wfloat c = wf_load(du_dy + i) * width, d = wf_load(dv_dy + i) * height;
-        wf_store(level + i, 0.5f * rough_log2(wf_max(wf_fma(a, a, b * b), wf_fma(c, c, d * d))));
+        PixelSteps steps = load_steps(slopes, i, width, height);
+        wfloat longest_squared = wf_max(wf_fma(steps.u[0], steps.u[0], steps.v[0] * steps.v[0]),
+                                        wf_fma(steps.u[1], steps.u[1], steps.v[1] * steps.v[1]));
+        wf_store(level + i, 0.5f * rough_log2(longest_squared));
     }
+    WIDE(texture_sample_level)(texture, u, v, level, rgba, count);
 }
 
 INLINE wfloat passes(wfloat depth, wfloat stored) {
@@ -182,14 +300,14 @@ void WIDE(texture_compare)(const Texture *texture, const float *u, const float *
                            float *share, int count) {
     for (int i = 0; i < count; i += LANES) {
         wfloat s = wf_load(u + i), t = wf_load(v + i), own = wf_load(depth + i);
-        if (texture->filter == FILTER_NEAREST) {
+        if (texture_is_nearest(texture)) {
             wint stored = wi_gather(texture->image->pixels, nearest_pixel(texture, s, t));
             wf_store(share + i, passes(own, (wfloat)stored));
             continue;
         }
         Footprint at;
         locate(same_level(texture, 0), texture->pitch, wrap_coordinate(texture->wrap[0], s),
-               wrap_coordinate(texture->wrap[1], t), &at);
+               wrap_coordinate(texture->wrap[1], t), 0, &at);
         Texels top = compare_row(texture->texels, &at, own);
         Texels bottom = compare_row(texture->texels + texture->pitch, &at, own);
         wf_store(share + i, texels_lerp(TEXEL_GRAY, top, bottom, at.down).words[0]);

@@ -34,7 +34,7 @@
 
 #define OTHER_OPS(X) \
     X(pow, oru) \
-    X(level, otrrrr) \
+    X(sample_sloped, ooootrrrrrr) \
     X(sample, ooootrrr) \
     X(compare, otrrr) \
     X(keep, kr) X(keep, ku)
@@ -43,7 +43,7 @@
 #define OP_ENUMERATOR(name, signature) OP_##name##_##signature,
 typedef enum { OP_END, ARITHMETIC_OPS(OP_ENUMERATOR) OTHER_OPS(OP_ENUMERATOR) OP_COUNT } Op;
 
-#define MAX_OPERANDS 10
+#define MAX_OPERANDS 11
 
 typedef struct {
     const char *name, *signature;

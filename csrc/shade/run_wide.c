@@ -164,23 +164,17 @@ static void fill_with_one(float *row, int count) {
         wf_store(row + i, wf(1));
 }
 
-INLINE void run_level(const Frame *frame, const int32_t *operands) {
-    const Texture *texture = texture_at(frame, operands[1]);
-    const float *slopes[] = {row_at(frame, operands[2]), row_at(frame, operands[3]),
-                             row_at(frame, operands[4]), row_at(frame, operands[5])};
-    if (texture && texture->level_count > 1)
-        WIDE(texture_level)(texture, slopes, row_at(frame, operands[0]), frame->count);
-    else
-        fill_with_one(row_at(frame, operands[0]), frame->count);
-}
-
-INLINE void run_sample(const Frame *frame, const int32_t *operands) {
+INLINE void run_sample(const Frame *frame, const int32_t *operands, bool is_sloped) {
     const Texture *texture = texture_at(frame, operands[4]);
     float *rgba[] = {row_at(frame, operands[0]), row_at(frame, operands[1]), row_at(frame, operands[2]),
                      row_at(frame, operands[3])};
     const float *u = row_at(frame, operands[5]), *v = row_at(frame, operands[6]);
-    if (texture)
-        WIDE(texture_sample)(texture, u, v, row_at(frame, operands[7]), rgba, frame->count);
+    if (texture && is_sloped) {
+        const float *slopes[] = {row_at(frame, operands[7]), row_at(frame, operands[8]),
+                                 row_at(frame, operands[9]), row_at(frame, operands[10])};
+        WIDE(texture_sample)(texture, u, v, slopes, rgba, frame->count);
+    } else if (texture)
+        WIDE(texture_sample_level)(texture, u, v, row_at(frame, operands[7]), rgba, frame->count);
     for (int k = 0; !texture && k < 4; k++)
         fill_with_one(rgba[k], frame->count);
 }
@@ -211,8 +205,8 @@ void WIDE(program_run)(const Program *program, const Bindings *bindings, Row *ro
         switch (*code) {
             ARITHMETIC_OPS(ARITHMETIC_CASE)
             CASE(pow, oru, run_uniform_pow(&frame, code + 1))
-            CASE(level, otrrrr, run_level(&frame, code + 1))
-            CASE(sample, ooootrrr, run_sample(&frame, code + 1))
+            CASE(sample_sloped, ooootrrrrrr, run_sample(&frame, code + 1, true))
+            CASE(sample, ooootrrr, run_sample(&frame, code + 1, false))
             CASE(compare, otrrr, run_compare(&frame, code + 1))
         default:
             return;

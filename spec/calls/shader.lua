@@ -15,6 +15,7 @@ return function()
   -- stylua: ignore
   return {
     { "texture", function() return F.texture, image(), { filter = "bilinear", wrap = { "mirror", "clamp" } } end },
+    { "texture:options", function() local map = F.texture(image()) return map.options, map end },
     { "shader", function()
       return F.shader, { uniforms = { map = F.texture(image()), gain = 2 }, fragment = fragment,
         vertex = vertex }

@@ -75,7 +75,9 @@ end
 -- Gives the op that does the work of `n` and of one argument, that argument, and the op's operands.
 local function fuse(n, is_private, is_uniform)
   local a, b = n[1], n[2]
-  if n.op == "add" and a.op == "mul" and is_private(a) and not (b.op == "mul" and is_private(b)) then
+  if n.op == "sample" and n[4].op == "level" then
+    return "sample_sloped", n[4], { a, b, n[3], n[4][2], n[4][3], n[4][4], n[4][5] }
+  elseif n.op == "add" and a.op == "mul" and is_private(a) and not (b.op == "mul" and is_private(b)) then
     return "mul_add", a, { a[1], a[2], b }
   elseif (n.op == "add" or n.op == "sub") and b.op == "mul" and is_private(b) then
     return n.op == "add" and "mul_add" or "mul_from", b, { b[1], b[2], a }
