@@ -12,6 +12,10 @@ bool fail(Memory *memory, const char *format, ...) {
     return false;
 }
 
+bool fail_without(Memory *memory, const char *library) {
+    return fail(memory, "it needs the library %s, and frustum was built without it", library);
+}
+
 void *allocate_array(Memory *memory, size_t count, size_t element_size) {
     size_t size = 0;
     return memory->resize(memory, NULL, __builtin_mul_overflow(count, element_size, &size) ? SIZE_MAX : size);

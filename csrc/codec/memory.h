@@ -1,6 +1,6 @@
 // Memory for one call of a codec. The caller owns every block and frees them all afterwards. A failed
-// allocation does not return: it unwinds to the caller, so a codec holds no other resource while it
-// allocates.
+// allocation does not return: it unwinds to the caller, so while a codec allocates it holds no resource but
+// the one in `held`.
 #pragma once
 
 #include "base/common.h"
@@ -17,6 +17,8 @@
 typedef struct Memory {
     // Like realloc, from NULL or from an earlier block. The result is aligned for a double.
     void *(*resize)(struct Memory *memory, void *block, size_t size);
+    void *held; // an object of a library that allocates for itself. The caller passes it to `release`
+    void (*release)(void *held);
     char problem[256]; // why the codec returned false
 } Memory;
 
@@ -33,6 +35,9 @@ typedef struct {
 
 // Records the problem and returns false. Use no float conversions: they depend on the locale.
 bool fail(Memory *memory, const char *format, ...) __attribute__((format(PRINTF_FORMAT, 2, 3)));
+
+// The problem of a codec whose library was not found when the module was built.
+bool fail_without(Memory *memory, const char *library);
 
 void *allocate_array(Memory *memory, size_t count, size_t element_size);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 // The Call lies on the stack above every codec's arguments.
-#define CALL_SLOT 8
+#define CALL_SLOT 10
 
 typedef struct Block {
     struct Block *next;
@@ -46,6 +46,9 @@ static void *resize(Memory *memory, void *body, size_t size) {
 }
 
 static void free_blocks(lua_State *L, Call *call) {
+    if (call->memory.held)
+        call->memory.release(call->memory.held);
+    call->memory.held = NULL;
     while (call->blocks) {
         Block *block = call->blocks;
         call->blocks = block->next;
@@ -62,7 +65,7 @@ static int run_codec(lua_State *L) {
     const Codec *codec = lua_touserdata(L, lua_upvalueindex(1));
     lua_settop(L, CALL_SLOT - 1);
     Call *call = lua_newuserdatauv(L, sizeof(Call), 0);
-    *call = (Call){{resize, ""}, L, NULL};
+    *call = (Call){{.resize = resize}, L, NULL};
     lua_pushvalue(L, lua_upvalueindex(2));
     lua_setmetatable(L, -2);
     int results = codec->run(L, &call->memory);
@@ -99,6 +102,14 @@ size_t check_size(lua_State *L, int index, size_t limit) {
     luaL_argcheck(L, value >= 0 && value <= (double)limit && value == (double)(size_t)value, index,
                   "out of range");
     return (size_t)value;
+}
+
+// Lua aligns the bytes of a string as it does a pointer.
+const void *check_elements(lua_State *L, int index, size_t element_size, size_t *count) {
+    Bytes bytes = check_bytes(L, index);
+    luaL_argcheck(L, element_size > 0 && bytes.size % element_size == 0, index, "wrong length");
+    *count = bytes.size / element_size;
+    return bytes.data;
 }
 
 int push_bytes(lua_State *L, Bytes bytes) {

@@ -15,12 +15,15 @@ typedef struct {
 // Adds functions to the table on top of the stack. The list is static, and ends with NULL.
 void add_codecs(lua_State *L, const Codec codecs[]);
 
-extern const Codec GEOMETRY_CODECS[];
+extern const Codec GEOMETRY_CODECS[], GLTF_CODECS[];
 
 Bytes check_bytes(lua_State *L, int index);
 
 // A whole number from 0 to `limit`.
 size_t check_size(lua_State *L, int index, size_t limit);
+
+// A string of whole elements.
+const void *check_elements(lua_State *L, int index, size_t element_size, size_t *count);
 
 // These give 1.
 int push_bytes(lua_State *L, Bytes bytes);

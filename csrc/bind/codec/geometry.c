@@ -152,14 +152,6 @@ static int codec_read_records(lua_State *L, Memory *memory) {
     return 1;
 }
 
-// Lua aligns the bytes of a string as it does a pointer.
-static const void *check_elements(lua_State *L, int index, size_t element_size, size_t *count) {
-    Bytes bytes = check_bytes(L, index);
-    luaL_argcheck(L, bytes.size % element_size == 0, index, "wrong length");
-    *count = bytes.size / element_size;
-    return bytes.data;
-}
-
 static int codec_triangulate(lua_State *L, Memory *memory) {
     size_t vertex_count = 0, corner_count = 0, total = 0;
     Polygons polygons = {0};
