@@ -58,6 +58,17 @@ void push_target_shader(lua_State *L, int index) {
     push_kept_value(L, index, KEPT_SHADER);
 }
 
+bool plan_pass(lua_State *L, int index, Pass *pass) {
+    (void)L, (void)index, (void)pass;
+    return true;
+}
+
+static int new_sibling(lua_State *L) {
+    check_target(L, 1, "self");
+    lua_remove(L, 1);
+    return new_target(L);
+}
+
 static int size(lua_State *L) {
     const Surface *surface = &check_target(L, 1, "self")->surface;
     lua_pushinteger(L, surface->width);
@@ -152,6 +163,7 @@ static int distance_image(lua_State *L) {
 
 void open_target(lua_State *L) {
     static const luaL_Reg METHODS[] = {{"render", render_pass},
+                                       {"new_target", new_sibling},
                                        {"size", size},
                                        {"options", get_options},
                                        {"depth", depth},

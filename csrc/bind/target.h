@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bind/object.h"
-#include "target/target.h"
+#include "pass/pass.h"
 
 extern const Type TARGET_TYPE;
 
@@ -12,6 +12,9 @@ static inline Target *check_target(lua_State *L, int index, const char *name) {
 
 // Pushes the shader of the draws that name none.
 void push_target_shader(lua_State *L, int index);
+
+// Plans a pass that has been read, on the target at `index`. Returns false if it had to get memory instead.
+bool plan_pass(lua_State *L, int index, Pass *pass);
 
 // target:render
 int render_pass(lua_State *L);

@@ -11,6 +11,7 @@ return function()
       return F.target, { width = 9, height = 5, samples = 2, color = "rgba32f", ids = true,
         shading = "sample", filter = "tent" }
     end },
+    { "target:new_target", function() return method(target(), "new_target", { width = 3, height = 2 }) end },
     { "target:distance_image", function() return method(drawn(), "distance_image") end },
     { "target:render", function() return method(target(), "render", pass(draws())) end },
   }

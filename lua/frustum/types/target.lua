@@ -60,6 +60,11 @@ function F.target(options) end
 ---@param pass frustum.pass
 function target:render(pass) end
 
+---Makes another target of the same kind, as `F.target` does. Pipelines get their side targets this way.
+---@param options frustum.target_options
+---@return frustum.target
+function target:new_target(options) end
+
 ---The size in pixels.
 ---@return integer width
 ---@return integer height
