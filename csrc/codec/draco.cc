@@ -17,6 +17,7 @@ bool read_draco_attribute(Memory *memory, size_t index, Buffer *scratch, DracoAt
 #include <cstring>
 #include <draco/compression/decode.h>
 
+#define restrict __restrict
 extern "C" {
 #include "codec/draco.h"
 }
