@@ -1,3 +1,4 @@
+#include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/module.h"
 #include "bind/value.h"
@@ -170,37 +171,15 @@ static int array_newindex(lua_State *L) {
     return 0;
 }
 
-// Reads the argument `value` if it is a single value, and gives the count of its numbers, else 0.
-static size_t read_single_value(lua_State *L, Mat4 *numbers) {
-    const Mat4 *matrix = test_mat4(L, 3);
-    const Projection *projection = matrix ? NULL : test_projection(L, 3);
-    if (matrix || projection) {
-        *numbers = matrix ? *matrix : projection_matrix(projection);
-        *numbers = check_layout(L, 4, numbers);
-        return 16;
-    }
-    if (lua_type(L, 3) == LUA_TNUMBER) {
-        numbers->m[0][0] = lua_tonumber(L, 3);
-        return 1;
-    }
-    const Type *type = test_object(L, 3, &PLANE_TYPE) ? &PLANE_TYPE : vector_type(L, 3);
-    if (type) {
-        memcpy(numbers, test_object(L, 3, type), sizeof(Vec4));
-        return (size_t)vector_size(type);
-    }
-    for (int size = 2; size <= 4 && lua_rawlen(L, 3) == 0; size++) {
-        if (test_vector_table(L, 3, size, (Vec4 *)numbers))
-            return (size_t)size;
-    }
-    return 0;
-}
-
 static int array_write(lua_State *L) {
     const Array *array = check_self(L);
     Mat4 numbers;
-    size_t count = read_single_value(L, &numbers);
-    if (count) {
-        write_numbers(L, array, (const double *)&numbers, count);
+    size_t count = read_single_value(L, 3, &numbers);
+    const Extent *box = count ? NULL : test_object(L, 3, &BOX_TYPE);
+    if (count == 16)
+        numbers = check_layout(L, 4, &numbers);
+    if (count || box) {
+        write_numbers(L, array, box ? (const double *)box : (const double *)&numbers, box ? 6 : count);
     } else {
         Bulk data = check_bulk(L, 3, "value", array->type);
         size_t position = check_position(L, array, data.count);
@@ -230,11 +209,7 @@ static const uint32_t *read_indices(lua_State *L, const Bulk *indices, size_t fi
     const uint32_t *direct = bulk_pointer(indices, NUMBER_U32), *values = direct ? direct + first : buffer;
     if (!direct)
         bulk_read(L, indices, first, count, NUMBER_U32, buffer);
-    for (size_t i = 0; i < count; i++) {
-        if (values[i] - 1 >= items)
-            bad_argument(L, "indices", "integer from 1 to %I expected at element %I, got %I",
-                         (lua_Integer)items, (lua_Integer)(first + i) + 1, (lua_Integer)values[i]);
-    }
+    check_index_range(L, "indices", values, first, count, items);
     return values;
 }
 
@@ -312,19 +287,13 @@ static int array_tostring(lua_State *L) {
 
 void open_array(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"write", array_write},
-        {"update", array_update},
-        {"gather", array_gather},
-        {"to_table", array_to_table},
-        {"bytes", array_bytes},
-        {"pointer", array_pointer},
-        {"type", array_type},
-        {"capacity", array_capacity},
-        {"__index", array_index},
-        {"__newindex", array_newindex},
-        {"__len", array_length},
-        {"__tostring", array_tostring},
-        {NULL, NULL},
+        {"write", array_write},         {"update", array_update},
+        {"gather", array_gather},       {"add_scaled", array_add_scaled},
+        {"to_table", array_to_table},   {"bytes", array_bytes},
+        {"pointer", array_pointer},     {"type", array_type},
+        {"capacity", array_capacity},   {"__index", array_index},
+        {"__newindex", array_newindex}, {"__len", array_length},
+        {"__tostring", array_tostring}, {NULL, NULL},
     };
     register_type(L, &ARRAY_TYPE, methods);
     luaL_setfuncs(L, (const luaL_Reg[]){{"array", array_new}, {NULL, NULL}}, 0);

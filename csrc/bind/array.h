@@ -27,3 +27,6 @@ Array *check_out_array(lua_State *L, int out, NumberType type, size_t length);
 // Pushes the array at `out` with its length set, or a new one if that is nil or `out` is 0. Call it once
 // nothing else can fail, then fill the elements.
 Array *push_out_array(lua_State *L, int out, NumberType type, size_t length);
+
+// A method that is defined apart from its type.
+int array_add_scaled(lua_State *L);

@@ -1,5 +1,7 @@
 #include "bind/bulk.h"
 
+#include "math/batch.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -66,6 +68,14 @@ void check_numbers_fit(lua_State *L, const char *name, const double *values, siz
     bad_argument(L, name, "integer from %I to %I expected at element %I, got %s",
                  (lua_Integer)NUMBER_TRAITS[type].low, (lua_Integer)NUMBER_TRAITS[type].high,
                  (lua_Integer)(first + bad) + 1, text);
+}
+
+void check_index_range(lua_State *L, const char *name, const uint32_t *values, size_t first, size_t count,
+                   size_t items) {
+    size_t bad = DISPATCH(batch_find_bad_index)(values, count, 1, (uint32_t)items, 0);
+    if (bad < count)
+        bad_argument(L, name, "integer from 1 to %I expected at element %I, got %I", (lua_Integer)items,
+                     (lua_Integer)(first + bad) + 1, (lua_Integer)values[bad]);
 }
 
 // Only checks if `to` is NULL.

@@ -11,16 +11,34 @@ static const char *running_function(lua_State *L) {
     return lua_getstack(L, 0, &call) && lua_getinfo(L, "n", &call) ? call.name : NULL;
 }
 
+static char place_mark; // its address stands before a place on the stack
+
+void push_error_place(lua_State *L, ErrorPlace *place) {
+    lua_pushlightuserdata(L, &place_mark);
+    lua_pushlightuserdata(L, place);
+}
+
+static const char *describe_place(lua_State *L) {
+    for (int index = lua_gettop(L) - 1; index > 0; index--) {
+        if (lua_touserdata(L, index) == &place_mark) {
+            const ErrorPlace *place = lua_touserdata(L, index + 1);
+            place->describe(L, place);
+            return lua_tostring(L, -1);
+        }
+    }
+    return "";
+}
+
 void bad_argument(lua_State *L, const char *name, const char *reason, ...) {
     luaL_checkstack(L, 8, NULL);
     va_list arguments;
     va_start(arguments, reason);
     const char *text = lua_pushvfstring(L, reason, arguments);
     va_end(arguments);
-    const char *function = running_function(L);
+    const char *function = running_function(L), *place = describe_place(L);
     if (function)
-        luaL_error(L, "bad argument '%s' to '%s' (%s)", name, function, text);
-    luaL_error(L, "bad argument '%s' (%s)", name, text);
+        luaL_error(L, "bad argument '%s' to '%s' (%s)%s", name, function, text, place);
+    luaL_error(L, "bad argument '%s' (%s)%s", name, text, place);
     abort();
 }
 

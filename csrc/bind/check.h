@@ -15,6 +15,14 @@ _Noreturn void bad_argument(lua_State *L, const char *name, const char *reason, 
 // Raises "<expected> expected, got <the value at index>".
 _Noreturn void bad_value(lua_State *L, int index, const char *name, const char *expected);
 
+// Where in a nested argument the reading has got to. While it is on the running function's stack, where it
+// takes two slots, bad_argument ends its message with the string that `describe` pushes.
+typedef struct ErrorPlace {
+    void (*describe)(lua_State *L, const struct ErrorPlace *place);
+} ErrorPlace;
+
+void push_error_place(lua_State *L, ErrorPlace *place);
+
 // Pushes nil and the message, for what can fail in a correct program: `return push_failure(L, "...")`.
 int push_failure(lua_State *L, const char *message);
 

@@ -1,4 +1,5 @@
 // Frustums, and the tests of one shape against them.
+#include "bind/box.h"
 #include "bind/cull.h"
 #include "bind/module.h"
 #include "cull/intersect.h"
@@ -148,9 +149,10 @@ static int view_intersects_sphere(lua_State *L) {
 
 static int view_intersects_box(lua_State *L) {
     const Frustum *self = check_self(L);
-    Vec3 min = check_vec3(L, 2, "min"), max = check_vec3(L, 3, "max");
-    check_box_order(L, min, max);
-    return push_overlap(L, intersect_box(self, min, max, opt_model(L, 4)));
+    int next = 2;
+    Extent box = check_box(L, &next);
+    const Mat4 *model = opt_model(L, next);
+    return push_overlap(L, box_is_empty(box) ? OUTSIDE : intersect_box(self, box.min, box.max, model));
 }
 
 static int view_equal(lua_State *L) {

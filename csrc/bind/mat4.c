@@ -1,4 +1,5 @@
 // mat4 and the functions that make one.
+#include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/module.h"
 #include "bind/value.h"
@@ -165,15 +166,12 @@ static int matrix_transform_points(lua_State *L) {
 }
 
 static int matrix_transform_box(lua_State *L) {
-    lua_settop(L, 5);
     const Mat4 *self = check_affine(L, 1, "self");
-    Vec3 min = check_vec3(L, 2, "min"), max = check_vec3(L, 3, "max");
-    check_box_order(L, min, max);
-    check_out(L, 5, &VEC3_TYPE);
-    transform_box(self, &min, &max);
-    push_vec3(L, 4, min);
-    push_vec3(L, 5, max);
-    return 2;
+    int out = 2;
+    Extent box = check_box(L, &out);
+    if (!box_is_empty(box))
+        transform_box(self, &box.min, &box.max);
+    return push_corners(L, out, box);
 }
 
 static int matrix_transform_sphere(lua_State *L) {
@@ -185,20 +183,13 @@ static int matrix_transform_sphere(lua_State *L) {
     return 2;
 }
 
-static Vec3 check_scale(lua_State *L, int index) {
-    if (lua_type(L, index) != LUA_TNUMBER)
-        return check_vec3(L, index, "scale");
-    double factor = lua_tonumber(L, index);
-    return (Vec3){factor, factor, factor};
-}
-
 static int translation(lua_State *L) {
     Vec3 v = check_vec3(L, 1, "offset");
     return push_mat4(L, 2, (Mat4){{{1, 0, 0, v.x}, {0, 1, 0, v.y}, {0, 0, 1, v.z}, {0, 0, 0, 1}}});
 }
 
 static int scaling(lua_State *L) {
-    Vec3 v = check_scale(L, 1);
+    Vec3 v = check_vec3_or_number(L, 1, "scale");
     return push_mat4(L, 2, (Mat4){{{v.x, 0, 0, 0}, {0, v.y, 0, 0}, {0, 0, v.z, 0}, {0, 0, 0, 1}}});
 }
 
@@ -213,7 +204,7 @@ static int rotation(lua_State *L) {
 static int compose(lua_State *L) {
     Vec3 offset = check_vec3(L, 1, "translation");
     Quat turn = is_absent(L, 2) ? (Quat){0, 0, 0, 1} : check_rotation(L, 2, "rotation");
-    Vec3 scale = is_absent(L, 3) ? (Vec3){1, 1, 1} : check_scale(L, 3);
+    Vec3 scale = is_absent(L, 3) ? (Vec3){1, 1, 1} : check_vec3_or_number(L, 3, "scale");
     return push_mat4(L, 4, transform_compose(offset, turn, scale));
 }
 

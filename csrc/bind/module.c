@@ -13,9 +13,11 @@ int luaopen_frustum_core(lua_State *L) {
     open_quat(L);
     open_mat4(L);
     open_plane(L);
+    open_box(L);
     open_ray(L);
     open_projection(L);
     open_array(L);
+    open_batch(L);
     open_clip(L);
     open_frustum(L);
     open_set(L);

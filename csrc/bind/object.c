@@ -27,17 +27,17 @@ void register_type(lua_State *L, const Type *type, const luaL_Reg functions[]) {
     lua_rawsetp(L, LUA_REGISTRYINDEX, type);
 }
 
-static void *new_box(lua_State *L, const Type *type, size_t extra) {
-    Box *box = lua_newuserdatauv(L, sizeof(Box) + type->size + extra, !type->is_value);
-    box->type = type;
-    memset(box->body, 0, type->size);
+static void *new_userdata(lua_State *L, const Type *type, size_t extra) {
+    Userdata *userdata = lua_newuserdatauv(L, sizeof(Userdata) + type->size + extra, !type->is_value);
+    userdata->type = type;
+    memset(userdata->body, 0, type->size);
     lua_rawgetp(L, LUA_REGISTRYINDEX, type);
     lua_setmetatable(L, -2);
-    return box->body;
+    return userdata->body;
 }
 
 void *new_object(lua_State *L, const Type *type) {
-    return new_box(L, type, 0);
+    return new_userdata(L, type, 0);
 }
 
 static size_t checked_bytes(lua_State *L, Layout measured) {
@@ -47,7 +47,7 @@ static size_t checked_bytes(lua_State *L, Layout measured) {
 }
 
 void *new_object_with_buffers(lua_State *L, const Type *type, Layout *layout) {
-    char *object = new_box(L, type, checked_bytes(L, *layout));
+    char *object = new_userdata(L, type, checked_bytes(L, *layout));
     *layout = layout_at(object + type->size);
     return object;
 }

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     const Type *type;
     double body[];
-} Box;
+} Userdata;
 
 // Makes the metatable. `functions` holds methods and metamethods. If there is an __index or __newindex among
 // them, it gets the table of methods as its upvalue.
@@ -45,10 +45,10 @@ bool has_metatable_of(lua_State *L, int index, const Type *type);
 
 // The struct, or NULL if the value is anything else.
 static inline void *test_object(lua_State *L, int index, const Type *type) {
-    Box *box = lua_touserdata(L, index);
-    if (!LIKELY(box && lua_rawlen(L, index) >= sizeof(Box) + type->size && box->type == type))
+    Userdata *userdata = lua_touserdata(L, index);
+    if (!LIKELY(userdata && lua_rawlen(L, index) >= sizeof(Userdata) + type->size && userdata->type == type))
         return NULL;
-    return LIKELY(type->is_value) || has_metatable_of(L, index, type) ? box->body : NULL;
+    return LIKELY(type->is_value) || has_metatable_of(L, index, type) ? userdata->body : NULL;
 }
 
 static inline void *check_object(lua_State *L, int index, const char *name, const Type *type) {

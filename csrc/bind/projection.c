@@ -60,11 +60,13 @@ static void check_field_of_view(lua_State *L, int options, ViewVolume *volume) {
     volume->left = -volume->right;
 }
 
-static double check_far(lua_State *L, int options, double near_distance) {
-    double distance = check_number(L, options + FAR_DISTANCE, "far");
-    if (!(distance > near_distance))
-        bad_value(L, options + FAR_DISTANCE, "far", "number greater than near");
-    return distance;
+// The arguments `near` and `far`, at `index` and the next.
+static ViewVolume check_range(lua_State *L, int index, bool is_parallel) {
+    ViewVolume volume = {.near_distance = (is_parallel ? check_finite : check_positive)(L, index, "near")};
+    volume.far_distance = is_parallel ? check_finite(L, index + 1, "far") : check_number(L, index + 1, "far");
+    if (!(volume.far_distance > volume.near_distance))
+        bad_value(L, index + 1, "far", "number greater than near");
+    return volume;
 }
 
 static int push_built(lua_State *L, const Projection *projection) {
@@ -85,8 +87,7 @@ static int perspective(lua_State *L) {
     if (has_sides && !(is_absent(L, options + FOV_Y) && is_absent(L, options + ASPECT)))
         bad_argument(L, "options",
                      "either fov_y and aspect or left, right, bottom and top expected, got both");
-    ViewVolume volume = {.near_distance = check_positive(L, options + NEAR_DISTANCE, "near")};
-    volume.far_distance = check_far(L, options, volume.near_distance);
+    ViewVolume volume = check_range(L, options + NEAR_DISTANCE, false);
     if (has_sides)
         check_sides(L, options, &volume);
     else
@@ -99,11 +100,34 @@ static int orthographic(lua_State *L) {
     lua_settop(L, 2);
     int options = push_options(L, 1, "options", (const char *const[]){VOLUME_KEYS, NULL});
     Projection projection = check_conventions(L, options);
-    ViewVolume volume = {.near_distance = check_finite(L, options + NEAR_DISTANCE, "near")};
-    check_finite(L, options + FAR_DISTANCE, "far");
-    volume.far_distance = check_far(L, options, volume.near_distance);
+    ViewVolume volume = check_range(L, options + NEAR_DISTANCE, true);
     check_sides(L, options, &volume);
     projection_orthographic(&projection, &volume);
+    return push_built(L, &projection);
+}
+
+// OpenCV's camera is ours, turned half a turn about x. Its pixel 0 runs from -0.5 to 0.5.
+static int pinhole(lua_State *L) {
+    enum { FX = FAR_DISTANCE + 1, FY, CX, CY, WIDTH, HEIGHT };
+    lua_settop(L, 2);
+    int options = push_options(L, 1, "options",
+                               (const char *const[]){CONVENTION_KEYS, "near", "far", "fx", "fy", "cx", "cy",
+                                                     "width", "height", NULL});
+    Projection projection = check_conventions(L, options);
+    if (projection.left_handed)
+        bad_value(L, options + LEFT_HANDED, "left_handed", "for OpenCV's axes, false");
+    double fx = check_positive(L, options + FX, "fx"), fy = check_positive(L, options + FY, "fy");
+    double cx = check_finite(L, options + CX, "cx") + 0.5, cy = check_finite(L, options + CY, "cy") + 0.5;
+    double width = check_positive(L, options + WIDTH, "width"),
+           height = check_positive(L, options + HEIGHT, "height");
+    ViewVolume volume = check_range(L, options + NEAR_DISTANCE, false);
+    volume.left = -cx / fx * volume.near_distance;
+    volume.right = (width - cx) / fx * volume.near_distance;
+    volume.bottom = (cy - height) / fy * volume.near_distance;
+    volume.top = cy / fy * volume.near_distance;
+    projection_perspective(&projection, &volume);
+    projection_mul(&projection, &(Mat4){{{1, 0, 0, 0}, {0, -1, 0, 0}, {0, 0, -1, 0}, {0, 0, 0, 1}}},
+                   &projection);
     return push_built(L, &projection);
 }
 
@@ -157,6 +181,18 @@ static int camera_oblique(lua_State *L) {
     check_out(L, 3, &PROJECTION_TYPE);
     const char *problem = projection_make_oblique(&projection, plane);
     return problem ? push_failure(L, problem) : push_projection(L, 3, projection);
+}
+
+static int camera_range(lua_State *L) {
+    const Projection *self = check_self(L);
+    return push_numbers(L, (const double[]){self->near_distance, self->far_distance}, 2);
+}
+
+static int camera_slice(lua_State *L) {
+    Projection projection = *check_self(L);
+    ViewVolume range = check_range(L, 2, projection_is_parallel(&projection));
+    projection_slice(&projection, range.near_distance, range.far_distance);
+    return push_projection(L, 4, projection);
 }
 
 static int camera_depth_span(lua_State *L) {
@@ -275,6 +311,8 @@ void open_projection(lua_State *L) {
         {"matrix", camera_matrix},
         {"mul", camera_mul},
         {"oblique", camera_oblique},
+        {"range", camera_range},
+        {"slice", camera_slice},
         {"depth_span", camera_depth_span},
         {"is_mirrored", camera_is_mirrored},
         {"is_oblique", camera_is_oblique},
@@ -293,6 +331,7 @@ void open_projection(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"perspective", perspective},
         {"orthographic", orthographic},
+        {"pinhole", pinhole},
         {"projection", wrap},
         {NULL, NULL},
     };

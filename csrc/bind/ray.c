@@ -1,4 +1,5 @@
 // F.ray_box and its kin, and F.barycentric.
+#include "bind/box.h"
 #include "bind/module.h"
 #include "bind/value.h"
 
@@ -9,10 +10,11 @@ static int push_miss(lua_State *L) {
 
 static int box(lua_State *L) {
     Ray ray = check_ray(L, 1);
-    Vec3 min = check_vec3(L, 3, "min"), max = check_vec3(L, 4, "max");
+    Extent target = check_box(L, &(int){3});
     RaySpan span = WHOLE_RAY;
-    return ray_box(ray, min, max, &span) ? push_numbers(L, (const double[]){span.enter, span.exit}, 2)
-                                         : push_miss(L);
+    return ray_box(ray, target.min, target.max, &span)
+               ? push_numbers(L, (const double[]){span.enter, span.exit}, 2)
+               : push_miss(L);
 }
 
 static int sphere(lua_State *L) {

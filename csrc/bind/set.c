@@ -1,4 +1,5 @@
 // F.spheres and F.boxes.
+#include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/cull.h"
 #include "bind/module.h"
@@ -96,9 +97,7 @@ static int construct(lua_State *L, const Type *type, BoundsShape shape) {
     BoundsSet *set = new_object_with_buffers(L, type, &layout);
     *set = measured;
     bounds_set_layout(set, &layout);
-    size_t blank = has_data ? count - count % BLOCK_ITEMS : 0;
-    memset(bounds_item(&set->bounds, blank), 0,
-           (round_up(count, BLOCK_ITEMS) - blank) * shape * sizeof(float));
+    bounds_clear_blocks(&set->bounds, has_data ? count / BLOCK_ITEMS : 0);
     if (has_data)
         fill(L, &data, &set->bounds, true);
     return 1;
@@ -148,9 +147,14 @@ static Vec3 check_coordinates(lua_State *L, int first, const char *name) {
 }
 
 static int store_item(lua_State *L, BoundsSet *set, uint32_t item, double *values, int model) {
-    if (!is_absent(L, model))
-        bounds_move_item(set->bounds.shape, values, check_affine(L, model, "model"));
-    bounds_store(&set->bounds, item, values);
+    const Mat4 *matrix = is_absent(L, model) ? NULL : check_affine(L, model, "model");
+    if (bounds_inside_out(set->bounds.shape, values)) {
+        bounds_clear(&set->bounds, item);
+    } else {
+        if (matrix)
+            bounds_move_item(set->bounds.shape, values, matrix);
+        bounds_store(&set->bounds, item, values);
+    }
     bounds_note_change(set, item);
     lua_pushvalue(L, 1);
     return 1;
@@ -167,23 +171,54 @@ static int spheres_set(lua_State *L) {
     return store_item(L, self, item, (double[]){center.x, center.y, center.z, radius}, next + 1);
 }
 
-// (i, six numbers) or (i, min, max), then an optional model matrix.
+// (i, six numbers), (i, min, max) or (i, box), then an optional model matrix.
 static int boxes_set(lua_State *L) {
     BoundsSet *self = check_object(L, 1, "self", &BOXES_TYPE);
     uint32_t item = check_item(L, self);
-    bool is_spread = lua_type(L, 3) == LUA_TNUMBER;
-    Vec3 min = is_spread ? check_coordinates(L, 3, "min") : check_vec3(L, 3, "min");
-    Vec3 max = is_spread ? check_coordinates(L, 6, "max") : check_vec3(L, 4, "max");
-    check_box_order(L, min, max);
-    return store_item(L, self, item, (double[]){min.x, min.y, min.z, max.x, max.y, max.z}, is_spread ? 9 : 5);
+    int next = 3;
+    Extent box;
+    if (lua_type(L, 3) == LUA_TNUMBER) {
+        Vec3 min = check_coordinates(L, 3, "min");
+        box = check_corners(L, min, check_coordinates(L, 6, "max"));
+        next = 9;
+    } else {
+        box = check_box(L, &next);
+    }
+    return store_item(L, self, item, (double *)&box, next);
+}
+
+static int set_clear(lua_State *L) {
+    BoundsSet *self = check_set(L, 1, "self");
+    if (lua_gettop(L) == 1) {
+        bounds_clear_blocks(&self->bounds, 0);
+        bounds_note_all_changed(self);
+    } else {
+        uint32_t item = check_item(L, self);
+        bounds_clear(&self->bounds, item);
+        bounds_note_change(self, item);
+    }
+    lua_settop(L, 1);
+    return 1;
 }
 
 static int set_get(lua_State *L) {
     const BoundsSet *self = check_set(L, 1, "self");
     const float *item = bounds_item(&self->bounds, check_item(L, self));
+    if (bounds_is_cleared(item)) {
+        lua_pushnil(L);
+        return 1;
+    }
     for (size_t i = 0; i < self->bounds.shape; i++)
         lua_pushnumber(L, item[i * BLOCK_ITEMS]);
     return (int)self->bounds.shape;
+}
+
+static int set_bounds(lua_State *L) {
+    const BoundsSet *self = check_set(L, 1, "self");
+    check_out(L, 2, &VEC3_TYPE);
+    check_out(L, 3, &VEC3_TYPE);
+    Extent box = DISPATCH(bounds_extent)(&self->bounds);
+    return box_is_empty(box) ? push_failure(L, "there is nothing to bound") : push_corners(L, 2, box);
 }
 
 static int set_length(lua_State *L) {
@@ -199,12 +234,8 @@ static int set_tostring(lua_State *L) {
 
 static void register_set(lua_State *L, const Type *type, lua_CFunction set) {
     const luaL_Reg methods[] = {
-        {"set", set},
-        {"get", set_get},
-        {"update", set_update},
-        {"__len", set_length},
-        {"__tostring", set_tostring},
-        {NULL, NULL},
+        {"set", set},           {"get", set_get},      {"clear", set_clear},         {"bounds", set_bounds},
+        {"update", set_update}, {"__len", set_length}, {"__tostring", set_tostring}, {NULL, NULL},
     };
     register_type(L, type, methods);
 }

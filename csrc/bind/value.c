@@ -98,6 +98,36 @@ Quat check_rotation(lua_State *L, int index, const char *name) {
     return vec4_divide(q, length);
 }
 
+Vec3 check_vec3_or_number(lua_State *L, int index, const char *name) {
+    if (lua_type(L, index) != LUA_TNUMBER)
+        return check_vec3(L, index, name);
+    double number = lua_tonumber(L, index);
+    return (Vec3){number, number, number};
+}
+
+size_t read_single_value(lua_State *L, int index, Mat4 *numbers) {
+    const Mat4 *matrix = test_mat4(L, index);
+    const Projection *projection = matrix ? NULL : test_projection(L, index);
+    if (matrix || projection) {
+        *numbers = matrix ? *matrix : projection_matrix(projection);
+        return 16;
+    }
+    if (lua_type(L, index) == LUA_TNUMBER) {
+        numbers->m[0][0] = lua_tonumber(L, index);
+        return 1;
+    }
+    const Type *type = test_object(L, index, &PLANE_TYPE) ? &PLANE_TYPE : vector_type(L, index);
+    if (type) {
+        memcpy(numbers, test_object(L, index, type), sizeof(Vec4));
+        return (size_t)vector_size(type);
+    }
+    for (int size = 2; size <= 4 && lua_rawlen(L, index) == 0; size++) {
+        if (test_vector_table(L, index, size, (Vec4 *)numbers))
+            return (size_t)size;
+    }
+    return 0;
+}
+
 Ray check_ray(lua_State *L, int index) {
     Vec3 origin = check_finite_vec3(L, index, "origin");
     return (Ray){origin, check_direction(L, index + 1, "direction")};

@@ -15,20 +15,20 @@ static inline int vector_size(const Type *type) {
 }
 
 // Userdata of any of the four vector types, or NULL.
-INLINE Box *test_vector_box(lua_State *L, int index) {
-    Box *box = lua_touserdata(L, index);
-    if (!LIKELY(box && lua_rawlen(L, index) >= sizeof(Box) + sizeof(Vec4)))
+INLINE Userdata *test_any_vector(lua_State *L, int index) {
+    Userdata *userdata = lua_touserdata(L, index);
+    if (!LIKELY(userdata && lua_rawlen(L, index) >= sizeof(Userdata) + sizeof(Vec4)))
         return NULL;
-    const Type *type = box->type;
+    const Type *type = userdata->type;
     return LIKELY(type == &VEC3_TYPE) || type == &VEC4_TYPE || type == &VEC2_TYPE || type == &QUAT_TYPE
-               ? box
+               ? userdata
                : NULL;
 }
 
 // Which of them the value has, or NULL.
 static inline const Type *vector_type(lua_State *L, int index) {
-    const Box *box = test_vector_box(L, index);
-    return box ? box->type : NULL;
+    const Userdata *userdata = test_any_vector(L, index);
+    return userdata ? userdata->type : NULL;
 }
 
 // {1, 2, 3} or {x = 1, y = 2, z = 3}, with exactly `size` components.
@@ -92,13 +92,12 @@ static inline double check_radius(lua_State *L, int index) {
     return radius;
 }
 
-static inline void check_box_order(lua_State *L, Vec3 min, Vec3 max) {
-    UNROLL for (int axis = 0; axis < 3; axis++) {
-        if (vec3_at(min, axis) > vec3_at(max, axis))
-            bad_argument(L, "max", "no less than min expected, got %c from %f to %f", 'x' + axis,
-                         vec3_at(min, axis), vec3_at(max, axis));
-    }
-}
+// A number stands for all three components.
+Vec3 check_vec3_or_number(lua_State *L, int index, const char *name);
+
+// Reads a number, vector, quat, plane, matrix or projection, row by row, and gives the count of its numbers.
+// Gives 0 for anything else, such as a list.
+size_t read_single_value(lua_State *L, int index, Mat4 *numbers);
 
 // The arguments `origin` and `direction`, at `index` and the next.
 Ray check_ray(lua_State *L, int index);

@@ -8,10 +8,10 @@ typedef struct {
 } Self;
 
 INLINE Self check_self(lua_State *L) {
-    Box *box = test_vector_box(L, 1);
-    if (!box)
+    Userdata *userdata = test_any_vector(L, 1);
+    if (!userdata)
         bad_value(L, 1, "self", "vector");
-    return (Self){box->type, (Vec4 *)box->body};
+    return (Self){userdata->type, (Vec4 *)userdata->body};
 }
 
 // Reads numbers, a vector to copy, or a vec3 and w, from `first` on. Gives the index after them in `next`.
@@ -142,7 +142,7 @@ INLINE bool test_operand(lua_State *L, int index, const Type *type, Operator op,
 // Component by component. Either operand may be the one that gives the type.
 INLINE int arithmetic(lua_State *L, Operator op) {
     static const char *const metamethods[] = {"__add", "__sub", "__mul", "__div"};
-    const Box *left = test_vector_box(L, 1);
+    const Userdata *left = test_any_vector(L, 1);
     const Type *type = LIKELY(left) ? left->type : vector_type(L, 2);
     Vec4 a, b;
     if (LIKELY(left))

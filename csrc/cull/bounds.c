@@ -56,12 +56,30 @@ void bounds_store(Bounds *bounds, size_t item, const double *values) {
         stored[i * BLOCK_ITEMS] = NAN;
 }
 
+static float cleared_number(BoundsShape shape, size_t number) {
+    return number >= 3 ? -INFINITY : shape == BOXES ? INFINITY : 0;
+}
+
+void bounds_clear(Bounds *bounds, size_t item) {
+    for (size_t number = 0; number < bounds->shape; number++)
+        bounds_item(bounds, item)[number * BLOCK_ITEMS] = cleared_number(bounds->shape, number);
+}
+
+void bounds_clear_blocks(Bounds *bounds, size_t first_block) {
+    float block[BOXES * BLOCK_ITEMS];
+    for (size_t i = 0; i < COUNT_OF(block); i++)
+        block[i] = cleared_number(bounds->shape, i / BLOCK_ITEMS);
+    for (size_t i = first_block; i < bounds_block_count(bounds); i++)
+        memcpy(bounds_item(bounds, i * BLOCK_ITEMS), block, sizeof(float) * BLOCK_ITEMS * bounds->shape);
+}
+
 unsigned bounds_cull_exactly(const Bounds *bounds, const Frustum *frustum, size_t first, unsigned bits) {
     for (unsigned rest = bits; rest; rest &= rest - 1) {
         int lane = __builtin_ctz(rest);
         const float *item = bounds_item(bounds, first + (size_t)lane), *fourth = item + 3 * BLOCK_ITEMS;
-        if (bounds->shape == SPHERES ? plane_rejects_sphere(frustum, bounds_vec3(item), *fourth)
-                                     : plane_rejects_box(frustum, bounds_vec3(item), bounds_vec3(fourth)))
+        if (bounds_is_cleared(item) ||
+            (bounds->shape == SPHERES ? plane_rejects_sphere(frustum, bounds_vec3(item), *fourth)
+                                      : plane_rejects_box(frustum, bounds_vec3(item), bounds_vec3(fourth))))
             bits &= ~(1u << lane);
     }
     return bits;

@@ -4,6 +4,7 @@
 #include "base/cpu.h"
 #include "base/layout.h"
 #include "cull/frustum.h"
+#include "math/extent.h"
 
 #define MAX_BOUNDS_COUNT (1 << 27)
 
@@ -13,7 +14,8 @@
 // The value is the count of an item's numbers: x, y, z, radius, or min x, y, z, max x, y, z.
 typedef enum { SPHERES = 4, BOXES = 6 } BoundsShape;
 
-// No radius is negative and no min is above its max. An item with one NaN is all NaN.
+// No radius is negative and no min is above its max, except in a cleared item: that is a sphere of radius
+// -infinity at the origin, or the box from +infinity to -infinity. An item with one NaN is all NaN.
 typedef struct {
     BoundsShape shape;
     uint32_t count;
@@ -42,6 +44,11 @@ static inline Vec3 bounds_vec3(const float *first) {
     return (Vec3){first[0], first[BLOCK_ITEMS], first[2 * BLOCK_ITEMS]};
 }
 
+// The fourth number is a radius, or the max of x, which is otherwise -infinity only if the min is too.
+static inline bool bounds_is_cleared(const float *item) {
+    return item[3 * BLOCK_ITEMS] == -INFINITY && item[0] > -INFINITY;
+}
+
 // Both need the shape and the count set.
 void bounds_layout(Bounds *bounds, Layout *layout);
 void bounds_set_layout(BoundsSet *set, Layout *layout);
@@ -57,6 +64,11 @@ void bounds_move_item(BoundsShape shape, double *item, const Mat4 *model);
 // Rounds outwards, so that the floats hold all that the doubles did.
 void bounds_store(Bounds *bounds, size_t item, const double *values);
 
+void bounds_clear(Bounds *bounds, size_t item);
+
+// Clears every lane of the blocks from `first_block` on. A set's spare lanes are always cleared.
+void bounds_clear_blocks(Bounds *bounds, size_t first_block);
+
 static inline void bounds_note_change(BoundsSet *set, uint32_t item) {
     set->log[set->version++ & (set->log_size - 1)] = item;
 }
@@ -69,6 +81,9 @@ static inline void bounds_note_all_changed(BoundsSet *set) {
 // that is inside out. The second stores the items; they may lie in the blocks themselves.
 KERNEL(size_t, bounds_check_blocks, BoundsShape shape, const float *items, size_t block_count);
 KERNEL(void, bounds_store_blocks, Bounds *bounds, const float *items, size_t block_count);
+
+// The box around the items, less those that are cleared or NaN.
+KERNEL(Extent, bounds_extent, const Bounds *bounds);
 
 // Lists the items, counted from 1, that no single plane rejects, and gives their count. `visible` is NULL, to
 // count only, or has room for `room` of them, which is enough, and one more vector.

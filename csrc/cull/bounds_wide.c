@@ -24,9 +24,10 @@ INLINE void store_blocks(float *blocks, BoundsShape shape, const float *items, s
         }
         UNROLL for (size_t part = 0; part < BLOCK_ITEMS / LANES; part++) {
             const wfloat *n = parts[part];
-            wmask is_known = shape == SPHERES ? wf_eq(n[0], n[0]) & wf_eq(n[1], n[1]) & wf_eq(n[2], n[2]) &
-                                                    wf_eq(n[3], n[3])
-                                              : wf_le(n[0], n[3]) & wf_le(n[1], n[4]) & wf_le(n[2], n[5]);
+            wmask is_known = wf_eq(n[0], n[0]);
+            UNROLL for (size_t i = 1; i < shape; i++) {
+                is_known &= wf_eq(n[i], n[i]);
+            }
             UNROLL for (size_t i = 0; i < shape; i++) {
                 wf_store(blocks + start + i * BLOCK_ITEMS + part * LANES, wf_select(is_known, n[i], wf(NAN)));
             }
@@ -39,6 +40,36 @@ void WIDE(bounds_store_blocks)(Bounds *bounds, const float *items, size_t block_
         store_blocks(bounds->blocks, SPHERES, items, block_count);
     else
         store_blocks(bounds->blocks, BOXES, items, block_count);
+}
+
+// a + b, or the next float below that if the sum was rounded up. Knuth's two-sum finds the rounding.
+INLINE wfloat sum_below(wfloat a, wfloat b) {
+    wfloat sum = a + b, from_b = sum - a, missing = (a - (sum - from_b)) + (b - from_b);
+    return wf_select(wf_lt(missing, wf(0)), next_below(sum), sum);
+}
+
+INLINE void extend(const Bounds *bounds, BoundsShape shape, wfloat least[BOXES]) {
+    for (size_t first = 0; first < bounds->count; first += LANES) {
+        const float *item = bounds_item(bounds, first);
+        UNROLL for (size_t i = 0; i < BOXES; i++) {
+            wfloat number = load_number(item, shape == BOXES ? i : i % 3);
+            number = i < 3 ? number : -number;
+            least[i] = wf_min(shape == BOXES ? number : sum_below(number, -load_number(item, 3)), least[i]);
+        }
+    }
+}
+
+Extent WIDE(bounds_extent)(const Bounds *bounds) {
+    wfloat least[BOXES]; // the max is negated
+    UNROLL for (size_t i = 0; i < BOXES; i++) {
+        least[i] = wf(INFINITY);
+    }
+    if (bounds->shape == SPHERES)
+        extend(bounds, SPHERES, least);
+    else
+        extend(bounds, BOXES, least);
+    return (Extent){{least_of_lanes(least[0]), least_of_lanes(least[1]), least_of_lanes(least[2])},
+                    {-least_of_lanes(least[3]), -least_of_lanes(least[4]), -least_of_lanes(least[5])}};
 }
 
 // How many floats ahead to fetch. The processor's own prefetching stops at each page's end.

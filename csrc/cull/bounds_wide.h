@@ -44,6 +44,23 @@ INLINE void load_packed(const float *items, BoundsShape shape, wfloat numbers[BO
         wf_gather4(items + 2, in_order, shape, numbers + 2);
 }
 
+INLINE float least_of_lanes(wfloat values) {
+    UNROLL for (int step = LANES / 2; step > 0; step /= 2) {
+        values = wf_min(values, (wfloat)wi_permute((wint)values, wi_lanes() ^ step));
+    }
+    return values[0];
+}
+
+// The float before a finite one, other than +0.
+INLINE wfloat next_below(wfloat value) {
+    return (wfloat)((wuint)value - (wuint)((wint)value >> 31 | 1));
+}
+
+// As bounds_is_cleared.
+INLINE unsigned cleared_lanes(const float *item) {
+    return mask_bits(wf_eq(load_number(item, 3), wf(-INFINITY)) & wf_lt(wf(-INFINITY), load_number(item, 0)));
+}
+
 INLINE wfloat distance_to(const FloatPlane *plane, wfloat x, wfloat y, wfloat z) {
     return wf_fma(x, wf(plane->normal[0]),
                   wf_fma(y, wf(plane->normal[1]), wf_fma(z, wf(plane->normal[2]), wf(plane->offset))));
@@ -53,7 +70,8 @@ INLINE wfloat corner_distance(const FloatPlane *plane, const float *box, const u
     return distance_to(plane, wf_load(box + corner[0]), wf_load(box + corner[1]), wf_load(box + corner[2]));
 }
 
-// NaN or infinite if the item is, which leaves it in doubt.
+// NaN or infinite if the item is, which leaves it in doubt. A cleared item's is -infinity, as is its distance
+// unless that is NaN, so it is never kept.
 INLINE wfloat distance_error(const float *item, BoundsShape shape) {
     wfloat x = load_number(item, 0), y = load_number(item, 1), z = load_number(item, 2),
            fourth = load_number(item, 3);
@@ -104,7 +122,8 @@ INLINE unsigned visible_lanes(const Cull *cull, BoundsShape shape, const float *
     unsigned kept = mask_bits(wf_lt(error, reach)) & lanes, certain = mask_bits(wf_lt(error, wf_abs(reach)));
     if (__builtin_expect(certain == ALL_LANES, 1))
         return kept;
-    return kept | bounds_cull_exactly(cull->bounds, cull->frustum, first, ~certain & lanes);
+    unsigned doubtful = ~certain & ~cleared_lanes(item) & lanes;
+    return doubtful ? kept | bounds_cull_exactly(cull->bounds, cull->frustum, first, doubtful) : kept;
 }
 
 // Culls `count` items from `first`, which starts a block. They fill at most `vectors`, a constant. An item is

@@ -23,10 +23,11 @@ void bvh_layout(Bvh *bvh, Layout *layout) {
     bvh->positions = LAYOUT_ARRAY(layout, uint32_t, bvh->levels[0].count);
 }
 
-// Endless and unknown items gather in one corner, where they swell few nodes.
-static float sort_center(const float *number, BoundsShape shape) {
+// Endless, unknown and cleared items gather in one corner, where they swell few nodes.
+static float sort_center(const float *item, size_t axis, BoundsShape shape) {
+    const float *number = item + axis * BLOCK_ITEMS;
     float center = shape == SPHERES ? *number : *number / 2 + number[3 * BLOCK_ITEMS] / 2;
-    return isfinite(center) ? center : FLT_MAX;
+    return isfinite(center) && !bounds_is_cleared(item) ? center : FLT_MAX;
 }
 
 static void sort(Bvh *bvh) {
@@ -34,7 +35,7 @@ static void sort(Bvh *bvh) {
     SortItem *items = (SortItem *)bvh->levels[0].blocks;
     for (uint32_t i = 0; i < source->count; i++) {
         for (size_t axis = 0; axis < 3; axis++)
-            items[i].center[axis] = sort_center(bounds_item(source, i) + axis * BLOCK_ITEMS, source->shape);
+            items[i].center[axis] = sort_center(bounds_item(source, i), axis, source->shape);
         items[i].item = i;
     }
     spatial_sort(items, source->count);
@@ -46,10 +47,11 @@ static void sort(Bvh *bvh) {
 
 // Each item is packed at its position and the blocks are then turned round, since writing straight into the
 // blocks would touch a cache line for every number.
-INLINE void pack_items(const Bvh *bvh, BoundsShape shape) {
+INLINE void pack_items(Bvh *bvh, BoundsShape shape) {
     const Bounds source = {shape, bvh->set->bounds.count, bvh->set->bounds.blocks};
     float *packed = bvh->levels[0].blocks;
     const uint32_t *positions = bvh->positions;
+    bool has_cleared = false;
     for (size_t i = 0; i < source.count; i++) {
         __builtin_prefetch(packed + (size_t)positions[MIN(i + 32, source.count - 1)] * shape, 1);
         float *to = packed + (size_t)positions[i] * shape;
@@ -57,7 +59,9 @@ INLINE void pack_items(const Bvh *bvh, BoundsShape shape) {
         UNROLL for (size_t number = 0; number < shape; number++) {
             to[number] = from[number * BLOCK_ITEMS];
         }
+        has_cleared |= from[3 * BLOCK_ITEMS] == -INFINITY;
     }
+    bvh->has_cleared = has_cleared;
     memset(packed + (size_t)source.count * shape, 0,
            (round_up(source.count, BLOCK_ITEMS) - source.count) * shape * sizeof(float));
 }
@@ -66,7 +70,7 @@ static double node_size(const Bvh *bvh, size_t node) {
     const float *box = bounds_item(&bvh->levels[1], node);
     Vec3 sides = vec3_sub(bounds_vec3(box + 3 * BLOCK_ITEMS), bounds_vec3(box));
     double size = sides.x + sides.y + sides.z;
-    return size < FLT_MAX ? size : 0;
+    return fabs(size) < FLT_MAX ? size : 0;
 }
 
 static void refit_all(Bvh *bvh) {
@@ -90,6 +94,7 @@ static void refit_item(Bvh *bvh, uint32_t item) {
     float *to = bounds_item(&bvh->levels[0], position);
     for (size_t number = 0; number < bvh->levels[0].shape; number++)
         to[number * BLOCK_ITEMS] = from[number * BLOCK_ITEMS];
+    bvh->has_cleared |= bounds_is_cleared(from);
     if (bvh->top == 0)
         return;
     bvh->size -= node_size(bvh, node);

@@ -12,6 +12,7 @@ typedef struct {
     // levels[0] is a copy of the set in spatial order. levels[top] is a single block.
     Bounds levels[MAX_BVH_LEVELS];
     int top;
+    bool has_cleared;    // perhaps
     uint32_t *indices;   // of each item of levels[0] in the set, counted from 1
     uint32_t *positions; // the reverse, counted from 0
     // The summed size of the lowest nodes, when sorted and now, and how many have been opened since the two

@@ -18,13 +18,6 @@ INLINE void load_boxes(const float *item, BoundsShape shape, wfloat box[BOXES]) 
     }
 }
 
-INLINE float least_lane(wfloat values) {
-    UNROLL for (int step = LANES / 2; step > 0; step /= 2) {
-        values = wf_min(values, (wfloat)wi_permute((wint)values, wi_lanes() ^ step));
-    }
-    return values[0];
-}
-
 // An unknown item makes its ancestors endless, so that every walk reaches it.
 INLINE void enclose(const Bounds *children, BoundsShape shape, size_t block, float *parent) {
     wfloat least[BOXES]; // the max is negated
@@ -42,7 +35,7 @@ INLINE void enclose(const Bounds *children, BoundsShape shape, size_t block, flo
         }
     }
     UNROLL for (size_t i = 0; i < BOXES; i++) {
-        parent[i * BLOCK_ITEMS] = i < 3 ? least_lane(least[i]) : -least_lane(least[i]);
+        parent[i * BLOCK_ITEMS] = i < 3 ? least_of_lanes(least[i]) : -least_of_lanes(least[i]);
     }
 }
 
@@ -85,6 +78,15 @@ static void flush_queue(CullWalk *walk) {
 // Lists every item under a node, whose descendants are `span` items.
 INLINE void keep_all(CullWalk *walk, size_t node, size_t span) {
     size_t first = node * span, count = MIN(span, walk->bvh->levels[0].count - first);
+    if (walk->bvh->has_cleared) {
+        for (size_t i = 0; i < count; i += LANES) {
+            unsigned bits =
+                ~cleared_lanes(bounds_item(walk->bvh->levels, first + i)) & first_lanes(count - i);
+            walk->cull.count = append_lanes(walk->cull.visible, walk->cull.count,
+                                            wi_load(walk->bvh->indices + first + i), bits);
+        }
+        return;
+    }
     for (size_t i = 0; walk->cull.visible && i < count; i += LANES)
         wi_store(walk->cull.visible + walk->cull.count + i, wi_load(walk->bvh->indices + first + i));
     walk->cull.count += count;
@@ -101,7 +103,8 @@ static void cull_nodes(CullWalk *walk, int level, size_t block, size_t span) {
             reach = wf_min(reach, corner_distance(plane, box, plane->inner));
             clearance = wf_min(clearance, corner_distance(plane, box, plane->outer));
         }
-        unsigned lanes = first_lanes(end - first), inside = mask_bits(wf_lt(error, clearance)) & lanes;
+        unsigned lanes = first_lanes(end - first) & ~cleared_lanes(box);
+        unsigned inside = mask_bits(wf_lt(error, clearance)) & lanes;
         unsigned cut = ~mask_bits(wf_lt(reach, -error)) & ~inside & lanes;
         for (; inside; inside &= inside - 1)
             keep_all(walk, first + (size_t)__builtin_ctz(inside), span);

@@ -7,29 +7,65 @@
 // A sum is told from zero if it exceeds this share of its terms: room for a long chain of matrix products.
 #define ROUNDING 0x1p-42
 
-static void set_rows(Projection *p, Vec4 x, Vec4 y, Vec4 w, Plane near_plane, Plane far_plane) {
-    p->x = x;
-    p->y = y;
-    p->w = w;
-    p->z = p->near_plane = near_plane;
-    p->reversed_z = p->far_plane = far_plane;
+// Sets the near and far planes, given the row of distances. Over w, depth is linear in 1 / distance or, if
+// the projection is parallel, in distance.
+static void set_range(Projection *p, Vec4 ahead, double n, double f) {
+    if (projection_is_parallel(p)) {
+        double depth = (f - n) / p->w.w;
+        p->near_plane = vec4_divide(vec4_sub(ahead, (Vec4){0, 0, 0, n}), depth);
+        p->far_plane = vec4_divide(vec4_sub((Vec4){0, 0, 0, f}, ahead), depth);
+    } else {
+        double slope = n / (f - n); // 0 if the far plane is at infinity
+        Vec4 offset = {0, 0, 0, n + n * slope};
+        p->near_plane = vec4_sub(vec4_add(vec4_scale(ahead, 1 + slope), (Vec4){0}), offset);
+        p->far_plane = vec4_sub(offset, vec4_scale(ahead, slope));
+    }
+    p->z = p->near_plane;
+    p->reversed_z = p->far_plane;
+    p->near_distance = n;
+    p->far_distance = f;
+    p->is_oblique = false;
 }
 
 void projection_perspective(Projection *p, const ViewVolume *v) {
-    double ahead = p->left_handed ? 1 : -1, n = v->near_distance, f = v->far_distance;
+    double ahead = p->left_handed ? 1 : -1, n = v->near_distance;
     double width = v->right - v->left, height = v->top - v->bottom;
-    double slope = n / (f - n), offset = n + n * slope; // 0 and n if the far plane is at infinity
-    set_rows(p, (Vec4){2 * n / width, 0, 0 - ahead * (v->right + v->left) / width, 0},
-             (Vec4){0, 2 * n / height, 0 - ahead * (v->top + v->bottom) / height, 0}, (Vec4){0, 0, ahead, 0},
-             (Plane){0, 0, ahead * (1 + slope), -offset}, (Plane){0, 0, 0 - ahead * slope, offset});
+    p->x = (Vec4){2 * n / width, 0, 0 - ahead * (v->right + v->left) / width, 0};
+    p->y = (Vec4){0, 2 * n / height, 0 - ahead * (v->top + v->bottom) / height, 0};
+    p->w = (Vec4){0, 0, ahead, 0};
+    set_range(p, p->w, n, v->far_distance);
 }
 
 void projection_orthographic(Projection *p, const ViewVolume *v) {
-    double ahead = p->left_handed ? 1 : -1, n = v->near_distance, f = v->far_distance;
-    double width = v->right - v->left, height = v->top - v->bottom, depth = f - n;
-    set_rows(p, (Vec4){2 / width, 0, 0, 0 - (v->right + v->left) / width},
-             (Vec4){0, 2 / height, 0, 0 - (v->top + v->bottom) / height}, (Vec4){0, 0, 0, 1},
-             (Plane){0, 0, ahead / depth, 0 - n / depth}, (Plane){0, 0, -ahead / depth, f / depth});
+    double width = v->right - v->left, height = v->top - v->bottom;
+    p->x = (Vec4){2 / width, 0, 0, 0 - (v->right + v->left) / width};
+    p->y = (Vec4){0, 2 / height, 0, 0 - (v->top + v->bottom) / height};
+    p->w = (Vec4){0, 0, 0, 1};
+    set_range(p, (Vec4){0, 0, p->left_handed ? 1 : -1, 0}, v->near_distance, v->far_distance);
+}
+
+// A perspective's distance is its w. A parallel projection's matrix has no eye, so the origin stands for it.
+static void find_range(Projection *p) {
+    if (projection_is_parallel(p)) {
+        p->near_distance = 0 - p->near_plane.w / vec3_length(vec4_xyz(p->near_plane));
+        p->far_distance = p->far_plane.w / vec3_length(vec4_xyz(p->far_plane));
+        return;
+    }
+    Vec4 start = planes_meet(p->x, p->y, p->near_plane), end = planes_meet(p->x, p->y, p->far_plane);
+    double far_distance = vec4_dot(p->w, end) / end.w;
+    p->near_distance = vec4_dot(p->w, start) / start.w;
+    p->far_distance = far_distance > 0 ? far_distance : INFINITY;
+}
+
+Vec4 projection_distance_row(const Projection *p) {
+    if (!projection_is_parallel(p))
+        return p->w;
+    Vec4 past_near = vec4_scale(p->near_plane, (p->far_distance - p->near_distance) / p->w.w);
+    return vec4_add(past_near, (Vec4){0, 0, 0, p->near_distance});
+}
+
+void projection_slice(Projection *p, double near_distance, double far_distance) {
+    set_range(p, projection_distance_row(p), near_distance, far_distance);
 }
 
 void projection_wrap(Projection *p, const Mat4 *matrix) {
@@ -41,7 +77,12 @@ void projection_wrap(Projection *p, const Mat4 *matrix) {
     bool subtracted = !(p->reversed && p->zero_to_one);
     if (subtracted && vec3_length(vec4_xyz(far_plane)) <= 2 * DBL_EPSILON * vec3_length(vec4_xyz(w)))
         far_plane = (Plane){0, 0, 0, far_plane.w};
-    set_rows(p, mat4_row(matrix, 0), p->flip_y ? vec4_negate(y) : y, w, p->reversed ? high : low, far_plane);
+    p->x = mat4_row(matrix, 0);
+    p->y = p->flip_y ? vec4_negate(y) : y;
+    p->w = w;
+    p->z = p->near_plane = p->reversed ? high : low;
+    p->reversed_z = p->far_plane = far_plane;
+    find_range(p);
 }
 
 Mat4 projection_matrix(const Projection *p) {
@@ -137,7 +178,7 @@ bool projection_ray(const Projection *p, Vec2 ndc, Ray *ray) {
     Plane column = plane_at(p, p->x, ndc.x), row = plane_at(p, p->y, ndc.y);
     Vec3 direction = vec3_normalize(vec3_cross(vec4_xyz(column), vec4_xyz(row)));
     // w grows away from the eye. Where it is constant, depth does.
-    Vec3 ahead = vec4_xyz(vec3_is_zero(vec4_xyz(p->w)) ? p->near_plane : p->w);
+    Vec3 ahead = vec4_xyz(projection_is_parallel(p) ? p->near_plane : p->w);
     ray->direction = vec3_dot(direction, ahead) < 0 ? vec3_sub((Vec3){0, 0, 0}, direction) : direction;
     return point_on(column, row, p->near_plane, &ray->origin);
 }

@@ -10,6 +10,8 @@ typedef struct {
     Vec4 reversed_z;
     // z and reversed_z as they were before any oblique plane. The far one has no normal if it is at infinity.
     Plane near_plane, far_plane;
+    // Their distances along the view's axis, in the units of the space that the projection was made in.
+    double near_distance, far_distance;
     bool is_oblique;
     bool is_mirrored; // the matrices multiplied on have a negative determinant
     bool left_handed, zero_to_one, reversed, flip_y;
@@ -35,6 +37,16 @@ void projection_mul(const Projection *p, const Mat4 *a, Projection *out);
 
 // Narrows the picture to a rectangle of NDC, y up.
 void projection_crop(Projection *p, double left, double right, double bottom, double top);
+
+// The row that gives a point's distance along the view's axis.
+Vec4 projection_distance_row(const Projection *p);
+
+static inline bool projection_is_parallel(const Projection *p) {
+    return vec3_is_zero(vec4_xyz(p->w));
+}
+
+// Replaces the near plane, even an oblique one, and the far plane with those at two distances.
+void projection_slice(Projection *p, double near_distance, double far_distance);
 
 // A point with w = 1 or, for a parallel projection, the unit direction towards the eye with w = 0.
 Vec4 projection_eye(const Projection *p);

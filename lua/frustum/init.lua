@@ -10,6 +10,9 @@ end
 -- The module that returns each name.
 ---@type table<string, string>
 local LAZY = {
+  -- Geometry
+  cascades = "frustum.cascades",
+
   -- Shaders
   shader = "frustum.shader",
   shaders = "frustum.materials",

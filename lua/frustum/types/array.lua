@@ -14,7 +14,7 @@ local F = {}
 ---@alias frustum.vector frustum.vec2|frustum.vec3|frustum.vec4
 
 ---Any single value that is made of numbers.
----@alias frustum.value frustum.vector|frustum.quat|frustum.plane|frustum.mat4|frustum.projection
+---@alias frustum.value frustum.vector|frustum.quat|frustum.plane|frustum.box|frustum.mat4|frustum.projection
 
 ---Where records of numbers lie in a string, and how to read them.
 ---@class frustum.array_options
@@ -57,6 +57,13 @@ function Array:update(data) end
 ---@param out? frustum.array
 ---@return frustum.array
 function Array:gather(indices, stride, out) end
+
+---`self + other * factor`, in float32. Pass `self` as `out` to change it.
+---@param other frustum.bulk|frustum.value|number as many numbers, or one item of up to 16 that stands for all
+---@param factor? number 1 by default
+---@param out? frustum.array f32
+---@return frustum.array
+function Array:add_scaled(other, factor, out) end
 
 ---The elements.
 ---@param out? number[]

@@ -99,6 +99,7 @@ function Frustum:intersects_sphere(center, radius, model) end
 ---@param model? frustum.mat4 affine, from the box's space
 ---@return boolean hit
 ---@return boolean wholly_inside
+---@overload fun(self: frustum.frustum, box: frustum.box_like, model?: frustum.mat4): boolean, boolean
 function Frustum:intersects_box(min, max, model) end
 
 ---The items that no single plane rejects: ascending for a set, in any order for a bvh.
@@ -113,7 +114,7 @@ function Frustum:cull(set, out) end
 local Spheres = {}
 
 ---Makes a set of spheres.
----@param data integer|frustum.bulk a count, or x, y, z, radius each
+---@param data integer|frustum.bulk a count of cleared items, or x, y, z, radius each
 ---@return frustum.spheres
 function F.spheres(data) end
 
@@ -126,7 +127,19 @@ function F.spheres(data) end
 ---@overload fun(self: frustum.spheres, index: integer, ...: number|frustum.mat4): frustum.spheres
 function Spheres:set(index, center, radius, model) end
 
----One sphere, as stored.
+---Takes one item out of use, or with no argument all of them, until it is set again. No cull, query or ray finds it.
+---@param index? integer
+---@return frustum.spheres self
+function Spheres:clear(index) end
+
+---The box around the items in use, or nil if there are none. It leaves out those with a NaN.
+---@param out_min? frustum.vec3
+---@param out_max? frustum.vec3
+---@return frustum.vec3? min
+---@return frustum.vec3|string max or the message
+function Spheres:bounds(out_min, out_max) end
+
+---One sphere, as stored, or nil if it is cleared.
 ---@param index integer
 ---@return number x
 ---@return number y
@@ -146,20 +159,34 @@ function Spheres:update(data, models) end
 local Boxes = {}
 
 ---Makes a set of boxes.
----@param data integer|frustum.bulk a count, or min x, y, z and max x, y, z each
+---@param data integer|frustum.bulk a count of cleared items, or min x, y, z and max x, y, z each
 ---@return frustum.boxes
 function F.boxes(data) end
 
----Changes one box, given as two corners or six numbers. With a model matrix, it stores the box around the image.
+---Changes one box, given as a box, two corners or six numbers. An empty box clears it.
+---With a model matrix, it stores the box around the image.
 ---@param index integer
 ---@param min frustum.vec3_like
 ---@param max frustum.vec3_like
 ---@param model? frustum.mat4
 ---@return frustum.boxes self
 ---@overload fun(self: frustum.boxes, index: integer, ...: number|frustum.mat4): frustum.boxes
+---@overload fun(self: frustum.boxes, index: integer, box: frustum.box_like, model?: frustum.mat4): frustum.boxes
 function Boxes:set(index, min, max, model) end
 
----One box, as stored.
+---Takes one item out of use, or with no argument all of them, until it is set again. No cull, query or ray finds it.
+---@param index? integer
+---@return frustum.boxes self
+function Boxes:clear(index) end
+
+---The box around the items in use, or nil if there are none. It leaves out those with a NaN.
+---@param out_min? frustum.vec3
+---@param out_max? frustum.vec3
+---@return frustum.vec3? min
+---@return frustum.vec3|string max or the message
+function Boxes:bounds(out_min, out_max) end
+
+---One box, as stored, or nil if it is cleared.
 ---@param index integer
 ---@return number min_x
 ---@return number min_y

@@ -177,6 +177,7 @@ function Mat4:transform_points(points, out) end
 ---@param out_max? frustum.vec3
 ---@return frustum.vec3 min
 ---@return frustum.vec3 max
+---@overload fun(self: frustum.mat4, box: frustum.box_like, ...: frustum.vec3): frustum.vec3, frustum.vec3
 function Mat4:transform_box(min, max, out_min, out_max) end
 
 ---The smallest sphere around a sphere's image under this affine matrix.

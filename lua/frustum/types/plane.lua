@@ -89,6 +89,7 @@ function Plane:neg(out) end
 ---@param max frustum.vec3_like
 ---@return number? t_enter 0 from inside
 ---@return number? t_exit
+---@overload fun(origin: frustum.vec3_like, direction: frustum.vec3_like, box: frustum.box_like): number?, number?
 function F.ray_box(origin, direction, min, max) end
 
 ---Where a ray enters and leaves a sphere, or nil.

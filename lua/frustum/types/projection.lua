@@ -4,6 +4,8 @@
 ---@class frustum
 local F = {}
 
+F.cascades = require "frustum.cascades"
+
 ---The range of z / w in clip space.
 ---@alias frustum.depth_convention "minus_one_to_one"|"zero_to_one"
 
@@ -51,6 +53,23 @@ function F.perspective(options, out) end
 ---@param out? frustum.projection
 ---@return frustum.projection
 function F.orthographic(options, out) end
+
+---A calibrated camera, in pixels. The first pixel's center is at (0, 0), as in OpenCV.
+---@class frustum.pinhole_options: frustum.conventions
+---@field fx number
+---@field fy number
+---@field cx number
+---@field cy number
+---@field width number
+---@field height number
+---@field near number above 0
+---@field far number above `near`; may be math.huge
+
+---Makes the projection of OpenCV's camera, whose space has x right, y down and z forward.
+---@param options frustum.pinhole_options
+---@param out? frustum.projection
+---@return frustum.projection
+function F.pinhole(options, out) end
 
 ---Wraps a matrix that is in the given conventions, or gives nil if it is singular.
 ---@param matrix frustum.mat4
@@ -104,6 +123,18 @@ function Projection:oblique(plane, out) end
 ---@param out? frustum.projection
 ---@return frustum.projection
 function Projection:crop(x, y, w, h, width, height, out) end
+
+---The distances of the near and far planes along the view's axis, before any oblique plane.
+---@return number near
+---@return number far may be math.huge
+function Projection:range() end
+
+---The same view between two other distances along its axis. They replace an oblique plane too.
+---@param near number
+---@param far number above `near`; may be math.huge for a perspective
+---@param out? frustum.projection
+---@return frustum.projection
+function Projection:slice(near, far, out) end
 
 ---The depth at the original far plane along an NDC ray: 1, or less if oblique.
 ---@param nx number
