@@ -228,7 +228,7 @@ describe("a set", function()
     refuses("integer from 1 to 40 expected, got 41", set.set, set, 41, 0, 0, 0, 1)
     refuses("at item 1, got y from 2", F.boxes, { 0, 2, 0, 1, 1, 1 })
     refuses("a multiple of 6 numbers", F.boxes, { 1, 2, 3, 4 })
-    assert.same({ 0, 0, 0, 0 }, { set:get(1) })
+    assert.same({}, { set:get(1) })
   end)
 end)
 

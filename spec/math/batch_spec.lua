@@ -271,9 +271,9 @@ describe("a large batch", function()
       parents[i + 1] = i % 7 == 0 and 0 or i - i % 7 + shape[i % 7 + 1]
     end
     finally(function()
-      F.set_threads(threads)
+      F.threads(threads)
     end)
-    F.set_threads(3)
+    F.threads(3)
     local function check(times, small, large)
       assert(small:bytes():rep(times) == large:bytes())
     end
