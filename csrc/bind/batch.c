@@ -179,7 +179,7 @@ static int skin(lua_State *L, BatchKind kind, const char *name, size_t size) {
     Batch batch = {kind, .count = agreed_count(L, operands, 3), .group = group};
     Array *result = prepare(L, &batch, operands, 4, 5, size);
     check_index_range(L, "joints", batch.inputs[JOINTS].items, 0, operands[JOINTS].bulk.count,
-                  operands[MATRICES].items);
+                      operands[MATRICES].items);
     return finish(L, &batch, result, 5, size);
 }
 

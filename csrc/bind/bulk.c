@@ -71,7 +71,7 @@ void check_numbers_fit(lua_State *L, const char *name, const double *values, siz
 }
 
 void check_index_range(lua_State *L, const char *name, const uint32_t *values, size_t first, size_t count,
-                   size_t items) {
+                       size_t items) {
     size_t bad = DISPATCH(batch_find_bad_index)(values, count, 1, (uint32_t)items, 0);
     if (bad < count)
         bad_argument(L, name, "integer from 1 to %I expected at element %I, got %I", (lua_Integer)items,

@@ -43,7 +43,7 @@ void check_numbers_fit(lua_State *L, const char *name, const double *values, siz
 
 // Raises unless those elements are all from 1 to `items`.
 void check_index_range(lua_State *L, const char *name, const uint32_t *values, size_t first, size_t count,
-                   size_t items);
+                       size_t items);
 
 // How many numbers to convert at a time, on the C stack. Items of 2, 3, 4, 6 or 16 numbers fill it exactly.
 #define BULK_CHUNK 768

@@ -1,7 +1,9 @@
 #include "bind/image.h"
 
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "bind/bulk.h"
+#include "bind/exports.h"
 #include "bind/module.h"
 #include "bind/value.h"
 #include "image/resample.h"
@@ -12,11 +14,12 @@ const char *const FORMAT_NAMES[] = {"srgb8", "rgba8", "rgba32f", "r32f", "r32u",
 
 const Type IMAGE_TYPE = {"image", sizeof(Image), false};
 
-static Image *push_unfilled_image(lua_State *L, int width, int height, ImageFormat format) {
+Image *push_unfilled_image(lua_State *L, int width, int height, ImageFormat format) {
     Layout layout = {0};
     image_lay_out(&(Image){0}, &layout, width, height, format);
     Image *image = new_object_with_buffers(L, &IMAGE_TYPE, &layout);
     image_lay_out(image, &layout, width, height, format);
+    prefer_huge_pages(image->pixels, image_bytes(image));
     return image;
 }
 
@@ -232,5 +235,6 @@ void open_image(lua_State *L) {
         {NULL, NULL},
     };
     register_type(L, &IMAGE_TYPE, methods);
+    publish_exports(L);
     luaL_setfuncs(L, (const luaL_Reg[]){{"image", new_image}, {"srgb", srgb}, {NULL, NULL}}, 0);
 }

@@ -15,3 +15,6 @@ static inline Image *check_image(lua_State *L, int index, const char *name) {
 
 // Pushes an image of zeroed pixels. The sizes are from 1 to MAX_IMAGE_SIZE.
 Image *push_image(lua_State *L, int width, int height, ImageFormat format);
+
+// The same, for a caller that writes every pixel.
+Image *push_unfilled_image(lua_State *L, int width, int height, ImageFormat format);

@@ -2,6 +2,7 @@
 #include "image/viewable.h"
 #include "bind/image.h"
 #include "bind/module.h"
+#include "bind/value.h"
 
 #include <string.h>
 
@@ -26,14 +27,23 @@ static Range check_range(lua_State *L, int index, const Image *image) {
 
 static int viewable(lua_State *L) {
     const Image *image = check_image(L, 1, "self");
-    int option = is_absent(L, 2) ? 2 : push_options(L, 2, "options", (const char *const[]){"range", NULL});
-    bool is_unchanged = image->format == FORMAT_SRGB8 && is_absent(L, option);
-    Range range = check_range(L, option, image);
-    Image *out = push_image(L, image->width, image->height, FORMAT_SRGB8);
+    int range_at = NOT_GIVEN, background_at = NOT_GIVEN;
+    if (!is_absent(L, 2)) {
+        range_at = push_options(L, 2, "options", (const char *const[]){"range", "background", NULL});
+        background_at = range_at + 1;
+    }
+    bool has_background = !is_absent(L, background_at);
+    bool is_unchanged = image->format == FORMAT_SRGB8 && is_absent(L, range_at) && !has_background;
+    Vec4 color = {0};
+    if (has_background && !test_color(L, background_at, &color))
+        bad_value(L, background_at, "background", "color");
+    float background[3] = {(float)color.x, (float)color.y, (float)color.z};
+    Range range = check_range(L, range_at, image);
+    Image *out = push_unfilled_image(L, image->width, image->height, FORMAT_SRGB8);
     if (is_unchanged)
         memcpy(out->pixels, image->pixels, image_bytes(image));
     else
-        DISPATCH(make_viewable)(image, range, out);
+        DISPATCH(make_viewable)(image, range, has_background ? background : NULL, out);
     return 1;
 }
 

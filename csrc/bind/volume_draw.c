@@ -1,5 +1,6 @@
-// Reads a draw of a volume.
-#include "bind/draws.h"
+#include "bind/volume_draw.h"
+
+#include "bind/clip_planes.h"
 #include "bind/value.h"
 #include "bind/volume.h"
 
@@ -26,8 +27,6 @@ void read_volume_draw(lua_State *L, int table, VolumeDraw *draw) {
     if (style.mode == VOLUME_SLICE || !is_absent(L, options + PLANE))
         style.slice = check_plane(L, options + PLANE, "plane");
     style.is_nearest = opt_choice(L, options + FILTER, "filter", FILTERS, 0) == 1;
-    if (!is_absent(L, options + NAME) && lua_type(L, options + NAME) != LUA_TSTRING)
-        bad_value(L, options + NAME, "name", "string");
     style.step = is_absent(L, options + STEP) ? grid_shortest_side(style.grid)
                                               : check_positive(L, options + STEP, "step");
     style.lit = opt_boolean(L, options + LIT, "lit", false);

@@ -1,54 +1,77 @@
 #include "codec/gzip.h"
 
-#include <limits.h>
 #include <string.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
+#define MAX_PORTION ((size_t)1 << 30) // ISA-L counts in 32 bits
+#define FIRST_PORTION ((size_t)1 << 16)
 
-#define GZIP_WRAPPER 16 // added to the window bits
-
-static voidpf allocate(voidpf memory, uInt count, uInt size) {
-    return allocate_array(memory, count, size);
+const char *inflate_problem(int status) {
+    switch (status) {
+    case ISAL_INCORRECT_CHECKSUM:
+        return "wrong checksum";
+    case ISAL_INVALID_BLOCK:
+        return "invalid block";
+    case ISAL_INVALID_SYMBOL:
+        return "invalid code";
+    case ISAL_INVALID_LOOKBACK:
+        return "invalid distance";
+    default:
+        return "invalid header";
+    }
 }
 
-static void keep(voidpf memory, voidpf block) {
-    (void)memory, (void)block;
+static void begin_member(Gunzip *gunzip) {
+    isal_inflate_init(&gunzip->inflater);
+    gunzip->inflater.crc_flag = ISAL_GZIP;
 }
 
-// The last four bytes give the last member's size, modulo 2^32. They are only a hint.
-static size_t likely_size(Bytes file) {
-    uint32_t size = 0;
-    if (file.size >= sizeof size)
-        memcpy(&size, file.data + file.size - sizeof size, sizeof size);
-    return MIN(size, file.size * MAX_DEFLATE_RATIO);
+void gunzip_begin(Gunzip *gunzip) {
+    memset(gunzip, 0, sizeof *gunzip);
+    begin_member(gunzip);
 }
 
-bool gunzip(Memory *memory, Bytes file, size_t limit, bool prefix, Buffer *out) {
-    z_stream stream = {
-        .zalloc = allocate, .zfree = keep, .opaque = memory, .next_in = (const Bytef *)file.data};
-    if (inflateInit2(&stream, GZIP_WRAPPER + MAX_WBITS) != Z_OK)
-        return fail(memory, "zlib is not the version that this module was built for");
-    size_t wanted = prefix ? limit : limit + 1, offset = 0;
-    buffer_reserve(memory, out, MIN(likely_size(file), limit) + 1);
-    while (out->size < wanted) {
-        buffer_reserve(memory, out, 1);
-        stream.avail_in = (uInt)MIN(file.size - offset, UINT_MAX);
-        stream.next_out = (Bytef *)out->data + out->size;
-        stream.avail_out = (uInt)MIN(MIN(out->capacity, wanted) - out->size, UINT_MAX);
-        int status = inflate(&stream, Z_NO_FLUSH);
-        offset = (size_t)((const char *)stream.next_in - file.data);
-        out->size = (size_t)((char *)stream.next_out - out->data);
-        if (status == Z_STREAM_END) {
-            if (file.size - offset < 2 || memcmp(file.data + offset, "\x1f\x8b", 2) != 0)
+bool gunzip_more(Memory *memory, Gunzip *gunzip, Bytes file, void *to, size_t *size) {
+    struct inflate_state *inflater = &gunzip->inflater;
+    if (gunzip->has_failed || gunzip->offset > file.size)
+        return fail(memory, "the gzip data cannot be read further");
+    size_t done = 0;
+    while (done < *size) {
+        size_t left = file.size - gunzip->offset;
+        if (inflater->block_state == ISAL_BLOCK_FINISH) {
+            if (left < 2 || memcmp(file.data + gunzip->offset, "\x1f\x8b", 2) != 0)
                 break; // like gzip, ignore padding
-            inflateReset(&stream);
-        } else if (status == Z_BUF_ERROR) {
-            return fail(memory, "the gzip data is cut short at offset %zu", offset);
-        } else if (status != Z_OK) {
-            return fail(memory, "bad gzip data at offset %zu: %s", offset,
-                        stream.msg ? stream.msg : zError(status));
+            begin_member(gunzip);
         }
+        inflater->next_in = (uint8_t *)file.data + gunzip->offset;
+        inflater->avail_in = (uint32_t)MIN(left, MAX_PORTION);
+        inflater->next_out = (uint8_t *)to + done;
+        inflater->avail_out = (uint32_t)MIN(*size - done, MAX_PORTION);
+        int status = isal_inflate(inflater);
+        gunzip->offset = (size_t)((char *)inflater->next_in - file.data);
+        done = (size_t)(inflater->next_out - (uint8_t *)to);
+        bool is_starved =
+            inflater->block_state != ISAL_BLOCK_FINISH && inflater->avail_out > 0 && left <= MAX_PORTION;
+        gunzip->has_failed = status != ISAL_DECOMP_OK || is_starved;
+        if (status != ISAL_DECOMP_OK)
+            return fail(memory, "bad gzip data at offset %zu: %s", gunzip->offset, inflate_problem(status));
+        if (is_starved)
+            return fail(memory, "the gzip data is cut short at offset %zu", file.size);
+    }
+    *size = done;
+    return true;
+}
+
+bool gunzip_all(Memory *memory, Bytes file, size_t limit, bool prefix, Buffer *out) {
+    Gunzip *gunzip = allocate_array(memory, 1, sizeof *gunzip);
+    gunzip_begin(gunzip);
+    for (size_t most = prefix ? limit : limit + 1; out->size < most;) {
+        size_t wanted = MIN(MAX(out->size, FIRST_PORTION), most - out->size), size = wanted;
+        buffer_reserve(memory, out, wanted);
+        if (!gunzip_more(memory, gunzip, file, out->data + out->size, &size))
+            return false;
+        out->size += size;
+        if (size < wanted)
+            break;
     }
     return out->size <= limit || fail(memory, "the gzip data holds more than the limit of %zu bytes", limit);
 }

@@ -1,24 +1,48 @@
-// PNG and JPEG. Pixels are bytes r, g, b, a, top row first. Color profiles are ignored.
+// PNG, JPEG and WebP files. Color profiles are ignored.
 #pragma once
 
+#include "base/parallel.h"
 #include "codec/memory.h"
 #include "image/image.h"
 
-typedef struct {
+// A file on its way into an image. Decoding allocates nothing, so any thread can do it.
+typedef struct Decoding {
+    Bytes file;
+    ImageFormat format;
+    double scale; // what the samples are divided by, or 0 to take them as colors
+
+    // Set by open_picture.
     uint32_t width, height;
-    Bytes pixels;
-} Picture;
+    size_t scratch_size;
+    bool (*decode)(struct Decoding *decoding, void *scratch);
+
+    Image *image;  // set by the caller
+    Memory report; // holds the problem, and gives no memory
+} Decoding;
+
+// Reads the header. It goes by the first bytes, since a file's name is often wrong.
+bool open_picture(Decoding *decoding);
+bool open_png(Decoding *decoding);
+bool open_jpeg(Decoding *decoding);
+bool open_webp(Decoding *decoding);
 
 // `most_pixels` is what a file of its length can hold, so that a false header allocates nothing.
-bool check_picture_size(Memory *memory, const Picture *picture, uint64_t most_pixels);
+bool check_picture_size(Decoding *decoding, uint64_t most_pixels);
 
-// Every color type and depth; 16 bits are rounded to 8.
-bool decode_png(Memory *memory, Bytes file, Picture *picture);
+typedef struct {
+    const Image *image; // FORMAT_SRGB8, unless `bits` is 16
+    int bits;           // 8 or 16
+    double scale;       // with 16 bits: what the values are multiplied by, or 0 to write them as colors
+    void (*parallel_for)(size_t count, int workers, ParallelTask *task, void *context);
+    int threads;
+} PngOptions;
 
-// Marks the file as sRGB, and leaves alpha out if every pixel is opaque.
-bool encode_png(Memory *memory, const Picture *picture, Buffer *file);
+// Colors are marked as sRGB, and 8-bit ones lose their alpha if every pixel is opaque. It fails if a scaled
+// value does not fit.
+bool encode_png(Memory *memory, const PngOptions *options, Bytes *file);
 
-bool decode_jpeg(Memory *memory, Bytes file, Picture *picture);
+// Takes FORMAT_SRGB8, and ignores alpha. The quality is from 1 to 100.
+bool encode_jpeg(Memory *memory, const Image *image, int quality, Bytes *file);
 
 bool is_opaque(const uint8_t *pixels, size_t count);
 

@@ -1,29 +1,32 @@
-#include "codec/webp.h"
+// WebP pictures, lossy or lossless.
+#include "codec/picture.h"
 
 #ifdef WITHOUT_WEBP
-bool decode_webp(Memory *memory, Bytes file, Picture *picture) {
-    (void)file, (void)picture;
-    return fail_without(memory, "libwebp");
+bool open_webp(Decoding *decoding) {
+    return fail_without(&decoding->report, "libwebp");
 }
 #else
 #include <webp/decode.h>
 
-bool decode_webp(Memory *memory, Bytes file, Picture *picture) {
-    const uint8_t *data = (const uint8_t *)file.data;
+static bool decode_webp(Decoding *decoding, void *scratch) {
+    (void)scratch;
+    const Image *image = decoding->image;
+    return WebPDecodeRGBAInto((const uint8_t *)decoding->file.data, decoding->file.size,
+                              (uint8_t *)image->pixels, image_bytes(image), 4 * image->width) ||
+           fail(&decoding->report, "the WebP data is damaged or cut short");
+}
+
+bool open_webp(Decoding *decoding) {
     WebPBitstreamFeatures features;
-    if (WebPGetFeatures(data, file.size, &features) != VP8_STATUS_OK)
-        return fail(memory, "the WebP header is damaged or cut short");
+    if (WebPGetFeatures((const uint8_t *)decoding->file.data, decoding->file.size, &features) !=
+        VP8_STATUS_OK)
+        return fail(&decoding->report, "the WebP header is damaged or cut short");
     if (features.has_animation)
-        return fail(memory, "it is an animated WebP, and only still ones are read");
-    picture->width = (uint32_t)features.width;
-    picture->height = (uint32_t)features.height;
+        return fail(&decoding->report, "it is an animated WebP, and only still ones are read");
+    decoding->width = (uint32_t)features.width;
+    decoding->height = (uint32_t)features.height;
+    decoding->decode = decode_webp;
     // A lossless picture of one color takes a few bytes, whatever its size.
-    if (!check_picture_size(memory, picture, UINT64_MAX))
-        return false;
-    size_t row_size = (size_t)picture->width * 4;
-    uint8_t *pixels = allocate_array(memory, picture->height, row_size);
-    picture->pixels = (Bytes){(char *)pixels, picture->height * row_size};
-    return WebPDecodeRGBAInto(data, file.size, pixels, picture->pixels.size, (int)row_size) ||
-           fail(memory, "the WebP data is damaged or cut short");
+    return check_picture_size(decoding, UINT64_MAX);
 }
 #endif

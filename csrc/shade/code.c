@@ -86,8 +86,7 @@ static void read_inputs(Loader *loader, Stage stage, InputRows inputs[SLOT_COUNT
     bool is_fragment = stage == STAGE_FRAGMENT;
     for (int left = read_below(loader, MAX_ROWS + 1, "too many inputs"); left > 0; left--) {
         int slot = read_below(loader, SLOT_COUNT, "an input out of range");
-        require(loader, is_fragment || loader->code->inputs.slots >> slot & 1,
-                "an input out of range");
+        require(loader, is_fragment || loader->code->inputs.slots >> slot & 1, "an input out of range");
         bool has_slopes = is_fragment && (slot < SLOT_PIXEL || slot == SLOT_DEPTH);
         int16_t *parts[] = {&inputs[slot].value, &inputs[slot].dx, &inputs[slot].dy};
         int16_t *part = parts[read_below(loader, has_slopes ? 3 : 1, "a derivative that does not exist")];

@@ -74,7 +74,8 @@ void grid_copy_numbers(const Grid *grid, char *to);
 // Trilinear, at coordinates that run from 0 to 1 over the box and are clamped.
 double grid_sample(const Grid *grid, Vec3 coordinates);
 
-// The same in floats, for rows that hold whole vectors. Any coordinates are safe, even NaN.
+// The same in floats, for rows that hold whole vectors. Any coordinates are safe, and NaN gives NaN.
+// `values` may be one of the other rows.
 KERNEL(void, grid_sample_rows, const Grid *grid, const float *const coordinates[3], size_t count,
        float *values);
 

@@ -67,17 +67,19 @@ void WIDE(grid_sample_rows)(const Grid *grid, const float *const coordinates[3],
     for (size_t first = 0; first < count; first += (size_t)RUN * LANES) {
         Cells cells[RUN];
         wfloat found[RUN];
+        wmask is_number[RUN];
         int vectors = (int)MIN(divide_up(count - first, LANES), RUN);
         for (int i = 0; i < vectors; i++) {
             wfloat point[3];
             UNROLL for (int a = 0; a < 3; a++) {
                 point[a] = wf_load(coordinates[a] + first + (size_t)i * LANES) * (float)grid->size[a] - 0.5F;
             }
+            is_number[i] = wf_eq(point[0], point[0]) & wf_eq(point[1], point[1]) & wf_eq(point[2], point[2]);
             locate(grid, point, &cells[i]);
         }
         interpolate(grid, cells, vectors, found);
         for (int i = 0; i < vectors; i++)
-            wf_store(values + first + (size_t)i * LANES, found[i]);
+            wf_store(values + first + (size_t)i * LANES, wf_select(is_number[i], found[i], wf(NAN)));
     }
 }
 

@@ -166,14 +166,185 @@ describe("image files", function()
     assert.equal("a.png\nold\n", folder:shell("ls -A full && cat full/a.png"))
   end)
 
-  it("are written only as PNG", function()
+  it("are refused a name whose ending cannot be written", function()
     local image = F.image { width = 1, height = 1 }
+    for _, ending in ipairs { "pfm", "raw", "mp4", "exr", "png.tmp", "001", "" } do
+      assert.error_matches(function()
+        image:save(folder.path .. "/refused." .. ending)
+      end, "name that ends in .png, .jpg, .jpeg or .npy expected", 1, true)
+    end
+    assert.not_matches("refused", folder:shell "ls")
     assert.error_matches(function()
-      image:save(folder.path .. "/a.JPG")
-    end, "name for a PNG file expected")
-    assert.error_matches(function()
-      image:encode("jpeg")
+      image:encode "gif"
     end, "bad argument 'format' to 'encode'")
+    folder:shell "mkdir a.b"
+    assert.is_true(image:save(folder.path .. "/a.b/no ending"))
+    assert.equal(image:encode "png", folder:read "a.b/no ending")
+  end)
+
+  it("are refused an option that their format lacks", function()
+    local image = F.image { width = 1, height = 1, format = "r32f" }
+    for _, case in ipairs {
+      { "png", { scale = 1000 } },
+      { "png", { bits = 12 } },
+      { "png", { bits = 16, range = "fit" } },
+      { "jpeg", { bits = 16 } },
+      { "npy", { scale = 2 } },
+    } do
+      assert.error_matches(function()
+        image:encode(case[1], case[2])
+      end, "bad argument '%a+' to 'encode'")
+    end
+  end)
+
+  it("name a format that is not read, and a converter", function()
+    assert_refused("GIF: convert it with ImageMagick", "GIF89a")
+    assert_refused("KTX: convert it", "\171KTX 20\187")
+    assert_refused("text mode", (files.png(1, 2, 3, 4):gsub("\r\n", "\n", 1)))
+  end)
+
+  it("hold the numbers themselves as .npy", function()
+    for _, case in ipairs {
+      { "r32f", "f32", "<f4", "(1, 4)", { 0.1, -2, math.huge, 1e30 } },
+      { "r32u", "u32", "<u4", "(1, 4)", { 0, 1, 2 ^ 24 + 1, 2 ^ 32 - 1 } },
+      { "rgba32f", "f32", "<f4", "(1, 1, 4)", { 0.1, -2, 3, 0.5 } },
+      { "srgb8", "u8", "|u1", "(1, 1, 4)", { 1, 2, 3, 4 } },
+    } do
+      local data = F.array(case[2], case[5])
+      local width = case[4] == "(1, 4)" and 4 or 1
+      assert(
+        F.image({ width = width, height = 1, format = case[1], data = data }):save(folder.path .. "/a.NPY")
+      )
+      local header = ("{'descr': '%s', 'fortran_order': False, 'shape': %s, }"):format(case[3], case[4])
+      assert.equal(
+        "\147NUMPY\1\0\118\0" .. header .. (" "):rep(117 - #header) .. "\n" .. data:bytes(),
+        folder:read "a.NPY"
+      )
+    end
+  end)
+
+  local function numbers_of(contents, options)
+    local image = assert(F.load_image(folder:write("picture", contents), options))
+    return F.array(image:format() == "r32u" and "u32" or "f32", image:bytes()):to_table()
+  end
+
+  it("keep 16 bits when they are read", function()
+    local gray = pictures.png { type = 0, depth = 16, rows = "\0\18\52\255\254" }
+    assert.same({ 0x1234, 0xFFFE }, numbers_of(gray, { format = "r32u" }))
+    assert.same({ 0x1234, 0xFFFE }, numbers_of(gray, { format = "r32f" }))
+    assert.is_close({ 4.66, 65.534 }, numbers_of(gray, { scale = 1000 }), 1e-5)
+    local color = pictures.png { type = 2, depth = 16, width = 1, rows = "\0\0\1\128\0\255\255" }
+    assert.same({ 1, 32768, 65535, 65535 }, numbers_of(color, { format = "rgba32f", scale = 1 }))
+    assert.is_close({ 1 / 65535 / 12.92, 0.214048, 1, 1 }, numbers_of(color, { format = "rgba32f" }), 1e-6)
+    assert.matches("it has colors", select(2, F.load_image(folder:write("a", color), { format = "r32f" })))
+    local mask =
+      pictures.png { type = 3, depth = 4, rows = "\0\16", chunks = pictures.chunk("PLTE", "abcdef") }
+    assert.same({ 1, 0 }, numbers_of(mask, { format = "r32u" }))
+  end)
+
+  it("hold one channel in 16 bits, scaled and rounded, with 0 for the background", function()
+    local depths = row_of("r32f", "f32", { 1.2344, 1.2346, 65.535, math.huge, 0 / 0 })
+    local png = depths:encode("png", { bits = 16, scale = 1000 })
+    assert.equal("\16\0", png:sub(25, 26))
+    assert.not_matches("sRGB", png)
+    assert.same({ 1234, 1235, 65535, 0, 0 }, numbers_of(png, { format = "r32u" }))
+    png = row_of("r32u", "u32", { 0, 300, 65535 }):encode("png", { bits = 16 })
+    assert.same({ 0, 300, 65535 }, numbers_of(png, { format = "r32u" }))
+  end)
+
+  it("hold colors in 16 bits", function()
+    local png = row_of("rgba32f", "f32", { 0.214048, -1, 7, 0.25 }):encode("png", { bits = 16 })
+    assert.same({ 32768, 0, 65535, 16384 }, numbers_of(png, { format = "rgba32f", scale = 1 }))
+  end)
+
+  it("are not written if a value does not fit in 16 bits", function()
+    local path = folder:write("z.png", "old")
+    for value, cause in pairs { [65.536] = "over 65535", [-0.001] = "negative" } do
+      local saved, problem = row_of("r32f", "f32", { 1, value }):save(path, { bits = 16, scale = 1000 })
+      assert.is_nil(saved)
+      assert.matches("z.png: pixel (1, 0) times the scale is " .. cause, problem, 1, true)
+    end
+    assert.equal("old", folder:read "z.png")
+  end)
+
+  it("are written as JPEG, over a background", function()
+    local image = F.image { width = 9, height = 9, data = ("\200\100\50\255"):rep(81) }
+    assert(image:save(folder.path .. "/a.JPG"))
+    assert.matches("^\255\216", folder:read "a.JPG")
+    local function first_pixel(contents)
+      local levels = levels_of(contents)
+      return { levels[1], levels[2], levels[3], levels[4] }
+    end
+    assert.is_close({ 200, 100, 50, 255 }, first_pixel(folder:read "a.JPG"), 2)
+    image = row_of("rgba32f", "f32", { 1, 0, 0, 0.5 })
+    assert.is_close({ 188, 0, 0, 255 }, first_pixel(image:encode "jpeg"), 2)
+    assert.is_close({ 188, 0, 188, 255 }, first_pixel(image:encode("jpeg", { background = { 0, 0, 1 } })), 2)
+  end)
+
+  local function noise(width, height)
+    local words = F.array("u32", width * height)
+    for i = 1, #words do
+      words[i] = i * i * 7919 % 16777213 + 0xFF000000
+    end
+    return F.image { width = width, height = height, data = words:bytes() }
+  end
+
+  it("are written as JPEG even if they are noise, and smaller at a lower quality", function()
+    local image = noise(101, 83)
+    local best = image:encode("jpeg", { quality = 100 })
+    assert.is_true(#best > 2 * 101 * 83 and #image:encode("jpeg", { quality = 20 }) < #best / 5)
+    assert.is_close({ image:bytes():byte(1, -1) }, levels_of(best), 5)
+  end)
+
+  it("are the same PNG on any number of threads", function()
+    local image, threads = noise(700, 300), F.threads()
+    finally(function()
+      F.threads(threads)
+    end)
+    F.threads(1)
+    local png = image:encode "png"
+    F.threads(3)
+    assert.is_true(png == image:encode "png")
+    assert.is_true(image:bytes() == F.load_image(folder:write("a.png", png)):bytes())
+  end)
+
+  it("are read through each of PNG's filters", function()
+    math.randomseed(2)
+    for type, size in pairs { [0] = 1, [4] = 2, [2] = 3, [6] = 4 } do
+      local rows, plain, filtered = { [0] = {} }, {}, {}
+      for y = 1, 20 do
+        rows[y] = {}
+        for i = 1, 40 * size do -- close values make ties
+          rows[y][i] = math.random(0, y % 2 == 0 and y > 10 and 255 or 6)
+        end
+        plain[y] = pictures.filter_row(0, size, rows[y], rows[y - 1])
+        filtered[y] = pictures.filter_row(math.min(y % 8, 4), size, rows[y], rows[y - 1])
+      end
+      local function read(lines, chunk_size)
+        local data = table.concat(lines)
+        return levels_of(
+          pictures.png { type = type, depth = 8, width = 40, height = 20, rows = data, chunk_size = chunk_size }
+        )
+      end
+      assert.same(read(plain), read(filtered, type + 1))
+    end
+  end)
+
+  it("are read from progressive JPEG", function()
+    local pixels = levels_of(pictures.jpeg({ 200 }, 8, true))
+    assert.same({ 200, 200, 200, 255 }, { pixels[253], pixels[254], pixels[255], pixels[256] })
+  end)
+
+  it("are decoded several at a time, each with its own problem", function()
+    local png = files.png(1, 2, 3, 4)
+    local results = codec.decode_pictures(
+      { png, "text", png:sub(1, -20), pictures.jpeg { 9 } },
+      { "rgba8", "srgb8", "srgb8", "srgb8" }
+    )
+    assert.same({ "rgba8", "\1\2\3\4" }, { results[1]:format(), results[1]:bytes() })
+    assert.equal("not a PNG or JPEG file", results[2])
+    assert.matches("cut short", results[3])
+    assert.equal(("\9\9\9\255"):rep(64), results[4]:bytes())
   end)
 
   it("can be gunzipped, member by member and up to a limit", function()

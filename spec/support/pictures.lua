@@ -41,14 +41,37 @@ local function zlib(data)
     .. files.pack_big_endian("u16", high, low)
 end
 
--- `rows` is the filtered data, and `chunks` go before it.
+local function paeth(a, b, c)
+  local p = a + b - c
+  local pa, pb, pc = math.abs(p - a), math.abs(p - b), math.abs(p - c)
+  return pa <= pb and pa <= pc and a or pb <= pc and b or c
+end
+
+-- The filter's number and the filtered bytes, for pixels of `size` bytes.
+function pictures.filter_row(filter, size, row, above)
+  local bytes = { string.char(filter) }
+  for i, value in ipairs(row) do
+    local a, b, c = row[i - size] or 0, above[i] or 0, above[i - size] or 0
+    local guesses = { [0] = 0, a, b, math.floor((a + b) / 2), paeth(a, b, c) }
+    bytes[i + 1] = string.char((value - guesses[filter]) % 256)
+  end
+  return table.concat(bytes)
+end
+
+-- `rows` is the filtered data, `chunk_size` how much of it goes into one chunk, and `chunks` go before it.
 function pictures.png(options)
   local header = files.pack_big_endian("u32", options.width or 2, options.height or 1)
     .. string.char(options.depth, options.type, 0, 0, options.interlaced and 1 or 0)
+  local data = zlib(options.rows):gsub(
+    options.chunk_size and (".?"):rep(options.chunk_size) or ".+",
+    function(part)
+      return pictures.chunk("IDAT", part)
+    end
+  )
   return "\137PNG\r\n\26\n"
     .. pictures.chunk("IHDR", header)
     .. (options.chunks or "")
-    .. pictures.chunk("IDAT", zlib(options.rows))
+    .. data
     .. pictures.chunk("IEND", "")
 end
 
@@ -61,7 +84,8 @@ local function bits(value, count)
 end
 
 -- One block of one color, with a level for each component. The header claims `side` pixels, or else 8.
-function pictures.jpeg(levels, side)
+-- A progressive one has the scan of the means alone.
+function pictures.jpeg(levels, side, is_progressive)
   local frame, scan, stream = "", "", ""
   for i, level in ipairs(levels) do
     local mean, size = 8 * (level - 128), 0
@@ -69,7 +93,10 @@ function pictures.jpeg(levels, side)
       size = size + 1
     end
     frame, scan = frame .. string.char(i, 0x11, 0), scan .. string.char(i, 0)
-    stream = stream .. bits(size, 4) .. bits(mean < 0 and mean + 2 ^ size - 1 or mean, size) .. "0"
+    stream = stream
+      .. bits(size, 4)
+      .. bits(mean < 0 and mean + 2 ^ size - 1 or mean, size)
+      .. (is_progressive and "" or "0")
   end
   local data = (stream .. ("1"):rep(-#stream % 8)):gsub("........", function(byte)
     return byte == "11111111" and "\255\0" or string.char(tonumber(byte, 2))
@@ -78,12 +105,12 @@ function pictures.jpeg(levels, side)
     "\255\216",
     segment(0xDB, "\0" .. ("\1"):rep(64)),
     segment(
-      0xC0,
+      is_progressive and 0xC2 or 0xC0,
       "\8" .. files.pack_big_endian("u16", side or 8, side or 8) .. string.char(#levels) .. frame
     ),
     segment(0xC4, "\0\0\0\0\12" .. ("\0"):rep(12) .. string.char(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11)),
     segment(0xC4, "\16\1" .. ("\0"):rep(16)),
-    segment(0xDA, string.char(#levels) .. scan .. "\0\63\0"),
+    segment(0xDA, string.char(#levels) .. scan .. (is_progressive and "\0\0\0" or "\0\63\0")),
     data,
     "\255\217",
   }

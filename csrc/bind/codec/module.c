@@ -1,8 +1,9 @@
-// The entry point of frustum.codec, with its functions for files, pictures and gzip.
+// The entry point of frustum.codec, with its functions for files and gzip.
 #include "bind/codec/call.h"
+#include "bind/codec/pictures.h"
+#include "bind/exports.h"
 #include "codec/file.h"
 #include "codec/gzip.h"
-#include "codec/picture.h"
 
 #include <string.h>
 
@@ -41,47 +42,45 @@ static int codec_gunzip(lua_State *L, Memory *memory) {
     size_t limit = check_size(L, 2, MAX_LIMIT);
     bool prefix = lua_toboolean(L, 3);
     Buffer out = {0};
-    return gunzip(memory, file, limit, prefix, &out) ? push_buffer(L, out) : FAILED;
+    return gunzip_all(memory, file, limit, prefix, &out) ? push_buffer(L, out) : FAILED;
 }
 
-static int decode_picture(lua_State *L, Memory *memory, bool (*decode)(Memory *, Bytes, Picture *)) {
-    Bytes file = check_bytes(L, 1);
-    Picture picture;
-    if (!decode(memory, file, &picture))
+static const char GUNZIP_TYPE[] = "frustum.codec gunzip";
+
+static int codec_begin_gunzip(lua_State *L, Memory *memory) {
+    (void)memory;
+    gunzip_begin(lua_newuserdatauv(L, sizeof(Gunzip), 0));
+    luaL_newmetatable(L, GUNZIP_TYPE);
+    lua_setmetatable(L, -2);
+    return 1;
+}
+
+static int codec_gunzip_into(lua_State *L, Memory *memory) {
+    Gunzip *gunzip = luaL_checkudata(L, 1, GUNZIP_TYPE);
+    Bytes file = check_bytes(L, 2);
+    size_t size = 0;
+    void *to = core_exports(L)->check_array_bytes(L, 3, &size);
+    if (!gunzip_more(memory, gunzip, file, to, &size))
         return FAILED;
-    push_bytes(L, picture.pixels);
-    lua_pushinteger(L, picture.width);
-    lua_pushinteger(L, picture.height);
-    return 3;
-}
-
-static int codec_decode_png(lua_State *L, Memory *memory) {
-    return decode_picture(L, memory, decode_png);
-}
-
-static int codec_decode_jpeg(lua_State *L, Memory *memory) {
-    return decode_picture(L, memory, decode_jpeg);
-}
-
-static int codec_encode_png(lua_State *L, Memory *memory) {
-    Picture picture = {(uint32_t)check_size(L, 2, MAX_IMAGE_SIZE), (uint32_t)check_size(L, 3, MAX_IMAGE_SIZE),
-                       check_bytes(L, 1)};
-    luaL_argcheck(L, picture.pixels.size == (size_t)picture.width * picture.height * 4, 1, "wrong length");
-    Buffer file = {0};
-    return encode_png(memory, &picture, &file) ? push_buffer(L, file) : FAILED;
+    lua_pushinteger(L, (lua_Integer)size);
+    return 1;
 }
 
 EXPORT int luaopen_frustum_codec(lua_State *L);
 
 int luaopen_frustum_codec(lua_State *L) {
     static const Codec codecs[] = {
-        {"resolve_path", codec_resolve_path}, {"read_file", codec_read_file},
-        {"write_file", codec_write_file},     {"gunzip", codec_gunzip},
-        {"decode_png", codec_decode_png},     {"decode_jpeg", codec_decode_jpeg},
-        {"encode_png", codec_encode_png},     {NULL, NULL},
+        {"resolve_path", codec_resolve_path},
+        {"read_file", codec_read_file},
+        {"write_file", codec_write_file},
+        {"gunzip", codec_gunzip},
+        {"begin_gunzip", codec_begin_gunzip},
+        {"gunzip_into", codec_gunzip_into},
+        {NULL, NULL},
     };
     lua_newtable(L);
     add_codecs(L, codecs);
+    add_codecs(L, PICTURE_CODECS);
     add_codecs(L, GEOMETRY_CODECS);
     return 1;
 }

@@ -28,22 +28,41 @@ function codec.write_file(path, contents) end
 ---@return string?, string? problem
 function codec.gunzip(bytes, limit, prefix) end
 
----Gives bytes r, g, b, a; or nil and the problem.
----@param bytes string
----@return string? pixels, integer width, integer height
-function codec.decode_png(bytes) end
+---The state of reading a gzip file piece by piece.
+---@return userdata
+function codec.begin_gunzip() end
 
----Gives bytes r, g, b, a; or nil and the problem.
----@param bytes string
----@return string? pixels, integer width, integer height
-function codec.decode_jpeg(bytes) end
+---Fills the array with the next bytes that the file holds, and gives their count, which is less at its end.
+---@param state userdata
+---@param bytes string The same file each time.
+---@param array frustum.array
+---@return integer?, string? problem
+function codec.gunzip_into(state, bytes, array) end
 
----Takes sRGB bytes r, g, b, a.
----@param pixels string
----@param width integer
----@param height integer
+---The size of an image file, from its header; or nil and the problem.
+---@param bytes string
+---@return integer? width, integer|string height
+function codec.picture_size(bytes) end
+
+---Decodes image files, several at a time on threads. Gives an image or a problem for each.
+---@param files string[]
+---@param formats frustum.format[] One for each file.
+---@param scale? number What the samples are divided by.
+---@return (frustum.image|string)[]
+function codec.decode_pictures(files, formats, scale) end
+
+---With 8 bits it takes only "srgb8". Without a scale it writes colors.
+---@param image frustum.image
+---@param bits 8|16
+---@param scale? number
 ---@return string?, string? problem
-function codec.encode_png(pixels, width, height) end
+function codec.encode_png(image, bits, scale) end
+
+---Takes "srgb8", and ignores alpha.
+---@param image frustum.image
+---@param quality integer
+---@return string?, string? problem
+function codec.encode_jpeg(image, quality) end
 
 ---The pixels with the mask's alpha or, if that is all opaque, with its green as alpha.
 ---@param pixels string

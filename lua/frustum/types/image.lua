@@ -1,5 +1,5 @@
 ---@meta
--- Images and textures.
+-- Images.
 
 ---@class frustum
 local F = {}
@@ -86,25 +86,32 @@ function Image:blur(sigma, out) end
 ---@return frustum.image
 function Image:resize(width, height, out) end
 
----What a texture shows outside 0..1.
----@alias frustum.wrap "repeat"|"clamp"|"mirror"
+---What goes into a file. Each format takes only the options that mean something to it.
+---@class frustum.save_options: frustum.viewable_options
+---@field bits? 8|16 Of a PNG's samples. Default 8.
+---@field scale? number With 16 bits: what the values are multiplied by. Default 1 for an image of one channel.
+---@field quality? integer Of a JPEG, from 1 to 100. Default 90.
 
----How a texture is sampled.
----@class frustum.texture_options
----@field filter? "nearest"|"bilinear"|"trilinear" "trilinear" by default, but "nearest" for "r32f" and "r32u"
----@field wrap? frustum.wrap|frustum.wrap[] one, or one each for u and v; "repeat" by default, but "clamp" for a target
----@field opaque? boolean takes alpha as 1, so that transparent pixels keep their color
+---How an image's values become what a viewer shows.
+---@class frustum.viewable_options
+---@field range? number[]|"fit" The values for black and white; "fit" spans those of a depth or distance image.
+---@field background? frustum.vec3|frustum.vec4|number[] An opaque color to lay the image over. A JPEG's is black by default.
 
----Makes a texture, which follows changes to its image.
----@param image frustum.image
----@param options? frustum.texture_options
----@return frustum.texture
-function F.texture(image, options) end
-
----An image as shaders sample it. uv (0, 0) is its top left.
----@class frustum.texture
-local Texture = {}
-
----The image that it follows.
+---An "srgb8" copy as a viewer should show it: depth and distance are gray, and each id has a color.
+---@param options? frustum.viewable_options
 ---@return frustum.image
-function Texture:image() end
+function Image:viewable(options) end
+
+---The bytes of the file that `save` would write. It fails only if a value does not fit in 16 bits.
+---@param format "png"|"jpeg"|"jpg"|"npy"
+---@param options? frustum.save_options
+---@return string? bytes
+---@return string? problem
+function Image:encode(format, options) end
+
+---Writes a .png, .jpg or .npy file. On failure it gives the reason, and an existing file stays as it was.
+---@param path string
+---@param options? frustum.save_options
+---@return true? saved
+---@return string? problem
+function Image:save(path, options) end

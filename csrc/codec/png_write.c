@@ -1,0 +1,205 @@
+// Writes PNG in strips of rows. Each is compressed by itself into a chunk of its own, so threads can share
+// the work, and the bytes do not depend on how many there are.
+#include "codec/png.h"
+
+#include <math.h>
+
+#define STRIP_SIZE ((size_t)1 << 18) // before compression; the longest row fits
+#define ADLER_MODULUS 65521
+#define FULL_SAMPLE 65535
+
+// Room for the signature and the chunks before the strips, and for those after them.
+#define HEAD_ROOM 64
+#define TAIL_ROOM 32
+
+typedef struct {
+    size_t size, chunk_size; // before and after compression
+    uint32_t adler;
+} PngStrip;
+
+typedef struct {
+    struct isal_zstream deflater;
+    uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
+    uint8_t filtered[STRIP_SIZE + ROW_MARGIN];
+    uint8_t rows[2][(size_t)MAX_IMAGE_SIZE * 8 + ROW_MARGIN];
+} PngWorker;
+
+typedef struct {
+    const PngOptions *options;
+    PngColorType type;
+    size_t row_size, strip_rows, strip_count;
+    PngStrip *strips;
+    uint8_t *chunks; // each strip has `chunk_room` bytes
+    size_t chunk_room;
+    PngWorker *workers;
+} PngWriter;
+
+static uint8_t *put_big_endian(uint8_t *to, uint32_t value) {
+    memcpy(to, &(uint32_t){__builtin_bswap32(value)}, 4);
+    return to + 4;
+}
+
+// Frames the data that lies 8 bytes from `chunk`, and gives the chunk's end.
+static uint8_t *close_chunk(uint8_t *chunk, const char name[4], size_t size) {
+    memcpy(put_big_endian(chunk, (uint32_t)size), name, 4);
+    return put_big_endian(chunk + 8 + size, crc32_gzip_refl(0, chunk + 4, size + 4));
+}
+
+static uint8_t *put_chunk(uint8_t *chunk, const char name[4], const void *data, size_t size) {
+    memcpy(chunk + 8, data, size);
+    return close_chunk(chunk, name, size);
+}
+
+// The checksum of two pieces of data together.
+static uint32_t join_adlers(uint32_t first, uint32_t second, size_t second_size) {
+    uint64_t first_bytes = (first & 0xFFFF) + ADLER_MODULUS - 1; // each checksum starts its sum at 1
+    uint64_t low = first_bytes + (second & 0xFFFF);
+    uint64_t high = (first >> 16) + (second >> 16) + first_bytes * second_size;
+    return (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
+}
+
+// The 16-bit samples of a pixel, which may not fit yet. What is not finite is background, and 0.
+static void deep_samples(const PngWriter *png, int x, int y, double samples[4]) {
+    double scale = png->options->scale;
+    image_get(png->options->image, x, y, samples);
+    for (size_t c = 0; c < png_channels(png->type); c++) {
+        double value = samples[c];
+        if (scale > 0)
+            value = isfinite(value) ? value * scale : 0;
+        else
+            value = FULL_SAMPLE * (c < 3 ? linear_to_srgb(CLAMP(value, 0, 1)) : CLAMP(value, 0, 1));
+        samples[c] = floor(value + 0.5);
+    }
+}
+
+static bool check_samples_fit(Memory *memory, const PngWriter *png) {
+    const Image *image = png->options->image;
+    for (int y = 0; y < image->height; y++) {
+        for (int x = 0; x < image->width; x++) {
+            double samples[4];
+            deep_samples(png, x, y, samples);
+            for (size_t c = 0; c < png_channels(png->type); c++) {
+                if (samples[c] < 0 || samples[c] > FULL_SAMPLE)
+                    return fail(memory, "pixel (%d, %d) times the scale is %s, which 16 bits cannot hold: %s",
+                                x, y, samples[c] < 0 ? "negative" : "over 65535",
+                                samples[c] < 0 ? "save it as .npy" : "lower the scale, or save it as .npy");
+            }
+        }
+    }
+    return true;
+}
+
+// A row as the file has it, in the image itself or else in `row`.
+static const uint8_t *pack_row(const PngWriter *png, size_t y, uint8_t *row) {
+    const Image *image = png->options->image;
+    const uint32_t *words = image_pixel(image, 0, (int)y);
+    size_t width = (size_t)image->width, channels = png_channels(png->type);
+    if (png->options->bits == 16) {
+        for (size_t x = 0; x < width; x++) {
+            double samples[4];
+            deep_samples(png, (int)x, (int)y, samples);
+            for (size_t c = 0; c < channels; c++)
+                memcpy(row + 2 * (x * channels + c), &(uint16_t){__builtin_bswap16((uint16_t)samples[c])}, 2);
+        }
+    } else if (png->type == PNG_RGB) {
+        for (size_t x = 0; x < width; x += 4) {
+            UNROLL for (size_t k = 0; k < 4; k++) {
+                memcpy(row + 3 * (x + k), &words[x + k], 4); // the next pixel goes over this one's alpha
+            }
+        }
+    } else {
+        return (const uint8_t *)words;
+    }
+    return row;
+}
+
+// Trying every filter on every row would take longer than all the rest, and gain a few percent.
+static size_t filter_rows(const PngWriter *png, PngWorker *worker, size_t first, size_t end) {
+    const uint8_t *above = first > 0 ? pack_row(png, first - 1, worker->rows[(first - 1) % 2])
+                                     : memset(worker->rows[1], 0, png->row_size);
+    uint8_t *to = worker->filtered;
+    for (size_t y = first, size = png->row_size; y < end; y++, to += size) {
+        const uint8_t *row = pack_row(png, y, worker->rows[y % 2]);
+        *to++ = PNG_UP;
+        for (size_t i = 0; i < size; i += sizeof(RowBytes))
+            *(RowBytes *)(to + i) = *(const RowBytes *)(row + i) - *(const RowBytes *)(above + i);
+        above = row;
+    }
+    return (size_t)(to - worker->filtered);
+}
+
+static void write_strip(void *context, size_t index, int worker_index) {
+    static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
+    const PngWriter *png = context;
+    PngWorker *worker = &png->workers[worker_index];
+    PngStrip *strip = &png->strips[index];
+    size_t first = index * png->strip_rows, height = (size_t)png->options->image->height;
+    strip->size = filter_rows(png, worker, first, MIN(first + png->strip_rows, height));
+    strip->adler = isal_adler32(1, worker->filtered, strip->size);
+
+    uint8_t *chunk = png->chunks + index * png->chunk_room, *data = chunk + 8;
+    size_t header_size = index == 0 ? sizeof ZLIB_HEADER : 0;
+    memcpy(data, ZLIB_HEADER, header_size);
+    struct isal_zstream *deflater = &worker->deflater;
+    isal_deflate_stateless_init(deflater);
+    deflater->level = 1;
+    deflater->level_buf = worker->tables;
+    deflater->level_buf_size = sizeof worker->tables;
+    deflater->flush = FULL_FLUSH; // ends on a whole byte
+    deflater->end_of_stream = index == png->strip_count - 1;
+    deflater->next_in = worker->filtered;
+    deflater->avail_in = (uint32_t)strip->size;
+    deflater->next_out = data + header_size;
+    deflater->avail_out = (uint32_t)(png->chunk_room - CHUNK_FRAME_SIZE - header_size);
+    bool fits = isal_deflate_stateless(deflater) == COMP_OK;
+    strip->chunk_size =
+        fits ? (size_t)(close_chunk(chunk, "IDAT", (size_t)(deflater->next_out - data)) - chunk) : 0;
+}
+
+static uint8_t *put_head(const PngWriter *png, uint8_t *to) {
+    const PngOptions *options = png->options;
+    uint8_t header[13] = {[8] = (uint8_t)options->bits, [9] = (uint8_t)png->type}, perceptual_intent = 0;
+    put_big_endian(put_big_endian(header, (uint32_t)options->image->width), (uint32_t)options->image->height);
+    memcpy(to, (const uint8_t[PNG_SIGNATURE_SIZE]){PNG_SIGNATURE}, PNG_SIGNATURE_SIZE);
+    to = put_chunk(to + PNG_SIGNATURE_SIZE, "IHDR", header, sizeof header);
+    return options->scale > 0 ? to : put_chunk(to, "sRGB", &perceptual_intent, 1);
+}
+
+static PngColorType choose_type(const PngOptions *options) {
+    const Image *image = options->image;
+    if (options->bits == 16)
+        return image->format == FORMAT_R32F || image->format == FORMAT_R32U ? PNG_GRAY : PNG_RGBA;
+    return is_opaque((const uint8_t *)image->pixels, image_bytes(image) / 4) ? PNG_RGB : PNG_RGBA;
+}
+
+bool encode_png(Memory *memory, const PngOptions *options, Bytes *file) {
+    PngWriter png = {.options = options, .type = choose_type(options)};
+    if (options->scale > 0 && !check_samples_fit(memory, &png))
+        return false;
+    size_t height = (size_t)options->image->height;
+    png.row_size = (size_t)options->image->width * png_channels(png.type) * (size_t)options->bits / 8;
+    png.strip_rows = MIN(STRIP_SIZE / (png.row_size + 1), height);
+    png.strip_count = divide_up(height, png.strip_rows);
+    // What does not compress is stored, with 5 bytes more for each 65535.
+    png.chunk_room = png.strip_rows * (png.row_size + 1) + 1024;
+    int workers = (int)MIN((size_t)options->threads, png.strip_count);
+    png.strips = allocate_array(memory, png.strip_count, sizeof *png.strips);
+    png.workers = allocate_array(memory, (size_t)workers, sizeof *png.workers);
+    uint8_t *start = allocate_array(memory, HEAD_ROOM + png.strip_count * png.chunk_room + TAIL_ROOM, 1);
+    png.chunks = start + HEAD_ROOM;
+    options->parallel_for(png.strip_count, workers, write_strip, &png);
+
+    uint8_t *end = put_head(&png, start), checksum[4];
+    uint32_t adler = 1;
+    for (size_t i = 0; i < png.strip_count; i++) {
+        const PngStrip *strip = &png.strips[i];
+        if (strip->chunk_size == 0)
+            return fail(memory, "ISA-L could not compress the pixels");
+        end = (uint8_t *)memmove(end, png.chunks + i * png.chunk_room, strip->chunk_size) + strip->chunk_size;
+        adler = join_adlers(adler, strip->adler, strip->size);
+    }
+    put_big_endian(checksum, adler);
+    end = put_chunk(put_chunk(end, "IDAT", checksum, sizeof checksum), "IEND", "", 0);
+    *file = (Bytes){(char *)start, (size_t)(end - start)};
+    return true;
+}
