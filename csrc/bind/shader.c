@@ -5,7 +5,6 @@
 #include "bind/mesh.h"
 #include "bind/module.h"
 #include "bind/shader_inputs.h"
-#include "bind/uniforms.h"
 #include "shade/ops.h"
 
 #include <string.h>
@@ -19,10 +18,14 @@ const Shader *check_shader(lua_State *L, int index, const char *name) {
     return &object->code.variants[0];
 }
 
-void push_default_shader(lua_State *L) {
+static void push_module(lua_State *L, const char *name) {
     lua_getglobal(L, "require");
-    lua_pushliteral(L, "frustum.materials");
+    lua_pushstring(L, name);
     lua_call(L, 1, 1);
+}
+
+void push_default_shader(lua_State *L) {
+    push_module(L, "frustum.materials");
     lua_getfield(L, -1, "unlit");
     lua_remove(L, -2);
 }
@@ -177,8 +180,11 @@ static int open_backend(lua_State *L) {
     push_ops(L);
     lua_setfield(L, -2, "ops");
     luaL_setfuncs(L,
-                  (const luaL_Reg[]){
-                      {"load", load}, {"form_for", form_for}, {"call_from_c", call_from_c}, {NULL, NULL}},
+                  (const luaL_Reg[]){{"load", load},
+                                     {"form_for", form_for},
+                                     {"tolerate", tolerate_uniforms},
+                                     {"call_from_c", call_from_c},
+                                     {NULL, NULL}},
                   0);
     return 1;
 }
@@ -188,8 +194,17 @@ static int moves_vertices(lua_State *L) {
     return 1;
 }
 
+static int glsl(lua_State *L) {
+    check_shader(L, 1, "self");
+    push_module(L, "frustum.glsl");
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, 1);
+    return 1;
+}
+
 void open_shader(lua_State *L) {
-    register_type(L, &SHADER_TYPE, (const luaL_Reg[]){{"moves_vertices", moves_vertices}, {NULL, NULL}});
+    register_type(L, &SHADER_TYPE,
+                  (const luaL_Reg[]){{"moves_vertices", moves_vertices}, {"glsl", glsl}, {NULL, NULL}});
     lua_pushcfunction(L, open_backend);
     lua_setfield(L, -2, "_shader_backend");
 }

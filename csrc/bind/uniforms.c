@@ -1,7 +1,6 @@
 #include "bind/uniforms.h"
 
 #include "bind/image.h"
-#include "bind/shader.h"
 #include "bind/texture.h"
 #include "bind/value.h"
 
@@ -87,6 +86,24 @@ static int find_uniform(lua_State *L, int index, const ShaderObject *shader) {
     return -1;
 }
 
+static const char TOLERATED_KEY;
+
+int tolerate_uniforms(lua_State *L) {
+    check_table(L, 1, "names");
+    lua_settop(L, 1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &TOLERATED_KEY);
+    return 0;
+}
+
+// Leaves values on the stack.
+static bool is_tolerated(lua_State *L, int key) {
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &TOLERATED_KEY) != LUA_TTABLE)
+        return false;
+    lua_pushvalue(L, key);
+    lua_rawget(L, -2);
+    return lua_toboolean(L, -1);
+}
+
 static _Noreturn void refuse_key(lua_State *L, int key, const ShaderObject *shader) {
     key = lua_absindex(L, key);
     luaL_checkstack(L, 4, NULL);
@@ -110,7 +127,7 @@ static void gather(lua_State *L, int table, bool is_strict, Gathering *draw) {
     lua_pushnil(L);
     for (int value = lua_gettop(L) + 1; lua_next(L, table); lua_settop(L, value - 1)) {
         int found = find_uniform(L, value - 1, draw->shader);
-        if (found < 0 && is_strict)
+        if (found < 0 && is_strict && !is_tolerated(L, value - 1))
             refuse_key(L, value - 1, draw->shader);
         if (found >= 0 && !draw->is_set[found]) {
             read_uniform(L, value, &draw->shader->uniforms[found], draw->sources, draw->textures);

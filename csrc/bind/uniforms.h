@@ -41,6 +41,19 @@ typedef struct {
 
 void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sources, Texture **textures);
 
+// tolerate(names) gives the set of keys that any draw may hold, whether or not its shader declares them.
+int tolerate_uniforms(lua_State *L);
+
+// A multiple of 16.
+size_t bindings_size(const Shader *shader);
+
+// Fills `out` for one draw, and refreshes the textures. `draw_uniforms` and `pass_uniforms` are the stack
+// indices of tables or nils; only in the first is an undeclared key misuse. So is sampling an image of
+// `target`. `out` points to textures that the shader or the tables keep alive. Never
+// allocates or runs Lua code unless it raises.
+void read_bindings(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
+                   const PassConstants *constants, const void *target, Bindings *out);
+
 // Raises what read_bindings would for the names and values in the two tables, and does nothing else. Unless
 // `is_complete`, required uniforms may be missing.
 void check_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,

@@ -11,6 +11,7 @@
 ---@field ops { name: string, signature: string }[] by code
 ---@field load fun(words: integer[], sources: number[], uniforms: table[], named: table[], retrace: function): frustum.shader
 ---@field form_for fun(shader: frustum.shader, mesh: frustum.mesh): frustum.shader for the sizes of its attributes
+---@field tolerate fun(names: table<string, boolean>) the uniforms that any draw may hold
 ---@field call_from_c fun(fn: function): function
 local backend = require("frustum.core")._shader_backend()
 

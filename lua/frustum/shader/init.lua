@@ -6,6 +6,7 @@ local backend = require "frustum.shader.backend"
 local compile = require "frustum.shader.compile"
 local options = require "frustum.options"
 local trace = require "frustum.shader.trace"
+local traced = require "frustum.shader.traced"
 require "frustum.shader.library" -- for the methods of symbolic values
 
 ---What a shader is made of.
@@ -41,13 +42,17 @@ return function(definition)
   local function build(size_of)
     local uniforms = Uniforms.new(declared_uniforms)
     local named, find = attributes.new(declared_attributes, size_of)
-    local fragment, vertex = trace.functions(fragment_function, vertex_function, uniforms, find)
+    local fragment, vertex, varyings = trace.functions(fragment_function, vertex_function, uniforms, find)
     local function retrace(sizes)
       return build(function(name)
         return sizes[name]
       end)
     end
-    return backend.load(compile(fragment, vertex, uniforms), uniforms.sources, uniforms, named, retrace)
+    local shader =
+      backend.load(compile(fragment, vertex, uniforms), uniforms.sources, uniforms, named, retrace)
+    traced[shader] =
+      { fragment = fragment, vertex = vertex, uniforms = uniforms, varyings = varyings, attributes = named }
+    return shader
   end
   return attributes.guess(build)
 end

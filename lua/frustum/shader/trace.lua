@@ -242,6 +242,7 @@ end
 ---@param find_attribute frustum.shader.attribute_finder
 ---@return table<integer, frustum.shader.node> fragment
 ---@return table<integer, frustum.shader.node> vertex
+---@return table<string, { slot: integer, type: string }> varyings
 function trace.functions(fragment, vertex, declared, find_attribute)
   local uniforms = {}
   for _, uniform in ipairs(declared) do
@@ -260,7 +261,7 @@ function trace.functions(fragment, vertex, declared, find_attribute)
     local problem = "varyings and named attributes hold at most %d numbers, got %d"
     refuse_result(vertex, problem, most, most + free.first - free.last)
   end
-  return fragment_outputs, vertex_outputs
+  return fragment_outputs, vertex_outputs, varyings
 end
 
 return trace

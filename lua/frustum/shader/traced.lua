@@ -6,6 +6,7 @@
 ---@field vertex table<integer, frustum.shader.node>
 ---@field uniforms frustum.shader.uniforms
 ---@field varyings table<string, { slot: integer, type: string }>
+---@field attributes frustum.shader.attributes
 
 ---@type table<frustum.shader, frustum.shader.traced>
 local traced = setmetatable({}, { __mode = "k" })

@@ -20,6 +20,10 @@ local Shader = {}
 ---@return boolean
 function Shader:moves_vertices() end
 
+---The shader in GLSL 3.30, and the attributes and uniforms that it takes.
+---@return frustum.glsl
+function Shader:glsl() end
+
 ---Inside a shader: a number, vector, matrix, projection or texture whose value is not yet known. Any one to four
 ---of the letters `xyzw`, of `rgba` or of `stpq` pick components.
 ---@class frustum.symbol
