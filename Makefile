@@ -2,7 +2,6 @@
 LUA ?= lua5.4
 LUA_CFLAGS ?= $(shell pkg-config --cflags $(notdir $(LUA)))
 CFLAGS ?= -O2 -g
-LIBFLAG ?= -shared
 BUILD ?= build
 SPEC_LUA = $(LUA)
 BUSTED ?= $(SPEC_LUA) $(shell command -v busted)
@@ -14,6 +13,14 @@ INSTALL_C_DIR ?= $(PREFIX)/lib/lua/$(LUA_VERSION)
 LUA_LIBS ?=
 OBJCOPY ?= objcopy
 
+# Each step prints one short line. `make V=1` prints the commands instead, and `make -s` neither.
+ifeq ($(V),1)
+SAY = @:
+else
+.SILENT:
+SAY = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),@:,@printf '  %-8s %s\n')
+endif
+
 # LuaRocks sets CFLAGS on the command line, so what the code relies on has a variable of its own.
 REQUIRED_FLAGS = -std=c11 -Icsrc -fPIC -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno \
 	-fno-strict-aliasing -fno-plt
@@ -23,6 +30,8 @@ COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS) $(REQUIRED_FLAGS) $(WARNINGS) $(LUA_CFLAGS
 # Before `make setup` there may be no compiler to ask.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null || uname -m)
 SUFFIX := $(if $(findstring mingw,$(MACHINE)),dll,so)
+# On macOS a module may leave Lua's own symbols to the host only if it says so.
+LIBFLAG ?= $(if $(findstring darwin,$(MACHINE)),-bundle -undefined dynamic_lookup,-shared)
 # MinGW's GCC spills AVX registers to a stack that it has not aligned for them (GCC bug 54412).
 ifeq ($(SUFFIX),dll)
 REQUIRED_FLAGS += -Wa,-muse-unaligned-vector-move
@@ -77,20 +86,24 @@ $(BUILD)/flags: FORCE | $(SETUP)
 
 $(BUILD)/frustum/core.$(SUFFIX): $(CORE_OBJECTS)
 	@mkdir -p $(@D)
+	$(SAY) link $@
 	$(CC) $(LIBFLAG) $(STAY_LOADED) $(LDFLAGS) -o $@ $^ $(LUA_LIBS) -pthread -lm
 
 $(BUILD)/frustum/codec.$(SUFFIX): $(CODEC_OBJECTS)
 	@mkdir -p $(@D)
+	$(SAY) link $@
 	$(CC) $(LIBFLAG) $(STAY_LOADED) $(LDFLAGS) -o $@ $^ $(LUA_LIBS) $(CODEC_LIBS) -lm
 
 $(BUILD)/obj/%.o: csrc/%.c
 	@mkdir -p $(@D)
+	$(SAY) compile $<
 	$(COMPILE) -c $< -o $@
 
 define KERNEL_RULE
 $$(BUILD)/obj/%.$(1).o: csrc/%.c
 	@mkdir -p $$(@D)
-	$$(COMPILE) $$(FLAGS_$(1)) -DWIDE_SET=$(1) -c $$< -o $$@
+	$$(SAY) compile "$$< for $(1)"
+	$$(COMPILE) $$(FLAGS_$(1)) $$(EXTRA_FLAGS_$(1)) -DWIDE_SET=$(1) -c $$< -o $$@
 endef
 $(foreach set,$(INSTRUCTION_SETS),$(eval $(call KERNEL_RULE,$(set))))
 
@@ -99,14 +112,17 @@ static: $(BUILD)/libfrustum.a
 $(BUILD)/core.o: $(CORE_OBJECTS)
 $(BUILD)/codec.o: $(CODEC_OBJECTS)
 $(BUILD)/core.o $(BUILD)/codec.o:
-	$(CC) -r -nostdlib -o $@ $^
-	$(OBJCOPY) --localize-hidden $@
+	$(SAY) merge $@
+	$(CC) -r -nostdlib -Wl,--force-group-allocation -o $@ $^
+	$(OBJCOPY) --wildcard --keep-global-symbol='luaopen_*' $@
 
 $(BUILD)/libfrustum.a: $(BUILD)/core.o $(BUILD)/codec.o
+	$(SAY) archive $@
 	$(AR) rcs $@ $^
 
 # `install` replaces a file where `cp` would write into it, under any process that has it loaded.
 install: all
+	$(SAY) install "$(DESTDIR)$(INSTALL_LUA_DIR)/frustum and $(DESTDIR)$(INSTALL_C_DIR)/frustum"
 	install -d "$(DESTDIR)$(INSTALL_C_DIR)/frustum"
 	install -m 755 $(MODULES) "$(DESTDIR)$(INSTALL_C_DIR)/frustum"
 	for folder in $$(cd lua && find frustum -type d); do \
@@ -119,6 +135,7 @@ ROCK := $(basename $(notdir $(wildcard rockspec/*.rockspec)))
 RELEASE := $(ROCK:%-1=%)
 rock:
 	@mkdir -p $(BUILD)
+	$(SAY) pack $(BUILD)/$(ROCK).src.rock
 	git archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar.gz HEAD
 	rm -f $(BUILD)/$(ROCK).src.rock
 	zip --quiet --junk-paths $(BUILD)/$(ROCK).src.rock rockspec/$(ROCK).rockspec $(BUILD)/$(RELEASE).tar.gz
@@ -131,6 +148,7 @@ test: all
 EXAMPLE = lake
 demo: all
 	@mkdir -p out
+	$(SAY) run examples/$(EXAMPLE).lua
 	$(IN_TREE) $(LUA) examples/$(EXAMPLE).lua $${MODEL:+"$$MODEL"}
 
 # Each picture in the manual comes from the example of the same name.
@@ -146,6 +164,6 @@ reference:
 clean:
 	rm -rf $(BUILD) out
 
-include bench/bench.mk spec/stress.mk .ci/lint.mk
+include bench/bench.mk packaging/love.mk spec/stress.mk .ci/lint.mk
 
 -include $(CORE_OBJECTS:.o=.d) $(CODEC_OBJECTS:.o=.d)

@@ -26,6 +26,7 @@ CODEC_OBJECTS += $(BUILD)/obj/codec/draco.o
 COMPILE_CXX = $(filter-out -std=c11 -W%-prototypes,$(COMPILE)) -std=c++17 -fvisibility-inlines-hidden -x c++
 $(BUILD)/obj/%.o: csrc/%.cc
 	@mkdir -p $(@D)
+	$(SAY) compile $<
 	$(if $(filter DRACO,$(FOUND)),$(COMPILE_CXX),$(COMPILE) -x c) -c $< -o $@
 
 # `make -s libs` prints what a host must link with beside libfrustum.a.

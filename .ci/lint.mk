@@ -1,7 +1,7 @@
 # `make lint` checks every file, or those in FILES. A C file that has passed is skipped until it changes.
 FILES ?= $(shell git ls-files --cached --others --exclude-standard)
 LINTED := $(if $(filter lint% format,$(MAKECMDGOALS)),$(wildcard $(FILES)))
-LINTED_C := $(filter %.c %.h,$(LINTED))
+LINTED_C := $(filter %.c %.cc %.h,$(LINTED))
 LINTED_LUA := $(filter %.lua,$(LINTED))
 
 # Benchmark peers need their own packages' headers, so they get only their format checked.

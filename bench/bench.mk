@@ -21,6 +21,7 @@ PEERS := $(patsubst bench/%.c,$(BUILD)/%.so,$(wildcard bench/peers/*.c))
 # A peer whose library is not installed fails to build. Its suite then says how to get it, and runs without it.
 $(BUILD)/peers/%.so: bench/peers/%.c
 	@mkdir -p $(@D)
+	$(SAY) compile $<
 	-$(CC) -O2 -g -fPIC -Wall -Wextra $(LUA_CFLAGS) $(PEER_FLAGS_$*) $(LIBFLAG) -o $@ $< $(PEER_LIBS_$*) -lm
 
 bench-build: all $(PEERS)

@@ -9,10 +9,12 @@ LINK_HOST = $(CC) $(CFLAGS) -std=c11 -Icsrc -pthread $(WARNINGS) $(LUA_CFLAGS) $
 ifdef SANITIZE
 override CFLAGS += -O1 -g1 -fsanitize=$(SANITIZE) -fno-omit-frame-pointer -w
 export UBSAN_OPTIONS ?= halt_on_error=1:print_stacktrace=1
-# Kernels take minutes to instrument, so only one instruction set's are, and nothing is forced inline.
-export FRUSTUM_CPU ?= $(firstword $(filter avx2 neon,$(INSTRUCTION_SETS)))
+# Kernels take minutes to instrument, so only those that will run are, and nothing is forced inline.
+NATIVE := $(shell $(CC) -march=native -dM -E -x c /dev/null 2>/dev/null)
+BEST_SET := $(if $(filter __AVX512VL__,$(NATIVE)),avx512,$(if $(filter __AVX2__,$(NATIVE)),avx2))
+export FRUSTUM_CPU ?= $(or $(BEST_SET),$(firstword $(INSTRUCTION_SETS)))
 override CPPFLAGS += -Dalways_inline=
-$(foreach set,$(filter-out $(FRUSTUM_CPU),$(INSTRUCTION_SETS)),$(eval FLAGS_$(set) += -fno-sanitize=all -O0 -g0))
+$(foreach set,$(filter-out $(FRUSTUM_CPU),$(INSTRUCTION_SETS)),$(eval EXTRA_FLAGS_$(set) = -fno-sanitize=all -O0 -g0))
 SPEC_LUA = $(BUILD)/host
 SPEC_FLAGS = --exclude-tags=unsanitized
 test: $(BUILD)/host

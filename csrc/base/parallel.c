@@ -1,5 +1,7 @@
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for sched_getaffinity
+#define _POSIX_C_SOURCE 200809L // for clock_gettime and signal masks
 #include "base/parallel.h"
+
+#include "base/processors.h"
 
 #include <fenv.h>
 #include <pthread.h>
@@ -7,7 +9,6 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
-#include <unistd.h>
 
 // Waking a thread takes about this long, so waiting that long awake for a frame's next phase is never a loss.
 #define SPIN_NANOSECONDS 60000
@@ -128,19 +129,6 @@ void parallel_for(size_t count, int workers, ParallelTask *task, void *context) 
     await(&pool.helping, 0, true, &pool.done);
     pthread_mutex_unlock(&pool.lock);
     pthread_mutex_unlock(&pool.owner);
-}
-
-static int processor_count(void) {
-#if defined(__linux__)
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-#endif
-#ifdef _WIN32
-    return pthread_num_processors_np();
-#else
-    return (int)sysconf(_SC_NPROCESSORS_ONLN);
-#endif
 }
 
 int parallel_threads(void) {

@@ -12,7 +12,7 @@
 #endif
 
 #if LUA_VERSION_NUM == 502 || LUA_VERSION_NUM == 503
-#error "frustum needs Lua 5.4, Lua 5.5 or LuaJIT"
+#error "frustum needs Lua 5.4, Lua 5.5, Lua 5.1 or LuaJIT"
 #endif
 
 #if LUA_VERSION_NUM == 501

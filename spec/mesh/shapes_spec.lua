@@ -41,7 +41,7 @@ describe("shapes", function()
     it("closes the " .. name .. ", with unit normals that agree with the winding", function()
       local unmatched, worst = {}, 1
       local function key(a, b)
-        return ("%a %a %a %a %a %a"):format(a.x + 0, a.y + 0, a.z + 0, b.x + 0, b.y + 0, b.z + 0)
+        return ("%.17g "):rep(6):format(a.x + 0, a.y + 0, a.z + 0, b.x + 0, b.y + 0, b.z + 0)
       end
       each_triangle(F.shapes[solid[1]](solid[2]), function(p, normals)
         local face = (p[2] - p[1]):cross(p[3] - p[1]):normalize()
