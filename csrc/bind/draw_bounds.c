@@ -1,55 +1,87 @@
-// F.bounds: the box around a list of draws.
-#include "bind/bulk.h"
+// What Lua can ask of draws without drawing them: F.check_pass, F.check_draws and F.bounds.
 #include "bind/draws.h"
-#include "bind/mesh.h"
 #include "bind/module.h"
 #include "bind/value.h"
-#include "bind/volume.h"
-#include "math/transform.h"
 #include "volume/grid.h"
 
-static int push_field(lua_State *L, int table, const char *key) {
-    lua_pushstring(L, key);
-    lua_rawget(L, table);
-    return lua_gettop(L);
+#include <math.h>
+
+enum { GIVEN = 1, OUT };
+
+static void make_out(lua_State *L) {
+    lua_settop(L, OUT);
+    if (is_absent(L, OUT)) {
+        lua_newtable(L);
+        lua_replace(L, OUT);
+    }
+    check_table(L, OUT, "out");
+    if (lua_rawequal(L, GIVEN, OUT))
+        bad_argument(L, "out", "another table than the one to check expected, got that one");
 }
 
-static void add_instances(lua_State *L, int index, const Mesh *mesh, const Mat4 *model, Extent *extent) {
-    Bulk instances = check_bulk(L, index, "instances", NUMBER_F32);
-    for (size_t i = 0, count = bulk_items(L, &instances, 16); i < count; i++) {
+static int list_draws(lua_State *L, DrawWalk *walk) {
+    lua_Integer count = 0;
+    for (CheckedDraw draw; next_draw(walk, &draw);) {
+        lua_pushvalue(L, draw.table);
+        lua_rawseti(L, OUT, ++count);
+    }
+    for (lua_Integer last = (lua_Integer)lua_rawlen(L, OUT); last > count; last--) {
+        lua_pushnil(L);
+        lua_rawseti(L, OUT, last);
+    }
+    lua_settop(L, OUT);
+    return 1;
+}
+
+static int check_pass(lua_State *L) {
+    make_out(L);
+    PassOptions options;
+    read_pass_options(L, GIVEN, &options);
+    DrawWalk walk;
+    begin_pass_draws(&walk, L, GIVEN, &options);
+    return list_draws(L, &walk);
+}
+
+static int check_draws(lua_State *L) {
+    make_out(L);
+    DrawWalk walk;
+    begin_draws(&walk, L, GIVEN);
+    return list_draws(L, &walk);
+}
+
+// A projective model, such as that of a planar shadow, sends what has no positive w to infinity.
+static void add_point(const Mat4 *model, Vec3 point, Extent *extent) {
+    Vec4 moved = mat4_mul_vec4(model, (Vec4){point.x, point.y, point.z, 1});
+    if (moved.w <= 0)
+        *extent = (Extent){{-INFINITY, -INFINITY, -INFINITY}, {INFINITY, INFINITY, INFINITY}};
+    else
+        extent_add(extent, vec4_xyz(vec4_divide(moved, moved.w)));
+}
+
+static void add_mesh(const Mesh *mesh, const Mat4 *model, Extent *extent) {
+    if (mat4_is_model(model)) {
+        mesh_extend(mesh, model, extent);
+        return;
+    }
+    for (int k = 0; k < (int)mesh->primitive; k++)
+        for (size_t i = 0; i < mesh->primitive_count; i++)
+            add_point(model, mesh_position(mesh, mesh->corners[k][i]), extent);
+}
+
+static void add_instances(lua_State *L, const CheckedDraw *checked, Extent *extent) {
+    for (size_t i = 0; i < checked->draw.instance_count; i++) {
         Mat4 columns;
-        bulk_read(L, &instances, 16 * i, 16, NUMBER_F64, &columns);
-        Mat4 instance = mat4_transpose(&columns), placed = mat4_mul(model, &instance);
-        mesh_extend(mesh, &placed, extent);
+        bulk_read(L, &checked->instances, 16 * i, 16, NUMBER_F64, &columns);
+        Mat4 instance = mat4_transpose(&columns), placed = mat4_mul(&checked->draw.model, &instance);
+        add_mesh(checked->style.mesh, &placed, extent);
     }
 }
 
-static void add_volume(lua_State *L, int index, const Mat4 *model, Extent *extent) {
-    Vec3 min = {0}, max = grid_extent(check_object(L, index, "volume", &VOLUME_TYPE));
-    transform_box(model, &min, &max);
-    extent_add(extent, min);
-    extent_add(extent, max);
-}
-
-static void add_draws(lua_State *L, int table, int depth, int *items, Extent *extent) {
-    check_table(L, table, "draws");
-    check_list_limits(L, "draws", depth, (*items)++);
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    int top = lua_gettop(L), mesh = push_field(L, table, "mesh"), volume = push_field(L, table, "volume");
-    int matrix = push_field(L, table, "model"), instances = push_field(L, table, "instances");
-    Mat4 model = is_absent(L, matrix) ? mat4_identity() : *check_affine(L, matrix, "model");
-    if (!is_absent(L, mesh) && !is_absent(L, instances))
-        add_instances(L, instances, check_mesh(L, mesh, "mesh"), &model, extent);
-    else if (!is_absent(L, mesh))
-        mesh_extend(check_mesh(L, mesh, "mesh"), &model, extent);
-    else if (!is_absent(L, volume))
-        add_volume(L, volume, &model, extent);
-    lua_settop(L, top);
-    for (size_t i = 1, count = lua_rawlen(L, table); i <= count; i++) {
-        lua_rawgeti(L, table, (lua_Integer)i);
-        add_draws(L, top + 1, depth + 1, items, extent);
-        lua_pop(L, 1);
-    }
+static void add_volume(const VolumeDraw *draw, Extent *extent) {
+    Vec3 size = grid_extent(draw->style.grid);
+    for (int corner = 0; corner < 8; corner++)
+        add_point(&draw->model,
+                  (Vec3){corner & 1 ? size.x : 0, corner & 2 ? size.y : 0, corner & 4 ? size.z : 0}, extent);
 }
 
 static int bounds(lua_State *L) {
@@ -57,7 +89,16 @@ static int bounds(lua_State *L) {
     check_out(L, 2, &VEC3_TYPE);
     check_out(L, 3, &VEC3_TYPE);
     Extent extent = EMPTY_EXTENT;
-    add_draws(L, 1, 0, &(int){0}, &extent);
+    DrawWalk walk;
+    begin_draws_or_pass(&walk, L, GIVEN);
+    for (CheckedDraw draw; next_draw(&walk, &draw);) {
+        if (draw.is_volume)
+            add_volume(&draw.volume, &extent);
+        else if (draw.has_instances)
+            add_instances(L, &draw, &extent);
+        else
+            add_mesh(draw.style.mesh, &draw.draw.model, &extent);
+    }
     if (extent.min.x > extent.max.x)
         return push_failure(L, "there is nothing to bound");
     push_vec3(L, 2, extent.min);
@@ -66,6 +107,7 @@ static int bounds(lua_State *L) {
 }
 
 void open_draw_bounds(lua_State *L) {
-    lua_pushcfunction(L, bounds);
-    lua_setfield(L, -2, "bounds");
+    static const luaL_Reg FUNCTIONS[] = {
+        {"check_pass", check_pass}, {"check_draws", check_draws}, {"bounds", bounds}, {NULL, NULL}};
+    luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -1,43 +1,117 @@
 #include "bind/draws.h"
 
-#include "bind/blocks.h"
-#include "bind/bulk.h"
+#include "bind/clip_planes.h"
 #include "bind/mesh.h"
 #include "bind/shader.h"
 #include "bind/shader_inputs.h"
+#include "bind/uniforms.h"
 #include "bind/value.h"
+#include "bind/volume_draw.h"
 
-#include <string.h>
+#define MAX_RECT_COORDINATE (1 << 24)
+
+// What a walk needs on the stack. They are pushed first, since making them can run Lua code.
+enum { DEFAULT_SHADER, VOLUME_KEY, NAME_KEY };
+
+static int push_constants(lua_State *L) {
+    static const char SHADER_KEY = 0;
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    int first = lua_gettop(L) + 1;
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &SHADER_KEY) == LUA_TNIL) {
+        lua_pop(L, 1);
+        push_default_shader(L);
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &SHADER_KEY);
+    }
+    lua_pushliteral(L, "volume");
+    lua_pushliteral(L, "name");
+    return first;
+}
+
+static int push_field(const DrawWalk *walk, int table, int key) {
+    lua_pushvalue(walk->L, walk->constants + key);
+    return lua_rawget(walk->L, table);
+}
+
+// A pass's options
+
+static Rect check_rect(lua_State *L, int index, const char *name, int least_size) {
+    Vec4 given = {0};
+    if (!test_vec4(L, index, &given))
+        bad_value(L, index, name, "{ x, y, width, height }");
+    const double values[4] = {given.x, given.y, given.z, given.w};
+    int whole[4];
+    for (int k = 0; k < 4; k++) {
+        lua_pushnumber(L, values[k]);
+        whole[k] = (int)check_integer(L, lua_gettop(L), name, k < 2 ? -MAX_RECT_COORDINATE : least_size,
+                                      MAX_RECT_COORDINATE);
+        lua_pop(L, 1);
+    }
+    return (Rect){whole[0], whole[1], whole[0] + whole[2], whole[1] + whole[3]};
+}
+
+static void read_clear(lua_State *L, int color, int depth, PassOptions *pass) {
+    pass->color = (Vec4){0};
+    pass->clears_color = color != NOT_GIVEN && lua_toboolean(L, color);
+    if (pass->clears_color && !lua_isboolean(L, color) && !test_color(L, color, &pass->color))
+        bad_value(L, color, "clear", "color or boolean");
+    pass->clears_depth = opt_boolean(L, depth, "clear_depth", false) || pass->clears_color;
+}
+
+static void read_options(lua_State *L, int index, bool needs_camera, PassOptions *pass) {
+    enum { CAMERA, CLEAR, CLEAR_DEPTH, VIEWPORT, SCISSOR, UNIFORMS, CLIP_PLANES };
+    static const char *const KEYS[] = {"camera",  "clear",    "clear_depth", "viewport",
+                                       "scissor", "uniforms", "clip_planes", NULL};
+    pass->constants = push_constants(L);
+    Options given = push_options_and_list(L, index, "pass", KEYS);
+    pass->length = given.length;
+    pass->has_viewport = option_at(given, VIEWPORT) != NOT_GIVEN;
+    pass->has_scissor = option_at(given, SCISSOR) != NOT_GIVEN;
+    if (pass->has_viewport)
+        pass->viewport = check_rect(L, given.first + VIEWPORT, "viewport", 1);
+    if (pass->has_scissor)
+        pass->scissor = check_rect(L, given.first + SCISSOR, "scissor", 0);
+    bool has_camera = (needs_camera && given.length > 0) || option_at(given, CAMERA) != NOT_GIVEN;
+    pass->camera = has_camera ? check_projection(L, given.first + CAMERA, "camera") : NULL;
+    pass->plane_count = read_clip_planes(L, option_at(given, CLIP_PLANES), pass->planes);
+    read_clear(L, option_at(given, CLEAR), option_at(given, CLEAR_DEPTH), pass);
+    pass->uniforms = option_at(given, UNIFORMS);
+    if (pass->uniforms != NOT_GIVEN)
+        check_table(L, pass->uniforms, "uniforms");
+}
+
+void read_pass_options(lua_State *L, int index, PassOptions *options) {
+    read_options(L, index, true, options);
+}
+
+// A mesh's draw
 
 // The commonest come first, as keys are found by a linear search.
 // clang-format off
 #define DRAW_OPTIONS(X) \
     X(MESH, mesh) X(MODEL, model) X(SHADER, shader) X(UNIFORMS, uniforms) X(CULL, cull) X(ID, id) \
-    X(INSTANCES, instances) X(BLEND, blend) X(DEPTH_TEST, depth_test) X(DEPTH_WRITE, depth_write) \
-    X(DEPTH_BIAS, depth_bias) X(SLOPE_BIAS, slope_bias) X(CLIP_PLANES, clip_planes) X(WIREFRAME, wireframe) \
-    X(LINE_WIDTH, line_width) X(POINT_SIZE, point_size) X(NAME, name)
+    X(NAME, name) X(INSTANCES, instances) X(BLEND, blend) X(DEPTH_TEST, depth_test) \
+    X(DEPTH_WRITE, depth_write) X(DEPTH_BIAS, depth_bias) X(SLOPE_BIAS, slope_bias) \
+    X(CLIP_PLANES, clip_planes) X(WIREFRAME, wireframe) X(LINE_WIDTH, line_width) X(POINT_SIZE, point_size)
 // clang-format on
 #define OPTION_CONSTANT(constant, key) constant,
 #define OPTION_KEY(constant, key) #key,
 
 enum { DRAW_OPTIONS(OPTION_CONSTANT) };
-static const char *const KEYS[] = {DRAW_OPTIONS(OPTION_KEY) NULL};
+static const char *const DRAW_KEYS[] = {DRAW_OPTIONS(OPTION_KEY) NULL};
 
-// Leaves room for the draw that is being read. NULL if there is none.
-static void *take(DrawReader *reader, size_t bytes) {
-    size_t room = (size_t)(reader->data - (char *)(reader->draws + reader->draw_count));
-    bytes = round_up(bytes, 16);
-    if (bytes + sizeof(Draw) > room)
-        reader->lacking = bytes + sizeof(Draw);
-    return reader->lacking ? NULL : (reader->data -= bytes);
-}
-
-static void read_depth_options(lua_State *L, Options options, Style *style) {
+static void read_style(lua_State *L, Options options, Style *style) {
+    static const char *const BLENDS[] = {"none", "over", "add", "sorted", NULL};
     static const char *const TESTS[] = {"less", "less_equal", NULL};
+    style->discards = style->shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
+    style->blend = opt_choice(L, option_at(options, BLEND), "blend", BLENDS, BLEND_NONE);
+    style->id_write = style->blend == BLEND_NONE || option_at(options, ID) != NOT_GIVEN;
+
     int test = option_at(options, DEPTH_TEST);
-    bool tests = is_absent(L, test) || lua_toboolean(L, test);
+    bool tests = test == NOT_GIVEN || lua_toboolean(L, test);
     style->depth_test = tests ? opt_choice(L, test, "depth_test", TESTS, DEPTH_LESS) : DEPTH_ALWAYS;
-    style->depth_write = opt_boolean(L, option_at(options, DEPTH_WRITE), "depth_write", true) && tests;
+    style->depth_write = opt_boolean(L, option_at(options, DEPTH_WRITE), "depth_write", true) && tests &&
+                         style->blend != BLEND_SORTED;
     double depth_bias = opt_finite(L, option_at(options, DEPTH_BIAS), "depth_bias", 0);
     double slope_bias = opt_finite(L, option_at(options, SLOPE_BIAS), "slope_bias", 0);
     style->depth_bias = (float)CLAMP(depth_bias, -1e9, 1e9);
@@ -45,160 +119,176 @@ static void read_depth_options(lua_State *L, Options options, Style *style) {
     style->is_biased = depth_bias != 0 || slope_bias != 0;
 }
 
-static bool same_style(const Style *a, const Style *b, size_t bindings_bytes) {
-    return a->mesh == b->mesh && a->shader == b->shader && a->depth_bias == b->depth_bias &&
-           a->slope_bias == b->slope_bias && a->blend == b->blend && a->depth_test == b->depth_test &&
-           a->depth_write == b->depth_write && a->id_write == b->id_write &&
-           memcmp(a->bindings, b->bindings, bindings_bytes) == 0;
-}
-
-static void read_style(DrawReader *reader, Options options, Draw *draw) {
-    static const char *const BLENDS[] = {"none", "over", "add", "sorted", NULL};
-    lua_State *L = reader->L;
-    Style style = {.mesh = check_mesh(L, options.first + MESH, "mesh")};
-    int given_shader = option_at(options, SHADER);
-    const Shader *shader =
-        check_shader_for(L, given_shader ? given_shader : reader->default_shader, style.mesh);
-    if (!shader) {
-        reader->lacking = 1; // Lua code has run, so the pass is read again
-        return;
-    }
-    style.blend = opt_choice(L, option_at(options, BLEND), "blend", BLENDS, BLEND_NONE);
-    style.id_write = style.blend == BLEND_NONE || option_at(options, ID) != NOT_GIVEN;
-    read_depth_options(L, options, &style);
-    style.depth_write &= style.blend != BLEND_SORTED;
-
-    char *mark = reader->data;
-    size_t bytes = bindings_size(shader);
-    Style *stored = take(reader, sizeof style);
-    Bindings *bindings = take(reader, bytes);
-    if (reader->lacking)
-        return;
-    memset(bindings, 0, bytes);
-    reader->constants.front_sign =
-        style.mesh->primitive == PRIMITIVE_TRIANGLES ? reader->view->front_sign : 1;
-    read_bindings(L, shader, option_at(options, UNIFORMS), reader->pass_uniforms, &reader->constants,
-                  reader->target, bindings);
-    style.bindings = bindings;
-    style.shader = shader_variant(shader, bindings, mesh_has(style.mesh, COLORS));
-    style.discards = style.shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
-
-    const Draw *previous = reader->draw_count ? &reader->draws[reader->draw_count - 1] : NULL;
-    if (previous && same_style(previous->style, &style, bytes)) {
-        reader->data = mark;
-        draw->style = previous->style;
-        draw->style_index = previous->style_index;
-    } else {
-        *stored = style;
-        draw->style = stored;
-        draw->style_index = (uint32_t)reader->draw_count;
-    }
-}
-
-static void read_instances(DrawReader *reader, int index, Draw *draw) {
-    draw->instances = NULL;
-    draw->instance_count = 1;
-    if (is_absent(reader->L, index))
-        return;
-    Bulk matrices = check_bulk(reader->L, index, "instances", NUMBER_F32);
-    draw->instance_count = (uint32_t)bulk_items(reader->L, &matrices, 16);
-    draw->instances = bulk_pointer(&matrices, NUMBER_F32);
-    float *copy = draw->instances ? NULL : take(reader, matrices.count * sizeof(float));
-    if (copy) {
-        bulk_read(reader->L, &matrices, 0, matrices.count, NUMBER_F32, copy);
-        draw->instances = copy;
+static void read_instances(lua_State *L, int index, CheckedDraw *checked) {
+    checked->has_instances = index != NOT_GIVEN;
+    checked->draw.instances = NULL;
+    checked->draw.instance_count = 1;
+    if (checked->has_instances) {
+        checked->instances = check_bulk(L, index, "instances", NUMBER_F32);
+        checked->draw.instance_count = (uint32_t)bulk_items(L, &checked->instances, 16);
+        checked->draw.instances = bulk_pointer(&checked->instances, NUMBER_F32);
+        bulk_validate(L, &checked->instances, NUMBER_F32);
     }
 }
 
 static float opt_stroke_width(lua_State *L, int index, const char *name) {
-    double width = is_absent(L, index) ? 1 : check_positive(L, index, name);
+    double width = index == NOT_GIVEN ? 1 : check_positive(L, index, name);
     if (width > MAX_STROKE_WIDTH)
         bad_argument(L, name, "at most %d expected, got %f", MAX_STROKE_WIDTH, width);
     return (float)width;
 }
 
-static void read_mesh_draw(DrawReader *reader, Options options) {
+// Returns false if it had to run Lua code instead.
+static bool read_mesh_draw(const DrawWalk *walk, Options options, CheckedDraw *checked) {
     static const char *const CULLS[] = {"none", "back", "front", NULL};
-    lua_State *L = reader->L;
-    Draw draw; // every field is set, which is faster than zeroing
-    read_style(reader, options, &draw);
-    int model = option_at(options, MODEL);
-    draw.model = is_absent(L, model) ? mat4_identity() : *check_mat4(L, model, "model");
-    read_instances(reader, option_at(options, INSTANCES), &draw);
-    draw.id_step = option_at(options, ID) != NOT_GIVEN;
-    uint32_t last_id = UINT32_MAX - MAX(draw.instance_count, 1) + 1;
-    draw.id = draw.id_step ? (uint32_t)check_integer(L, options.first + ID, "id", 0, last_id) : 0;
-    draw.cull = opt_choice(L, option_at(options, CULL), "cull", CULLS, CULL_NONE);
-    draw.wireframe = opt_boolean(L, option_at(options, WIREFRAME), "wireframe", false);
-    draw.line_width = opt_stroke_width(L, option_at(options, LINE_WIDTH), "line_width");
-    draw.point_size = opt_stroke_width(L, option_at(options, POINT_SIZE), "point_size");
-
-    Plane planes[MAX_CLIP_PLANES];
-    draw.clip_plane_count = read_clip_planes(L, option_at(options, CLIP_PLANES), planes);
-    Plane *stored = take(reader, (size_t)draw.clip_plane_count * sizeof(Plane));
-    if (reader->lacking || draw.instance_count == 0 || draw.style->mesh->primitive_count == 0)
-        return;
-    draw.clip_planes = memcpy(stored, planes, (size_t)draw.clip_plane_count * sizeof(Plane));
-    reader->draws[reader->draw_count++] = draw;
-    if (reader->bare_meshes && draw.style->mesh->primitive == PRIMITIVE_TRIANGLES &&
-        !draw.style->mesh->shell) {
-        lua_pushvalue(L, options.first + MESH);
-        lua_pushboolean(L, true);
-        lua_rawset(L, reader->bare_meshes);
-    }
-}
-
-static void add_volume_draw(DrawReader *reader, int table) {
-    if (++reader->volume_count > MAX_PASS_VOLUMES)
-        bad_argument(reader->L, "pass", "at most %d volumes expected, got more", MAX_PASS_VOLUMES);
-    VolumeDraw *draw = take(reader, sizeof *draw);
-    if (draw) {
-        read_volume_draw(reader->L, table, draw);
-        volumes_insert(&reader->volumes, draw, reader->view);
-    }
-}
-
-static bool has_volume(const DrawReader *reader, int table) {
-    check_table(reader->L, table, "draw");
-    lua_pushvalue(reader->L, reader->volume_key);
-    lua_rawget(reader->L, table);
-    return !lua_isnil(reader->L, -1);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): MAX_LIST_DEPTH bounds it
-static void read_list(DrawReader *reader, int list, size_t length, int depth) {
-    lua_State *L = reader->L;
-    int item = lua_gettop(L) + 1;
-    for (size_t k = 1; k <= length; k++) {
-        check_list_limits(L, "pass", depth, ++reader->item_count);
-        lua_rawgeti(L, list, (lua_Integer)k);
-        bool is_volume = has_volume(reader, item);
-        Options options = is_volume ? (Options){0} : push_options_and_list(L, item, "draw", KEYS);
-        if (is_volume)
-            add_volume_draw(reader, item);
-        else if (!options.given)
-            read_list(reader, item, options.length, depth + 1);
-        else if (options.length > 0)
-            bad_argument(L, "draw", "options or a list of draws expected, got both");
-        else if (!reader->lacking)
-            read_mesh_draw(reader, options);
-        lua_settop(L, item - 1);
-    }
-}
-
-bool read_draws(DrawReader *reader, int list, size_t length) {
-    lua_pushliteral(reader->L, "volume");
-    reader->volume_key = lua_gettop(reader->L);
-    Block block = push_block(reader->L, DRAW_BLOCK);
-    if (!block.start) {
-        grow_block(reader->L, DRAW_BLOCK, sizeof(Draw));
+    lua_State *L = walk->L;
+    if (options.length > 0)
+        bad_argument(L, "draw", "options or a list of draws expected, got both");
+    checked->mesh = options.first + MESH;
+    checked->uniforms = option_at(options, UNIFORMS);
+    const Mesh *mesh = check_mesh(L, checked->mesh, "mesh");
+    int shader = option_at(options, SHADER) ? options.first + SHADER : walk->constants + DEFAULT_SHADER;
+    checked->style = (Style){.mesh = mesh, .shader = check_shader_for(L, shader, mesh)};
+    if (!checked->style.shader)
         return false;
+    read_style(L, options, &checked->style);
+    if (!walk->skips_uniforms)
+        check_uniforms(L, checked->style.shader, checked->uniforms, walk->pass_uniforms, walk->is_in_pass);
+
+    Draw *draw = &checked->draw;
+    int model = option_at(options, MODEL);
+    draw->model = model == NOT_GIVEN ? mat4_identity() : *check_mat4(L, model, "model");
+    read_instances(L, option_at(options, INSTANCES), checked);
+    draw->id_step = option_at(options, ID) != NOT_GIVEN;
+    uint32_t last_id = UINT32_MAX - MAX(draw->instance_count, 1) + 1;
+    draw->id = draw->id_step ? (uint32_t)check_integer(L, options.first + ID, "id", 0, last_id) : 0;
+    draw->cull = opt_choice(L, option_at(options, CULL), "cull", CULLS, CULL_NONE);
+    draw->wireframe = opt_boolean(L, option_at(options, WIREFRAME), "wireframe", false);
+    draw->line_width = opt_stroke_width(L, option_at(options, LINE_WIDTH), "line_width");
+    draw->point_size = opt_stroke_width(L, option_at(options, POINT_SIZE), "point_size");
+    draw->clip_plane_count = read_clip_planes(L, option_at(options, CLIP_PLANES), checked->planes);
+    draw->clip_planes = checked->planes;
+    return true;
+}
+
+// Lists of draws
+
+// Such as: in draw 3 "door" of list 2
+static void describe_place(lua_State *L, const ErrorPlace *place) {
+    const DrawWalk *walk = (const DrawWalk *)place;
+    int item = walk->base + walk->depth;
+    luaL_checkstack(L, MAX_LIST_DEPTH + LUA_MINSTACK, NULL);
+    bool has_name = lua_istable(L, item) && push_field(walk, item, NAME_KEY) == LUA_TSTRING;
+    int name = lua_gettop(L);
+    lua_pushstring(L, walk->depth > 0 || has_name ? " in draw" : "");
+    if (walk->depth > 0)
+        lua_pushfstring(L, " %d", (int)walk->lists[walk->depth - 1].position);
+    if (has_name)
+        lua_pushfstring(L, " \"%s\"", lua_tostring(L, name));
+    for (int depth = walk->depth - 2; depth >= 0; depth--)
+        lua_pushfstring(L, " of list %d", (int)walk->lists[depth].position);
+    lua_concat(L, lua_gettop(L) - name);
+}
+
+static void begin(DrawWalk *walk, lua_State *L, int index, int constants) {
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    walk->place.describe = describe_place;
+    walk->L = L;
+    walk->skips_uniforms = walk->has_run_lua = walk->is_in_pass = walk->is_item_unread = false;
+    walk->constants = constants;
+    walk->pass_uniforms = NOT_GIVEN;
+    walk->depth = walk->item_count = walk->volume_count = 0;
+    walk->floor = lua_gettop(L);
+    push_error_place(L, &walk->place);
+    lua_pushvalue(L, index);
+    walk->base = lua_gettop(L);
+}
+
+static void open_list(DrawWalk *walk, size_t length) {
+    walk->lists[walk->depth].length = length;
+    walk->lists[walk->depth++].position = 0;
+}
+
+void begin_pass_draws(DrawWalk *walk, lua_State *L, int index, const PassOptions *options) {
+    begin(walk, L, index, options->constants);
+    walk->is_in_pass = true;
+    walk->pass_uniforms = options->uniforms;
+    open_list(walk, options->length);
+}
+
+void begin_draws(DrawWalk *walk, lua_State *L, int index) {
+    check_table(L, index, "draws");
+    begin(walk, L, index, push_constants(L));
+    walk->is_item_unread = true;
+}
+
+void begin_draws_or_pass(DrawWalk *walk, lua_State *L, int index) {
+    bool is_list = lua_istable(L, index) && lua_rawlen(L, index) > 0;
+    if (!is_list) {
+        begin_draws(walk, L, index);
+        return;
     }
-    reader->draws = (Draw *)block.start;
-    reader->data = block.start + block.size;
-    read_list(reader, list, length, 1);
-    if (reader->lacking)
-        grow_block(reader->L, DRAW_BLOCK,
-                   MAX(2 * block.size + reader->lacking, (size_t)reader->item_count * sizeof(Draw)));
-    return !reader->lacking;
+    PassOptions options;
+    read_options(L, index, false, &options);
+    begin_pass_draws(walk, L, index, &options);
+    walk->is_in_pass = false;
+}
+
+// Leaves the next draw or list at the top of the stack, or returns false.
+static bool push_item(DrawWalk *walk) {
+    if (walk->is_item_unread) {
+        walk->is_item_unread = false;
+        lua_settop(walk->L, walk->base + walk->depth);
+        return true;
+    }
+    while (walk->depth > 0 && walk->lists[walk->depth - 1].position == walk->lists[walk->depth - 1].length)
+        walk->depth--;
+    if (walk->depth == 0)
+        return false;
+    int list = walk->base + walk->depth - 1;
+    lua_settop(walk->L, list);
+    lua_rawgeti(walk->L, list, (lua_Integer)++walk->lists[walk->depth - 1].position);
+    return true;
+}
+
+// No one draw is to blame for a limit, so the message gives no place.
+static _Noreturn void refuse_size(DrawWalk *walk, const char *reason, int limit) {
+    walk->depth = 0;
+    bad_argument(walk->L, walk->is_in_pass ? "pass" : "draws", reason, limit);
+}
+
+static void check_name(lua_State *L, int index) {
+    if (!is_absent(L, index) && lua_type(L, index) != LUA_TSTRING)
+        bad_value(L, index, "name", "string");
+}
+
+bool next_draw(DrawWalk *walk, CheckedDraw *draw) {
+    lua_State *L = walk->L;
+    while (push_item(walk)) {
+        if (walk->depth > MAX_LIST_DEPTH)
+            refuse_size(walk, "lists nested at most %d deep expected, got more, or a cycle", MAX_LIST_DEPTH);
+        if (++walk->item_count > MAX_PASS_ITEMS)
+            refuse_size(walk, "at most %d draws and lists expected, got more", MAX_PASS_ITEMS);
+        int item = draw->table = walk->base + walk->depth;
+        check_table(L, item, "draw");
+        draw->is_volume = push_field(walk, item, VOLUME_KEY) != LUA_TNIL;
+        if (draw->is_volume) {
+            if (walk->is_in_pass && ++walk->volume_count > MAX_PASS_VOLUMES)
+                refuse_size(walk, "at most %d volumes expected, got more", MAX_PASS_VOLUMES);
+            push_field(walk, item, NAME_KEY);
+            check_name(L, lua_gettop(L));
+            read_volume_draw(L, item, &draw->volume);
+            return true;
+        }
+        Options options = push_options_and_list(L, item, "draw", DRAW_KEYS);
+        check_name(L, option_at(options, NAME));
+        if (!options.given)
+            open_list(walk, options.length);
+        else if (read_mesh_draw(walk, options, draw))
+            return true;
+        else
+            walk->has_run_lua = walk->is_item_unread = true;
+    }
+    lua_settop(L, walk->floor);
+    return false;
 }

@@ -3,7 +3,7 @@
 #include "bind/blocks.h"
 #include "bind/bulk.h"
 #include "bind/cull.h"
-#include "bind/draws.h"
+#include "bind/draw_block.h"
 #include "bind/mesh.h"
 #include "bind/module.h"
 #include "bind/shader.h"

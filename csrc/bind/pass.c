@@ -4,84 +4,181 @@
 #include "base/parallel.h"
 #include "bind/blocks.h"
 #include "bind/draws.h"
+#include "bind/module.h"
+#include "bind/shader.h"
 #include "bind/target.h"
-#include "bind/value.h"
+#include "bind/uniforms.h"
 
-#define MAX_RECT_COORDINATE (1 << 24)
+#include <string.h>
 
-static Rect opt_rect(lua_State *L, int index, const char *name, int least_size, Rect fallback) {
-    if (is_absent(L, index))
-        return fallback;
-    Vec4 given = {0};
-    if (!test_vec4(L, index, &given))
-        bad_value(L, index, name, "{ x, y, width, height }");
-    const double values[4] = {given.x, given.y, given.z, given.w};
-    int whole[4];
-    for (int k = 0; k < 4; k++) {
-        lua_pushnumber(L, values[k]);
-        whole[k] = (int)check_integer(L, lua_gettop(L), name, k < 2 ? -MAX_RECT_COORDINATE : least_size,
-                                      MAX_RECT_COORDINATE);
-        lua_pop(L, 1);
+// Keeps the draws of a pass in a block: they fill it from its start, and what they point to from its end.
+typedef struct {
+    lua_State *L;
+    Pass *pass;
+    Draw *draws;
+    char *data;
+    size_t lacking; // bytes; once it is not 0, the draws are only counted
+
+    PassConstants constants;
+    int pass_uniforms;
+    // What the last style's bindings were made from.
+    const Shader *bound_shader;
+    const void *bound_uniforms;
+} DrawStore;
+
+// Leaves room for the draw that is being stored. NULL if there is none.
+static void *take(DrawStore *store, size_t bytes) {
+    size_t room = (size_t)(store->data - (char *)(store->draws + store->pass->draw_count));
+    bytes = round_up(bytes, 16);
+    if (bytes + sizeof(Draw) > room)
+        store->lacking = bytes + sizeof(Draw);
+    return store->lacking ? NULL : (store->data -= bytes);
+}
+
+// Gives the last draw's bindings again if they would be the same, or NULL if there is no room.
+static const Bindings *bind(DrawStore *store, const CheckedDraw *checked, const Style *last) {
+    const Shader *shader = checked->style.shader;
+    // lua_topointer gives NULL for some values that are no tables, and those must be refused.
+    if (checked->uniforms != NOT_GIVEN)
+        check_table(store->L, checked->uniforms, "uniforms");
+    const void *uniforms = checked->uniforms == NOT_GIVEN ? NULL : lua_topointer(store->L, checked->uniforms);
+    double front_sign =
+        checked->style.mesh->primitive == PRIMITIVE_TRIANGLES ? store->pass->view.front_sign : 1;
+    bool has_same_shader = last && shader == store->bound_shader;
+    if (has_same_shader && uniforms == store->bound_uniforms && front_sign == store->constants.front_sign)
+        return last->bindings;
+
+    char *mark = store->data;
+    size_t bytes = bindings_size(shader);
+    Bindings *bindings = take(store, bytes);
+    if (!bindings)
+        return NULL;
+    memset(bindings, 0, bytes);
+    store->bound_shader = shader;
+    store->bound_uniforms = uniforms;
+    store->constants.front_sign = front_sign;
+    read_bindings(store->L, shader, checked->uniforms, store->pass_uniforms, &store->constants,
+                  store->pass->target->identity, bindings);
+    if (!has_same_shader || memcmp(bindings, last->bindings, bytes) != 0)
+        return bindings;
+    store->data = mark;
+    return last->bindings;
+}
+
+static bool same_style(const Style *a, const Style *b) {
+    return a->mesh == b->mesh && a->shader == b->shader && a->bindings == b->bindings &&
+           a->depth_bias == b->depth_bias && a->slope_bias == b->slope_bias && a->blend == b->blend &&
+           a->depth_test == b->depth_test && a->depth_write == b->depth_write && a->id_write == b->id_write;
+}
+
+static void *store_copy(DrawStore *store, const void *data, size_t bytes) {
+    void *copy = take(store, bytes);
+    return copy ? memcpy(copy, data, bytes) : NULL;
+}
+
+static void store_mesh_draw(DrawStore *store, CheckedDraw *checked) {
+    Draw *draw = &checked->draw;
+    Style *style = &checked->style;
+    size_t count = store->pass->draw_count;
+    const Draw *last = count ? &store->draws[count - 1] : NULL;
+    style->bindings = bind(store, checked, last ? last->style : NULL);
+    if (store->lacking)
+        return;
+    if (draw->instance_count == 0 || style->mesh->primitive_count == 0) {
+        store->bound_shader = NULL;
+        return;
     }
-    return (Rect){whole[0], whole[1], whole[0] + whole[2], whole[1] + whole[3]};
+    style->shader = shader_variant(style->shader, style->bindings, mesh_has(style->mesh, COLORS));
+    style->discards = style->shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
+    bool continues = last && same_style(last->style, style);
+    draw->style = continues ? last->style : store_copy(store, style, sizeof *style);
+    draw->style_index = continues ? last->style_index : (uint32_t)count;
+
+    if (checked->has_instances && !draw->instances) {
+        float *matrices = take(store, checked->instances.count * sizeof(float));
+        if (matrices)
+            bulk_read(store->L, &checked->instances, 0, checked->instances.count, NUMBER_F32, matrices);
+        draw->instances = matrices;
+    }
+    draw->clip_planes = store_copy(store, checked->planes, (size_t)draw->clip_plane_count * sizeof(Plane));
+    if (!store->lacking)
+        store->draws[store->pass->draw_count++] = *draw;
 }
 
-static void read_clear(lua_State *L, int color, int depth, Rect scissor, Pass *pass) {
-    Vec4 given = {0};
-    bool has_color = lua_toboolean(L, color);
-    if (has_color && !lua_isboolean(L, color) && !test_color(L, color, &given))
-        bad_value(L, color, "clear", "color or boolean");
-    pass->clears = opt_boolean(L, depth, "clear_depth", false) || has_color;
-    pass->clear = (Clear){.rect = scissor, .color = has_color};
-    if (pass->target->image)
-        color_encode(pass->target->image->format, (const double[]){given.x, given.y, given.z, given.w},
-                     pass->clear.words);
+static void store_volume_draw(DrawStore *store, const VolumeDraw *draw) {
+    VolumeDraw *stored = store_copy(store, draw, sizeof *draw);
+    if (stored)
+        volumes_insert(&store->pass->volumes, stored, &store->pass->view);
 }
 
-// Leaves the pass's draws to be read. Returns the stack index of its uniforms.
-static int read_options(lua_State *L, Pass *pass, size_t *length) {
-    enum { CAMERA, CLEAR, CLEAR_DEPTH, VIEWPORT, SCISSOR, UNIFORMS, CLIP_PLANES };
-    static const char *const KEYS[] = {"camera",  "clear",    "clear_depth", "viewport",
-                                       "scissor", "uniforms", "clip_planes", NULL};
-    Options given = push_options_and_list(L, 2, "pass", KEYS);
-    int options = given.first;
-    *length = given.length;
+// Returns false if it had to get memory instead.
+static bool read_draws(lua_State *L, const PassOptions *options, Pass *pass) {
+    Block block = push_block(L, DRAW_BLOCK);
+    if (!block.start) {
+        grow_block(L, DRAW_BLOCK, sizeof(Draw));
+        return false;
+    }
+    const Surface *surface = &pass->target->surface;
+    Vec4 eye = pass->view.eye;
+    Vec3 origin = pass->view.origin;
+    DrawStore store = {L,
+                       pass,
+                       (Draw *)block.start,
+                       block.start + block.size,
+                       .constants = {{eye.x, eye.y, eye.z, eye.w},
+                                     surface->width,
+                                     surface->height,
+                                     {origin.x, origin.y, origin.z},
+                                     1},
+                       .pass_uniforms = options->uniforms};
+    DrawWalk walk;
+    begin_pass_draws(&walk, L, 2, options);
+    walk.skips_uniforms = true;
+    size_t count = 0, fitted = 0;
+    for (CheckedDraw draw; next_draw(&walk, &draw); count++, fitted += !store.lacking) {
+        if (store.lacking || walk.has_run_lua)
+            continue;
+        if (draw.is_volume)
+            store_volume_draw(&store, &draw.volume);
+        else
+            store_mesh_draw(&store, &draw);
+    }
+    if (walk.has_run_lua)
+        return false;
+    pass->draws = store.draws;
+    size_t used = pass->draw_count * sizeof(Draw) + (size_t)(block.start + block.size - store.data);
+    if (store.lacking) // the rest are taken to be like those that fitted, within reason
+        grow_block(L, DRAW_BLOCK,
+                   MAX(block.size + block.size / 2 + store.lacking,
+                       count * MIN(used / MAX(fitted, 1), 4 * sizeof(Draw))));
+    else
+        note_block_use(L, DRAW_BLOCK, block, used);
+    return !store.lacking;
+}
+
+static void apply_options(const PassOptions *options, Pass *pass) {
     Rect whole = surface_rect(&pass->target->surface);
-    Rect viewport = opt_rect(L, options + VIEWPORT, "viewport", 1, whole);
-    Rect scissor = rect_overlap(opt_rect(L, options + SCISSOR, "scissor", 0, whole), whole);
+    Rect scissor = options->has_scissor ? rect_overlap(options->scissor, whole) : whole;
     View *view = &pass->view;
-    if (*length > 0 || !is_absent(L, options + CAMERA))
-        view_init(view, check_projection(L, options + CAMERA, "camera"), viewport, scissor);
-    view->plane_count += read_clip_planes(L, options + CLIP_PLANES, view->planes + view->plane_count);
-    read_clear(L, options + CLEAR, options + CLEAR_DEPTH, scissor, pass);
-    if (!is_absent(L, options + UNIFORMS))
-        check_table(L, options + UNIFORMS, "uniforms");
-    return options + UNIFORMS;
+    if (options->camera)
+        view_init(view, options->camera, options->has_viewport ? options->viewport : whole, scissor);
+    for (int k = 0; k < options->plane_count; k++)
+        view->planes[view->plane_count++] = options->planes[k];
+    pass->clears = options->clears_depth;
+    pass->clear = (Clear){.rect = scissor, .color = options->clears_color};
+    Vec4 color = options->color;
+    if (pass->target->image)
+        color_encode(pass->target->image->format, (const double[]){color.x, color.y, color.z, color.w},
+                     pass->clear.words);
 }
 
 // Returns false if it had to get memory instead.
 static bool read_pass(lua_State *L, Pass *pass) {
-    size_t length = 0;
-    int uniforms = read_options(L, pass, &length);
-    const Surface *surface = &pass->target->surface;
-    Vec4 eye = pass->view.eye;
-    Vec3 origin = pass->view.origin;
-    push_target_shader(L, 1);
-    DrawReader reader = {L,
-                         .view = &pass->view,
-                         .default_shader = lua_gettop(L),
-                         .pass_uniforms = uniforms,
-                         .constants = {{eye.x, eye.y, eye.z, eye.w},
-                                       surface->width,
-                                       surface->height,
-                                       {origin.x, origin.y, origin.z},
-                                       1},
-                         .target = pass->target->identity};
-    if (!read_draws(&reader, 2, length))
+    PassOptions options;
+    read_pass_options(L, 2, &options);
+    apply_options(&options, pass);
+    if (!read_draws(L, &options, pass) || !plan_pass(L, 1, pass))
         return false;
-    pass->draws = reader.draws;
-    pass->draw_count = reader.draw_count;
-    pass->volumes = reader.volumes;
 
     int threads = parallel_threads();
     Layout layout = {0};
