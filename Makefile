@@ -151,12 +151,14 @@ demo: all
 	$(SAY) run examples/$(EXAMPLE).lua
 	$(IN_TREE) $(LUA) examples/$(EXAMPLE).lua $${MODEL:+"$$MODEL"}
 
-# Each picture in the manual comes from the example of the same name.
+# The manual's pictures NAME.png and NAME-PART.png come from examples/NAME.lua.
+PICTURES ?= $(sort $(shell sed -n 's|.*(images/\(.*\)\.png).*|\1|p' docs/*.md))
 images: all
 	@mkdir -p out
-	for name in $$(sed -n 's|.*(images/\(.*\)\.png).*|\1|p' docs/*.md | sort -u); do \
-		$(IN_TREE) WIDTH=800 $(LUA) examples/$$name.lua && cp out/$$name.png docs/images || exit; \
+	for name in $$(printf '%s\n' $(PICTURES) | sed 's/-.*//' | sort -u); do \
+		$(IN_TREE) WIDTH=800 $(LUA) examples/$$name.lua || exit; \
 	done
+	cp $(PICTURES:%=out/%.png) docs/images
 
 reference:
 	$(LUA) .ci/reference.lua >docs/reference.md

@@ -7,6 +7,9 @@ PEER_FLAGS_cglm = -O3 -march=native
 PEER_LIBS_llvmpipe = -lEGL -lOpenGL
 
 PEER_LIBS_libpng = -lpng
+PEER_FLAGS_libdeflate = -O3 -march=native
+PEER_LIBS_libdeflate = -ldeflate
+PEER_LIBS_embree = -lembree3
 PEER_LIBS_assimp = -lassimp
 
 # OSPRAY_PREFIX is a conda-forge environment that holds the package ospray.
@@ -28,8 +31,9 @@ bench-build: all $(PEERS)
 
 # Each suite has a process of its own, so that no peer's threads or memory outlive it.
 bench: bench-build
-	@status=0; for suite in $(SUITES); do BUILD='$(BUILD)' $(LUA) bench/run.lua $$suite || status=1; done; \
-		exit $$status
+	export BUILD='$(BUILD)' MISSES=$(BUILD)/misses.md; : >$$MISSES; status=0; \
+		for suite in $(SUITES); do $(LUA) bench/run.lua $$suite || status=1; done; \
+		$(LUA) bench/run.lua --misses; exit $$status
 
 # The specs that compare us with other programs.
 conformance: all $(BUILD)/peers/llvmpipe.so $(BUILD)/peers/cglm.so

@@ -9,7 +9,18 @@ local FEWEST_RUNS, MOST_RUNS = 3, 31
 local SECONDS_PER_CASE = 1.5
 local SHORTEST_RUN = 0.002 -- a faster job is repeated within a run, so that the clock's own cost vanishes
 
+local TABLE_HEAD = "\n### %s\n\n| Case | frustum | Peer | Ratio | Goal |\n|---|--:|--:|--:|---|"
+local MISSES = os.getenv "MISSES" -- a file that outlives each suite's process
+
 local pending_heading
+
+local function note_miss(line)
+  if MISSES then
+    local file = assert(io.open(MISSES, "a"))
+    file:write(line, "\n")
+    file:close()
+  end
+end
 
 --- Whether CASES selects this name. Ask before a costly setup; `compare` asks by itself.
 function measure.wanted(name)
@@ -30,15 +41,25 @@ end
 --- Prints a row of ready-made text. `met` says whether the goal was reached.
 function measure.row(row)
   if pending_heading then
-    print(
-      ("\n### %s\n\n| Case | frustum | Peer | Ratio | Goal |\n|---|--:|--:|--:|---|"):format(pending_heading)
-    )
+    print(TABLE_HEAD:format(pending_heading))
     pending_heading = nil
   end
   local goal = row.goal and row.goal .. (row.met and "" or ", **missed**") or ""
   local ratio = row.ratio and ("%.2fx"):format(row.ratio) or ""
-  print(("| %s | %s | %s | %s | %s |"):format(row.name, row.ours or "", row.peer or "", ratio, goal))
+  local line = ("| %s | %s | %s | %s | %s |"):format(row.name, row.ours or "", row.peer or "", ratio, goal)
+  print(line)
   io.stdout:flush()
+  if row.goal and not row.met then
+    note_miss(line)
+  end
+end
+
+--- Prints the rows that missed their goals, and those whose peers were missing, in every suite of this run.
+function measure.print_misses()
+  local file = assert(io.open(assert(MISSES, "`make bench` collects the misses")))
+  local rows = file:read "*a"
+  file:close()
+  io.write(rows == "" and "\nEvery goal was met.\n" or TABLE_HEAD:format "Missed" .. "\n" .. rows)
 end
 
 --- Seconds as text, with three digits and a unit.
@@ -55,6 +76,7 @@ end
 --- Says that a peer cannot run, and how to get it.
 function measure.missing(name, remedy)
   io.stderr:write(("The peer %s is missing: %s.\n"):format(name, remedy))
+  note_miss(("| Every goal against %s | | missing | | not measured |"):format(name))
 end
 
 --- The module built from bench/peers/NAME.c, or nil after saying how to get it.

@@ -5,4 +5,7 @@ package.path = "lua/?.lua;lua/?/init.lua;./?.lua;" .. package.path
 package.cpath = (os.getenv "BUILD" or "build") .. "/?.so;" .. package.cpath
 
 local suite = assert(arg[1], "usage: lua5.4 bench/run.lua SUITE [ARGUMENT...]")
+if suite == "--misses" then
+  return require("bench.measure").print_misses()
+end
 assert(loadfile("bench/" .. suite .. ".lua"))(table.unpack(arg, 2))
