@@ -1,48 +1,81 @@
 // Rays at a mesh.
+#include "bind/picking.h"
+
+#include "bind/blocks.h"
+#include "bind/bulk.h"
 #include "bind/mesh.h"
 #include "bind/value.h"
 #include "mesh/picker.h"
 
-typedef struct {
-    bool is_placed;
-    uint64_t shape_version, corners_version;
-    MeshPicker picker;
-} PickerCache;
-
+// NULL if the mesh has no triangles. May allocate.
 static MeshPicker *picker_of(lua_State *L, const Mesh *mesh) {
     static const char KEY = 0;
-    PickerCache *cache = find_mesh_cache(mesh, &KEY);
-    if (!cache || !cache->is_placed) {
+    if (mesh->primitive != PRIMITIVE_TRIANGLES || mesh->primitive_count == 0)
+        return NULL;
+    if (mesh->primitive_count > MAX_PICKER_TRIANGLES)
+        bad_argument(L, "self", "at most %d triangles expected, got %d", MAX_PICKER_TRIANGLES,
+                     (int)mesh->primitive_count);
+    MeshPicker *picker = find_mesh_cache(mesh, &KEY);
+    if (!picker || !picker->mesh) {
         Layout layout = {0};
-        LAYOUT_ARRAY(&layout, PickerCache, 1);
+        LAYOUT_ARRAY(&layout, MeshPicker, 1);
         picker_lay_out(&(MeshPicker){0}, &layout, mesh);
         place_in_mesh_cache(L, 1, &KEY, &layout);
-        cache = LAYOUT_ARRAY(&layout, PickerCache, 1);
-        cache->is_placed = true;
-        picker_lay_out(&cache->picker, &layout, mesh);
+        picker = LAYOUT_ARRAY(&layout, MeshPicker, 1);
+        picker_lay_out(picker, &layout, mesh);
     }
-    if (cache->shape_version != mesh->shape_version)
-        picker_note_change(&cache->picker, cache->corners_version != mesh->corners_version);
-    cache->shape_version = mesh->shape_version;
-    cache->corners_version = mesh->corners_version;
-    return &cache->picker;
+    return picker;
 }
 
 int raycast_mesh(lua_State *L) {
     const Mesh *mesh = check_mesh(L, 1, "self");
     Ray ray = check_ray(L, 2);
-    RaySpan range = {fmax(opt_finite(L, 4, "t_min", 0), 0), INFINITY};
-    if (mesh->primitive_count > MAX_BOUNDS_COUNT)
-        bad_argument(L, "self", "at most %d triangles expected, got %d", MAX_BOUNDS_COUNT,
-                     (int)mesh->primitive_count);
-    MeshHit hit = {0};
-    if (mesh->primitive == PRIMITIVE_TRIANGLES && mesh->primitive_count > 0)
-        hit = picker_raycast(picker_of(L, mesh), ray, range);
+    double t_min = fmax(opt_finite(L, 4, "t_min", 0), 0);
+    MeshPicker *picker = picker_of(L, mesh);
+    Vec3 weights = {0};
+    MeshHit hit = picker ? picker_cast(picker, ray, t_min, &weights) : (MeshHit){0};
     if (hit.triangle == 0) {
         lua_pushnil(L);
         return 1;
     }
     lua_pushnumber(L, hit.t);
     lua_pushinteger(L, hit.triangle);
-    return 2 + push_numbers(L, (const double[]){hit.weights.x, hit.weights.y, hit.weights.z}, 3);
+    return 2 + push_numbers(L, (const double[]){weights.x, weights.y, weights.z}, 3);
+}
+
+static const double *copy_as_doubles(lua_State *L, const Bulk *bulk) {
+    for (int top = lua_gettop(L);; lua_settop(L, top)) {
+        Layout layout = {0};
+        LAYOUT_ARRAY(&layout, double, bulk->count);
+        if (place_in_work_block(L, &layout)) {
+            double *numbers = LAYOUT_ARRAY(&layout, double, bulk->count);
+            bulk_read(L, bulk, 0, bulk->count, NUMBER_F64, numbers);
+            return numbers;
+        }
+    }
+}
+
+int raycast_mesh_many(lua_State *L) {
+    enum { RAYS = 2, OUT_T, OUT_TRIANGLES };
+    lua_settop(L, OUT_TRIANGLES);
+    const Mesh *mesh = check_mesh(L, 1, "self");
+    Bulk rays = check_bulk(L, RAYS, "rays", NUMBER_F32);
+    size_t count = bulk_items(L, &rays, 6);
+    for (int out = OUT_T; out <= OUT_TRIANGLES; out++) {
+        NumberType type = out == OUT_T ? NUMBER_F32 : NUMBER_U32;
+        if (!check_out_array(L, out, type, count)) {
+            new_array(L, type, count);
+            lua_replace(L, out);
+        }
+    }
+    MeshPicker *picker = picker_of(L, mesh);
+    const float *floats = lua_rawequal(L, RAYS, OUT_T) ? NULL : bulk_pointer(&rays, NUMBER_F32);
+    const void *numbers = floats ? (const void *)floats : copy_as_doubles(L, &rays);
+    float *t = push_out_array(L, OUT_T, NUMBER_F32, count)->data;
+    uint32_t *triangles = push_out_array(L, OUT_TRIANGLES, NUMBER_U32, count)->data;
+    if (picker)
+        picker_cast_many(picker, numbers, !floats, count, t, triangles);
+    for (size_t i = 0; !picker && i < count; i++)
+        t[i] = INFINITY, triangles[i] = 0;
+    return 2;
 }

@@ -1,6 +1,6 @@
 // The passes over a whole mesh that each update makes.
 #include "base/wide.h"
-#include "mesh/picker.h"
+#include "mesh/mesh.h"
 
 #include <math.h>
 
@@ -43,22 +43,4 @@ MeshBounds WIDE(mesh_cluster_bounds)(const Mesh *mesh, size_t cluster) {
         bounds.max[k] = high[k][0];
     }
     return bounds;
-}
-
-void WIDE(mesh_triangle_boxes)(const Mesh *mesh, Bounds *boxes) {
-    for (size_t i = 0; i < round_up(boxes->count, BLOCK_ITEMS); i += LANES) {
-        wfloat p[3][4], zero_if_finite = wf(0);
-        UNROLL for (int corner = 0; corner < 3; corner++) {
-            wf_gather4(mesh->positions, mesh->corners[corner] + i, 3, p[corner]);
-            zero_if_finite += p[corner][0] * 0 + p[corner][1] * 0 + p[corner][2] * 0;
-        }
-        wmask is_finite = wf_eq(zero_if_finite, wf(0));
-        float *box = bounds_item(boxes, i);
-        UNROLL for (size_t k = 0; k < 3; k++) {
-            wf_store(box + k * BLOCK_ITEMS,
-                     wf_select(is_finite, wf_min(wf_min(p[0][k], p[1][k]), p[2][k]), wf(0)));
-            wf_store(box + (3 + k) * BLOCK_ITEMS,
-                     wf_select(is_finite, wf_max(wf_max(p[0][k], p[1][k]), p[2][k]), wf(0)));
-        }
-    }
 }
