@@ -2,6 +2,7 @@
 
 #include "bind/array.h"
 #include "bind/module.h"
+#include "bind/picking.h"
 #include "bind/value.h"
 #include "occlusion/shell.h"
 
@@ -198,6 +199,7 @@ void open_mesh(lua_State *L) {
         {"bounds", mesh_bounds},
         {"bounding_sphere", mesh_bounding_sphere},
         {"raycast", raycast_mesh},
+        {"raycast_many", raycast_mesh_many},
         {"__tostring", mesh_tostring},
         {NULL, NULL},
     };

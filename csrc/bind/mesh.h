@@ -38,8 +38,6 @@ void place_in_mesh_cache(lua_State *L, int index, const void *key, Layout *layou
 int new_mesh(lua_State *L);
 int update_mesh(lua_State *L);
 
-int raycast_mesh(lua_State *L); // mesh:raycast
-
 extern const char *const PRIMITIVE_NAMES[]; // by Primitive - 1
 
 // Allocates, and leaves values on the stack. The shell is built when it is first drawn.

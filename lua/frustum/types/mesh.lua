@@ -122,6 +122,13 @@ function Mesh:bounding_sphere(out) end
 ---@return number v
 ---@return number w
 function Mesh:raycast(origin, direction, t_min) end
+---The nearest hit of each ray, as `mesh:raycast` finds it. A ray that is not finite, or has no direction, misses.
+---@param rays frustum.bulk An origin and a direction, 6 numbers, for each ray.
+---@param out_t? frustum.array f32
+---@param out_triangles? frustum.array u32
+---@return frustum.array t `math.huge` for a miss.
+---@return frustum.array triangles 0 for a miss.
+function Mesh:raycast_many(rays, out_t, out_triangles) end
 
 ---The tightest box around a draw or nested lists of draws, as placed; nil and a message if they hold nothing.
 ---@param draws table
