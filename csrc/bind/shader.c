@@ -31,7 +31,8 @@ void push_default_shader(lua_State *L) {
 }
 
 static int32_t *lay_out_shader(ShaderObject *shader, Layout *layout, size_t uniforms, size_t sources,
-                               size_t words) {
+                               size_t constants, size_t words) {
+    shader->code.constants = LAYOUT_ARRAY(layout, Constant, constants);
     shader->uniforms = LAYOUT_ARRAY(layout, Uniform, uniforms);
     shader->sources = LAYOUT_ARRAY(layout, double, sources);
     return LAYOUT_ARRAY(layout, int32_t, words);
@@ -48,16 +49,17 @@ static void add_uniform(lua_State *L, int index, ShaderObject *shader) {
         uniform.name = lua_tolstring(L, fields + NAME, &uniform.name_length);
     uniform.type = check_choice(L, fields + TYPE, "type", UNIFORM_TYPE_NAMES);
     bool is_optional = lua_toboolean(L, fields + IS_OPTIONAL), has_default = !is_absent(L, fields + DEFAULT);
-    if (uniform.type == UNIFORM_TEXTURE) {
-        int next = code->texture_count++;
-        uniform.first = (int)check_integer(L, fields + FIRST, "first", next, MIN(next, MAX_TEXTURES - 1));
-        code->optional_textures |= (uint32_t)is_optional << next;
+    if (uniform.type >= UNIFORM_TEXTURE) {
+        int next = code->map_count++;
+        uniform.first = (int)check_integer(L, fields + FIRST, "first", next, MIN(next, MAX_MAPS - 1));
+        code->optional_maps |= (uint32_t)is_optional << next;
+        code->volumes |= (uint32_t)(uniform.type == UNIFORM_VOLUME) << next;
     } else {
         int last = code->source_count - uniform_source_count(uniform.type);
         uniform.first = (int)check_integer(L, fields + FIRST, "first", PASS_SOURCES, last);
     }
     if (has_default)
-        read_uniform(L, fields + DEFAULT, &uniform, shader->sources, shader->textures);
+        read_uniform(L, fields + DEFAULT, &uniform, shader->sources, shader->maps);
     uniform.is_required = !has_default && !is_optional;
     shader->required_count += uniform.is_required;
     shader->uniforms[shader->uniform_count++] = uniform;
@@ -68,30 +70,46 @@ static void add_uniform(lua_State *L, int index, ShaderObject *shader) {
     keep_value(L, index, 2 * shader->uniform_count);
 }
 
-// load(words, sources, uniforms, attributes, retrace) makes a shader. It trusts none of them.
+static void read_constants(lua_State *L, const Bulk *numbers, ShaderCode *code) {
+    code->constant_count = (int)numbers->count;
+    for (size_t i = 0; i < numbers->count; i++) {
+        float *lanes = code->constants[i].lanes;
+        bulk_read(L, numbers, i, 1, NUMBER_F32, lanes);
+        for (int lane = 1; lane < MAX_LANES; lane++)
+            lanes[lane] = lanes[0];
+    }
+}
+
+// load(words, constants, sources, uniforms, attributes, retrace) makes a shader. It trusts none of them.
 static int load(lua_State *L) {
-    lua_settop(L, 5);
-    Bulk words = check_bulk(L, 1, "words", NUMBER_I32), sources = check_bulk(L, 2, "sources", NUMBER_F64);
-    check_table(L, 3, "uniforms");
-    size_t uniform_count = lua_rawlen(L, 3);
-    if (sources.count < PASS_SOURCES || sources.count > MAX_UNIFORM_VALUES || uniform_count > MAX_UNIFORMS)
+    enum { WORDS = 1, CONSTANTS, SOURCES, UNIFORMS, ATTRIBUTES, RETRACE };
+    lua_settop(L, RETRACE);
+    Bulk words = check_bulk(L, WORDS, "words", NUMBER_I32);
+    Bulk constants = check_bulk(L, CONSTANTS, "constants", NUMBER_F32);
+    Bulk sources = check_bulk(L, SOURCES, "sources", NUMBER_F64);
+    check_table(L, UNIFORMS, "uniforms");
+    size_t uniform_count = lua_rawlen(L, UNIFORMS);
+    if (sources.count < PASS_SOURCES || MAX(sources.count, constants.count) > MAX_UNIFORM_VALUES ||
+        uniform_count > MAX_UNIFORMS)
         bad_argument(L, "sources", "too many or too few uniforms and constants");
 
     Layout layout = {0};
-    lay_out_shader(&(ShaderObject){0}, &layout, uniform_count, sources.count, words.count);
+    lay_out_shader(&(ShaderObject){0}, &layout, uniform_count, sources.count, constants.count, words.count);
     ShaderObject *shader = new_object_with_buffers(L, &SHADER_TYPE, &layout);
-    int32_t *code = lay_out_shader(shader, &layout, uniform_count, sources.count, words.count);
+    int32_t *code =
+        lay_out_shader(shader, &layout, uniform_count, sources.count, constants.count, words.count);
     bulk_read(L, &words, 0, words.count, NUMBER_I32, code);
     bulk_read(L, &sources, 0, sources.count, NUMBER_F64, shader->sources);
     shader->code.source_count = (int)sources.count;
+    read_constants(L, &constants, &shader->code);
 
     int index = lua_gettop(L);
     for (size_t i = 1; i <= uniform_count; i++) {
-        lua_rawgeti(L, 3, (lua_Integer)i);
+        lua_rawgeti(L, UNIFORMS, (lua_Integer)i);
         add_uniform(L, index, shader);
         lua_settop(L, index);
     }
-    read_shader_inputs(L, index, 4, 5, &shader->code.inputs);
+    read_shader_inputs(L, index, ATTRIBUTES, RETRACE, &shader->code.inputs);
     const char *fault = code_load(&shader->code, code, words.count);
     if (fault)
         bad_argument(L, "words", "valid program expected, got %s", fault);
@@ -131,22 +149,38 @@ static void push_integers(lua_State *L, const NamedInteger fields[]) {
 }
 
 static void push_ops(lua_State *L) {
-    lua_createtable(L, OP_COUNT, 0);
-    for (int op = 1; op < OP_COUNT; op++) {
-        lua_newtable(L);
-        lua_pushstring(L, OP_INFO[op].name);
-        lua_setfield(L, -2, "name");
-        lua_pushstring(L, OP_INFO[op].signature);
-        lua_setfield(L, -2, "signature");
-        lua_rawseti(L, -2, op);
+    lua_createtable(L, 0, OP_COUNT);
+    for (int op = OP_END + 1; op < OP_COUNT; op++) {
+        lua_pushinteger(L, op);
+        lua_setfield(L, -2, OP_INFO[op].name);
     }
+}
+
+static void push_steps(lua_State *L) {
+    lua_createtable(L, 0, STEP_COUNT);
+    for (int kind = STEP_END + 1; kind < STEP_COUNT; kind++) {
+        lua_pushinteger(L, kind);
+        lua_setfield(L, -2, STEP_INFO[kind].name);
+    }
+}
+
+// evaluate(op, ...) gives what the setup program would.
+static int evaluate(lua_State *L) {
+    int op = (int)check_integer(L, 1, "op", FIRST_COMMON_OP, OP_keep - 1);
+    double operands[MAX_OPERANDS];
+    for (int k = 0; k < OP_INFO[op].operand_count; k++)
+        operands[k] = check_number(L, k + 2, "operand");
+    lua_pushnumber(L, setup_evaluate(op, operands));
+    return 1;
 }
 
 static int open_backend(lua_State *L) {
     static const NamedInteger LIMITS[] = {
         {"MAX_ATTRIBUTES", MAX_ATTRIBUTES - BUILT_IN_ATTRIBUTES},
         {"MAX_ROWS", MAX_ROWS},
-        {"MAX_TEXTURES", MAX_TEXTURES},
+        {"MAX_MAPS", MAX_MAPS},
+        {"MAX_NESTING", MAX_NESTING},
+        {"MAX_WORK", MAX_WORK},
         {"MAX_UNIFORMS", MAX_UNIFORMS},
         {"MAX_UNIFORM_VALUES", MAX_UNIFORM_VALUES},
         {NULL, 0},
@@ -172,6 +206,10 @@ static int open_backend(lua_State *L) {
         {"count", PASS_SOURCES},
         {NULL, 0},
     };
+    static const NamedInteger OPERANDS[] = {
+        {"row", OPERAND_ROW},           {"last_use", OPERAND_LAST_USE}, {"uniform", OPERAND_UNIFORM},
+        {"constant", OPERAND_CONSTANT}, {"count", OPERAND_KINDS},       {NULL, 0},
+    };
     push_integers(L, LIMITS);
     push_integers(L, SLOTS);
     lua_setfield(L, -2, "slots");
@@ -179,8 +217,13 @@ static int open_backend(lua_State *L) {
     lua_setfield(L, -2, "sources");
     push_ops(L);
     lua_setfield(L, -2, "ops");
+    push_steps(L);
+    lua_setfield(L, -2, "steps");
+    push_integers(L, OPERANDS);
+    lua_setfield(L, -2, "operands");
     luaL_setfuncs(L,
                   (const luaL_Reg[]){{"load", load},
+                                     {"evaluate", evaluate},
                                      {"form_for", form_for},
                                      {"tolerate", tolerate_uniforms},
                                      {"call_from_c", call_from_c},
@@ -202,9 +245,18 @@ static int glsl(lua_State *L) {
     return 1;
 }
 
+// A finalizer that still holds the shader can go on drawing with it: it is then interpreted.
+static int free_machine_code(lua_State *L) {
+    ShaderObject *shader = check_object(L, 1, "self", &SHADER_TYPE);
+    executable_free(&shader->code.machine_code);
+    return 0;
+}
+
 void open_shader(lua_State *L) {
-    register_type(L, &SHADER_TYPE,
-                  (const luaL_Reg[]){{"moves_vertices", moves_vertices}, {"glsl", glsl}, {NULL, NULL}});
+    register_type(
+        L, &SHADER_TYPE,
+        (const luaL_Reg[]){
+            {"moves_vertices", moves_vertices}, {"glsl", glsl}, {"__gc", free_machine_code}, {NULL, NULL}});
     lua_pushcfunction(L, open_backend);
     lua_setfield(L, -2, "_shader_backend");
 }

@@ -3,12 +3,13 @@
 #include "bind/image.h"
 #include "bind/texture.h"
 #include "bind/value.h"
+#include "bind/volume.h"
 
 #include <math.h>
 #include <string.h>
 
-const char *const UNIFORM_TYPE_NAMES[] = {"number", "vec2",       "vec3",    "vec4",
-                                          "mat4",   "projection", "texture", NULL};
+const char *const UNIFORM_TYPE_NAMES[] = {"number",     "vec2",    "vec3",   "vec4", "mat4",
+                                          "projection", "texture", "volume", NULL};
 
 static void store_vector(Vec4 vector, int size, double *to) {
     const double parts[] = {vector.x, vector.y, vector.z, vector.w};
@@ -40,7 +41,7 @@ static bool test_uniform_vector(lua_State *L, int index, UniformType type, Vec4 
     return type == UNIFORM_VEC4 && test_plane(L, index, vector);
 }
 
-void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sources, Texture **textures) {
+void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sources, void **maps) {
     Vec4 vector;
     switch (uniform->type) {
     case UNIFORM_NUMBER:
@@ -54,7 +55,10 @@ void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sourc
         store_projection(check_projection(L, index, uniform->name), sources + uniform->first);
         break;
     case UNIFORM_TEXTURE:
-        textures[uniform->first] = check_object(L, index, uniform->name, &TEXTURE_TYPE);
+        maps[uniform->first] = check_object(L, index, uniform->name, &TEXTURE_TYPE);
+        break;
+    case UNIFORM_VOLUME:
+        maps[uniform->first] = check_object(L, index, uniform->name, &VOLUME_TYPE);
         break;
     default:
         if (!test_uniform_vector(L, index, uniform->type, &vector))
@@ -66,9 +70,9 @@ void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sourc
 // One draw's values, while they are gathered.
 typedef struct {
     const ShaderObject *shader;
-    Texture **textures;
+    void **maps;
     bool is_set[MAX_UNIFORMS];
-    double sources[MAX_UNIFORM_VALUES];
+    double sources[SETUP_VALUES];
 } Gathering;
 
 // The position of the uniform that the key at `index` names, or -1.
@@ -130,7 +134,7 @@ static void gather(lua_State *L, int table, bool is_strict, Gathering *draw) {
         if (found < 0 && is_strict && !is_tolerated(L, value - 1))
             refuse_key(L, value - 1, draw->shader);
         if (found >= 0 && !draw->is_set[found]) {
-            read_uniform(L, value, &draw->shader->uniforms[found], draw->sources, draw->textures);
+            read_uniform(L, value, &draw->shader->uniforms[found], draw->sources, draw->maps);
             draw->is_set[found] = true;
         }
     }
@@ -153,10 +157,10 @@ static void gather_all(lua_State *L, int draw_uniforms, int pass_uniforms, bool 
 
 void check_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
                     bool is_complete) {
-    Texture *textures[MAX_TEXTURES];
+    void *maps[MAX_MAPS];
     Gathering draw; // too large to clear
     draw.shader = (const ShaderObject *)shader->owner;
-    draw.textures = textures;
+    draw.maps = maps;
     gather_all(L, draw_uniforms, pass_uniforms, is_complete, &draw);
 }
 
@@ -173,7 +177,7 @@ static void prepare_texture(lua_State *L, const ShaderObject *shader, int number
     if (target && image->target == target)
         bad_argument(L, texture_name(shader, number),
                      "cannot sample the target that is being drawn: use image:copy() or a second target");
-    if (shader->code.compared_textures >> number & 1 && image->format != FORMAT_R32F)
+    if (shader->code.compared_maps >> number & 1 && image->format != FORMAT_R32F)
         bad_argument(L, texture_name(shader, number), "sl.sample_compare: r32f texture expected, got %s",
                      FORMAT_NAMES[image->format]);
     texture_refresh(texture);
@@ -189,16 +193,16 @@ void read_bindings(lua_State *L, const Shader *shader, int draw_uniforms, int pa
     const ShaderCode *code = &object->code;
     Gathering draw; // too large to clear
     draw.shader = object;
-    draw.textures = (Texture **)bindings_textures(out);
+    draw.maps = bindings_maps(out);
     memcpy(draw.sources, object->sources, (size_t)code->source_count * sizeof(double));
     memcpy(draw.sources, constants, sizeof *constants);
-    for (int number = 0; number < code->texture_count; number++)
-        draw.textures[number] = object->textures[number];
+    for (int number = 0; number < code->map_count; number++)
+        draw.maps[number] = object->maps[number];
 
     gather_all(L, draw_uniforms, pass_uniforms, true, &draw);
-    for (int number = 0; number < code->texture_count; number++) {
-        if (draw.textures[number])
-            prepare_texture(L, object, number, draw.textures[number], target);
+    for (int number = 0; number < code->map_count; number++) {
+        if (draw.maps[number] && !(code->volumes >> number & 1))
+            prepare_texture(L, object, number, draw.maps[number], target);
     }
-    setup_run(code->setup, draw.sources, out);
+    setup_run(code, draw.sources, out);
 }

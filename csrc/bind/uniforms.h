@@ -14,20 +14,21 @@ typedef enum {
     UNIFORM_MAT4,       // row by row
     UNIFORM_PROJECTION, // three such matrices: to clip coordinates, to uv and depth, and back from those
     UNIFORM_TEXTURE,
+    UNIFORM_VOLUME,
 } UniformType;
 
 // By UniformType, then NULL.
 extern const char *const UNIFORM_TYPE_NAMES[];
 
 static inline int uniform_source_count(UniformType type) {
-    return (const int[]){1, 2, 3, 4, 16, 48, 0}[type];
+    return (const int[]){1, 2, 3, 4, 16, 48, 0, 0}[type];
 }
 
 typedef struct {
     const char *name;   // a Lua string that the shader keeps
     size_t name_length; // SIZE_MAX if no draw can set it
     UniformType type;
-    int first; // source, or texture
+    int first; // source, or map
     bool is_required;
 } Uniform;
 
@@ -36,10 +37,10 @@ typedef struct {
     Uniform *uniforms;
     int uniform_count, required_count;
     double *sources; // with the defaults
-    Texture *textures[MAX_TEXTURES];
+    void *maps[MAX_MAPS];
 } ShaderObject;
 
-void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sources, Texture **textures);
+void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sources, void **maps);
 
 // tolerate(names) gives the set of keys that any draw may hold, whether or not its shader declares them.
 int tolerate_uniforms(lua_State *L);

@@ -1,21 +1,27 @@
 // The check that every program passes before it runs. A program that passes stays within its rows and its
-// bindings, reads nothing before it is written, and asks the rasterizer only for what it can give.
+// bindings, ends within MAX_WORK, and asks the rasterizer only for what it can give.
 #include "shade/code.h"
 
+#include "shade/machine.h"
 #include "shade/ops.h"
 
 #include <string.h>
 
-#define OP_INFO_ENTRY(name, signature) {#name, #signature},
-const OpInfo OP_INFO[OP_COUNT] = {{"end", ""}, ARITHMETIC_OPS(OP_INFO_ENTRY) OTHER_OPS(OP_INFO_ENTRY)};
+#define MAX_WORDS (1 << 24) // keeps lengths and offsets of machine code within 31 bits
+
+#define OP_ENTRY(name, count, value) [OP_##name] = {#name, count},
+const OpInfo OP_INFO[OP_COUNT] = {COMMON_OPS(OP_ENTRY) ROW_OPS(OP_ENTRY) SETUP_OPS(OP_ENTRY)
+                                      BINDING_OPS(OP_ENTRY)};
+
+#define STEP_ENTRY(name, signature) [STEP_##name] = {#name, #signature},
+const StepInfo STEP_INFO[STEP_COUNT] = {STEPS(STEP_ENTRY)};
 
 typedef struct {
     ShaderCode *code;
     int32_t *next, *end;
     const char *fault; // the first one; after it, every word reads as 0
 
-    bool is_setup;
-    int row_count;
+    int64_t work; // of the program so far
     bool is_written[MAX_ROWS], is_kept[MAX_UNIFORM_VALUES];
 } Loader;
 
@@ -31,55 +37,130 @@ static int read_below(Loader *loader, int limit, const char *fault) {
     return loader->fault ? 0 : word;
 }
 
-static int read_new_row(Loader *loader) {
-    int row = read_below(loader, MAX_ROWS, "a row out of range");
-    loader->row_count = MAX(loader->row_count, row + 1);
+// Rewrites the word that was just read.
+static void replace(Loader *loader, size_t word) {
+    if (!loader->fault)
+        loader->next[-1] = (int32_t)word;
+}
+
+static int read_row(Loader *loader) {
+    return read_below(loader, MAX_ROWS, "a row out of range");
+}
+
+static int check_written(Loader *loader, int row) {
+    require(loader, row < MAX_ROWS, "a row out of range");
+    require(loader, loader->fault || loader->is_written[row], "a row that is read before it is written");
     return row;
 }
 
-static int read_written_row(Loader *loader) {
-    int row = read_below(loader, MAX_ROWS, "a row out of range");
-    require(loader, loader->is_written[row], "a row that is read before it is written");
-    return row;
+static size_t kept_offset(const ShaderCode *code, int value) {
+    return (size_t)code->map_count * sizeof(void *) + (size_t)value * sizeof(float);
 }
 
-// Returns the operand's offset: in bytes, but in doubles for the setup's rows and sources.
-static size_t read_operand(Loader *loader, Op op, char letter, int *written, int *written_count) {
+static int read_map(Loader *loader) {
+    return read_below(loader, loader->code->map_count, "a map out of range");
+}
+
+// The setup's operands become indices of its values.
+static void read_setup_operand(Loader *loader) {
+    int word = read_below(loader, INT32_MAX, "a value out of range"), index = word / OPERAND_KINDS;
+    if (operand_kind(word) <= OPERAND_LAST_USE)
+        index = loader->code->source_count + check_written(loader, index);
+    else
+        require(loader, index < loader->code->source_count, "a value out of range");
+    replace(loader, (size_t)index);
+}
+
+static void read_setup(Loader *loader) {
     ShaderCode *code = loader->code;
-    size_t row_bytes = loader->is_setup ? 1 : sizeof(Row);
-    size_t kept_start = (size_t)code->texture_count * sizeof(Texture *);
-    if (letter == 'o')
-        return row_bytes * (size_t)(written[(*written_count)++] = read_new_row(loader));
-    if (letter == 'r')
-        return row_bytes * (size_t)read_written_row(loader);
-    if (letter == 't') {
-        require(loader, !loader->is_setup, "a texture in the setup");
-        int texture = read_below(loader, code->texture_count, "a texture out of range");
-        code->compared_textures |= (uint32_t)(op == OP_compare_otrrr) << texture;
-        return sizeof(Texture *) * (size_t)texture;
+    code->kept_count = read_below(loader, MAX_UNIFORM_VALUES + 1, "too many uniform values");
+    code->setup = loader->next;
+    for (Op op; (op = read_below(loader, OP_COUNT, "an unknown op")) != OP_END;) {
+        require(loader, op >= FIRST_COMMON_OP, "an op on rows in the setup");
+        int result =
+            op == OP_keep ? read_below(loader, code->kept_count, "a value out of range") : read_row(loader);
+        replace(loader, op == OP_keep ? kept_offset(code, result) : (size_t)(code->source_count + result));
+        if (op == OP_size)
+            read_below(loader, code->volumes >> read_map(loader) & 1 ? 3 : 2, "an axis out of range");
+        for (int k = 0; op != OP_size && k < OP_INFO[op].operand_count; k++)
+            read_setup_operand(loader);
+        (op == OP_keep ? loader->is_kept : loader->is_written)[result] = true;
     }
-    bool is_source = letter == 'u' && loader->is_setup;
-    int value = read_below(loader, is_source ? code->source_count : code->kept_count, "a value out of range");
-    if (letter == 'k') {
-        require(loader, loader->is_setup, "a value kept outside the setup");
-        loader->is_kept[value] = true;
-    }
-    return is_source ? (size_t)value : kept_start + sizeof(float) * (size_t)value;
+    require(loader, !memchr(loader->is_kept, false, (size_t)code->kept_count), "a value that is never kept");
 }
 
-static const int32_t *read_code(Loader *loader) {
-    const int32_t *start = loader->next;
-    for (Op op; (op = read_below(loader, OP_COUNT, "an unknown op")) != OP_END;) {
-        int written[MAX_OPERANDS], written_count = 0;
-        for (const char *letter = OP_INFO[op].signature; *letter; letter++) {
-            size_t offset = read_operand(loader, op, *letter, written, &written_count);
-            if (!loader->fault)
-                loader->next[-1] = (int32_t)offset;
+static void read_operand(Loader *loader) {
+    const ShaderCode *code = loader->code;
+    int word = read_below(loader, INT32_MAX, "a value out of range"), index = word / OPERAND_KINDS;
+    OperandKind kind = operand_kind(word);
+    if (kind <= OPERAND_LAST_USE) {
+        replace(loader, (size_t)check_written(loader, index) * sizeof(Row) + kind);
+    } else if (kind == OPERAND_UNIFORM) {
+        require(loader, index < code->kept_count, "a value out of range");
+        replace(loader, kept_offset(code, index) + kind);
+    } else {
+        require(loader, index < code->constant_count, "a value out of range");
+        replace(loader, (size_t)index * sizeof(Constant) + kind);
+    }
+}
+
+static void add_work(Loader *loader, int64_t turns) {
+    loader->work += turns;
+    require(loader, loader->work <= MAX_WORK, "too much work");
+}
+
+static void read_instructions(Loader *loader, int64_t turns) {
+    for (Op op; (op = read_below(loader, FIRST_SETUP_OP, "an unknown op")) != OP_END;) {
+        add_work(loader, turns);
+        int result = read_row(loader);
+        replace(loader, (size_t)result * sizeof(Row));
+        for (int k = 0; k < OP_INFO[op].operand_count; k++)
+            read_operand(loader);
+        loader->is_written[result] = true;
+    }
+}
+
+static void read_map_of_step(Loader *loader, StepKind kind) {
+    ShaderCode *code = loader->code;
+    int map = read_map(loader);
+    require(loader, (code->volumes >> map & 1) == (kind == STEP_sample_volume), "a map of the wrong type");
+    code->compared_maps |= (uint32_t)(kind == STEP_compare) << map;
+}
+
+// `turns` is how often they can run.
+// NOLINTNEXTLINE(misc-no-recursion): MAX_NESTING bounds it
+static void read_steps(Loader *loader, int64_t turns, int depth) {
+    require(loader, depth <= MAX_NESTING, "steps that nest too deep");
+    for (StepKind kind; (kind = read_below(loader, STEP_COUNT, "an unknown step")) != STEP_END;) {
+        int32_t *step = loader->next - 1;
+        read_below(loader, 1, "a length that is not 0");
+        add_work(loader, turns);
+        int64_t inner_turns = turns;
+        int written[4], written_count = 0;
+        for (const char *letter = STEP_INFO[kind].signature; *letter; letter++) {
+            if (*letter == 'o') {
+                replace(loader, (size_t)(written[written_count++] = read_row(loader)) * sizeof(Row));
+            } else if (*letter == 'r') {
+                replace(loader, (size_t)check_written(loader, read_row(loader)) * sizeof(Row));
+            } else if (*letter == 'x') {
+                read_operand(loader);
+            } else if (*letter == 't' || *letter == 'v') {
+                read_map_of_step(loader, kind);
+            } else if (*letter == 'n') {
+                inner_turns *= read_below(loader, MAX_WORK, "too much work");
+                add_work(loader, inner_turns);
+            } else if (*letter == 'i') {
+                read_below(loader, 1, "an entry that is not 0");
+                read_instructions(loader, turns);
+            } else {
+                read_steps(loader, inner_turns, depth + 1);
+            }
         }
         while (written_count > 0)
             loader->is_written[written[--written_count]] = true;
+        if (!loader->fault)
+            step[STEP_LENGTH] = (int32_t)(loader->next - step);
     }
-    return start;
 }
 
 static void read_inputs(Loader *loader, Stage stage, InputRows inputs[SLOT_COUNT]) {
@@ -90,7 +171,7 @@ static void read_inputs(Loader *loader, Stage stage, InputRows inputs[SLOT_COUNT
         bool has_slopes = is_fragment && (slot < SLOT_PIXEL || slot == SLOT_DEPTH);
         int16_t *parts[] = {&inputs[slot].value, &inputs[slot].dx, &inputs[slot].dy};
         int16_t *part = parts[read_below(loader, has_slopes ? 3 : 1, "a derivative that does not exist")];
-        int row = read_new_row(loader);
+        int row = read_row(loader);
         require(loader, *part == NO_ROW && !loader->is_written[row], "an input given twice");
         *part = (int16_t)row;
         loader->is_written[row] = true;
@@ -112,7 +193,7 @@ static void read_outputs(Loader *loader, Stage stage, Program *program) {
     static const int SLOTS[STAGE_COUNT] = {OUTPUT_DISCARD + 1, SLOT_POSITION + 3, SLOT_PIXEL};
     for (int left = read_below(loader, SLOTS[stage] + 1, "too many outputs"); left > 0; left--) {
         int slot = read_below(loader, SLOTS[stage], "an output out of range");
-        program->outputs[slot] = (int16_t)read_written_row(loader);
+        program->outputs[slot] = (int16_t)check_written(loader, read_row(loader));
     }
     int positions = count_outputs(program, SLOT_POSITION, 3),
         normals = count_outputs(program, SLOT_NORMAL, 3);
@@ -125,14 +206,15 @@ static void read_outputs(Loader *loader, Stage stage, Program *program) {
 static const Program *read_program(Loader *loader, Stage stage, Program *program) {
     if (!read_below(loader, 2, "an unknown kind of program"))
         return NULL;
-    loader->row_count = 0;
+    loader->work = 0;
     memset(loader->is_written, 0, sizeof loader->is_written);
     memset(program->inputs, NO_ROW, sizeof program->inputs);
     memset(program->outputs, NO_ROW, sizeof program->outputs);
     read_inputs(loader, stage, program->inputs);
-    program->code = read_code(loader);
+    program->owner = loader->code;
+    program->steps = loader->next;
+    read_steps(loader, 1, 0);
     read_outputs(loader, stage, program);
-    program->row_count = loader->row_count;
     program->reads = program->slopes = program->writes = 0;
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         program->reads |= (Slots)(program->inputs[slot].value != NO_ROW) << slot;
@@ -157,23 +239,23 @@ static void read_variant(Loader *loader, Shader *shader, Program programs[STAGE_
 }
 
 const char *code_load(ShaderCode *code, int32_t *words, size_t count) {
-    Loader loader = {.code = code, .next = words, .end = words + count, .is_setup = true};
-    code->kept_count = read_below(&loader, MAX_UNIFORM_VALUES + 1, "too many uniform values");
-    code->setup = read_code(&loader);
-    require(&loader, !memchr(loader.is_kept, false, (size_t)code->kept_count), "a value that is never kept");
-    loader.is_setup = false;
+    Loader loader = {.code = code, .next = words, .end = words + count};
+    require(&loader, count <= MAX_WORDS, "too many words");
+    read_setup(&loader);
     for (int variant = 0; variant < VARIANT_COUNT; variant++)
         read_variant(&loader, &code->variants[variant], code->programs[variant]);
     require(&loader, loader.next == loader.end, "words left over");
+    if (!loader.fault)
+        machine_translate(code);
     return loader.fault;
 }
 
 const Shader *shader_variant(const Shader *shader, const Bindings *bindings, bool has_colors) {
     const ShaderCode *code = shader->owner;
-    int variant = VARIANT_NO_OPTIONAL_TEXTURES | (has_colors ? 0 : VARIANT_NO_COLORS);
-    for (int texture = 0; texture < code->texture_count; texture++) {
-        if (code->optional_textures >> texture & 1 && bindings_textures(bindings)[texture])
-            variant &= ~VARIANT_NO_OPTIONAL_TEXTURES;
+    int variant = VARIANT_NO_OPTIONAL_MAPS | (has_colors ? 0 : VARIANT_NO_COLORS);
+    for (int map = 0; map < code->map_count; map++) {
+        if (code->optional_maps >> map & 1 && bindings_maps(bindings)[map])
+            variant &= ~VARIANT_NO_OPTIONAL_MAPS;
     }
     return &code->variants[variant];
 }

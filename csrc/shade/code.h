@@ -1,49 +1,67 @@
 // A compiled shader: its programs, and how a draw's uniforms become the bindings that they read.
 //
-// The *sources* are doubles: the PassConstants, then the uniforms and constants. Once for each draw, the
-// setup program does all the work that depends on them alone, and keeps what the other programs need.
-// Bindings are a pointer for each texture, NULL if it is absent, and then those values, as floats.
+// The *sources* are doubles: the PassConstants, then the uniforms and the setup's constants. Once for each
+// draw, the setup program does all the work that depends on them alone, and keeps what the other programs
+// need. Bindings are a pointer for each *map*, which is a Texture, a Grid or NULL, and then those values, as
+// floats.
 #pragma once
 
 #include "image/texture.h"
+#include "shade/executable.h"
 #include "shade/program.h"
+#include "volume/grid.h"
 
-#define MAX_TEXTURES 32
-#define MAX_UNIFORM_VALUES 4096 // bounds the sources, and the kept floats
+#define MAX_MAPS 32
+#define MAX_UNIFORM_VALUES 4096 // bounds the sources, the kept floats and the constants
+#define MAX_NESTING 16          // of steps within steps
+#define MAX_WORK (1 << 26) // instructions and steps that a program runs, if its loops take all their turns
+
+#define SETUP_VALUES (MAX_UNIFORM_VALUES + MAX_ROWS) // the sources, then the setup's rows
 
 // The bits of a variant's number.
-enum { VARIANT_NO_OPTIONAL_TEXTURES = 1, VARIANT_NO_COLORS = 2, VARIANT_COUNT = 4 };
+enum { VARIANT_NO_OPTIONAL_MAPS = 1, VARIANT_NO_COLORS = 2, VARIANT_COUNT = 4 };
 
 typedef enum { STAGE_FRAGMENT, STAGE_POSITION, STAGE_VERTEX, STAGE_COUNT } Stage;
 
+// A whole vector of one number, so that an instruction can read it as it would a row.
+typedef struct {
+    _Alignas(ALIGNMENT) float lanes[MAX_LANES];
+} Constant;
+
 typedef struct ShaderCode {
-    int source_count, texture_count;
-    uint32_t optional_textures; // a bit for each
+    int source_count, map_count, constant_count;
+    uint32_t optional_maps, volumes; // a bit for each map
     Inputs inputs;
+    Constant *constants;
 
     // code_load sets the rest.
     int kept_count;
-    uint32_t compared_textures; // must be FORMAT_R32F
+    uint32_t compared_maps; // must be FORMAT_R32F
     const int32_t *setup;
     Shader variants[VARIANT_COUNT];
     Program programs[VARIANT_COUNT][STAGE_COUNT];
+    Executable machine_code; // while it is empty, the programs are interpreted
 } ShaderCode;
 
-// Checks the compiler's words, whatever they are, and turns their operands into offsets. They must then
-// live as long as `code`. Returns NULL, or what is wrong.
+// Checks the compiler's words, whatever they are, and turns their operands into offsets. They must then live
+// as long as `code`. Returns NULL, or what is wrong. After success, `machine_code` is the caller's to free.
 //
-//     words   = kept_count, setup code, and for each variant and stage: 0, or 1 and a program
-//     program = input count, (slot, 0 | 1 | 2 for value | dx | dy, row)..., code, output count, (slot,
-//     row)... code    = (op, operands)..., OP_END
+//     words   = kept_count, the setup's instructions, 0, and for each variant and stage: 0, or 1 and a
+//     program program = input count, (slot, 0 | 1 | 2 for value | dx | dy, row)..., steps, 0,
+//               output count, (slot, row)...
 const char *code_load(ShaderCode *code, int32_t *words, size_t count);
 
-static inline const Texture **bindings_textures(const Bindings *bindings) {
-    return (const Texture **)bindings;
+static inline void **bindings_maps(const Bindings *bindings) {
+    return (void **)bindings;
 }
 
 static inline size_t code_bindings_size(const ShaderCode *code) {
-    size_t bytes = (size_t)code->texture_count * sizeof(Texture *) + (size_t)code->kept_count * sizeof(float);
+    size_t bytes = (size_t)code->map_count * sizeof(void *) + (size_t)code->kept_count * sizeof(float);
     return round_up(MAX(bytes, 1), 16);
 }
 
-void setup_run(const int32_t *code, const double *sources, Bindings *bindings);
+// `values` starts with the sources, and `bindings` holds the maps.
+void setup_run(const ShaderCode *code, double values[SETUP_VALUES], Bindings *bindings);
+
+// The value of one of COMMON_OPS or SETUP_OPS, which is how the compiler folds constants.
+double setup_evaluate(int op, const double operands[]);

@@ -1,4 +1,4 @@
-// Shader programs, as the rasterizer sees them. A program runs each of its ops over rows of values. The
+// Shader programs, as the rasterizer sees them. A program runs each of its steps over rows of values. The
 // caller fills the rows of its inputs, runs it, and reads the rows of its outputs.
 #pragma once
 
@@ -14,7 +14,8 @@ typedef struct {
     _Alignas(ALIGNMENT) float values[ROW_LENGTH + MAX_LANES]; // the spare vector lets a writer overshoot
 } Row;
 
-// The outputs of a fragment program. OUTPUT_DISCARD is nonzero where the fragment is to be dropped.
+// The outputs of a fragment program. OUTPUT_DISCARD is a whole number from 0 to 15, whose bit k drops
+// the samples k and k + 4 of the fragment.
 enum { OUTPUT_RED, OUTPUT_GREEN, OUTPUT_BLUE, OUTPUT_ALPHA, OUTPUT_DISCARD };
 
 // Rows, or NO_ROW for what the program does not read. dx and dy are the changes per pixel, and exist only for
@@ -24,13 +25,13 @@ typedef struct {
 } InputRows;
 
 typedef struct {
-    int row_count; // a run needs this many rows, and may overwrite any of them
     InputRows inputs[SLOT_COUNT];
     // By OUTPUT_* for a fragment program, where only OUTPUT_DISCARD may be NO_ROW. By slot for a vertex
     // program, where NO_ROW leaves the mesh's own value. An output may share its row with another.
     int16_t outputs[SLOT_PIXEL];
     Slots reads, slopes, writes; // those that have a row for their value, for dx and dy, and as an output
-    const int32_t *code;         // see ops.h
+    int32_t *steps;              // see ops.h
+    const struct ShaderCode *owner;
 } Program;
 
 typedef struct {
@@ -56,5 +57,6 @@ typedef struct Bindings Bindings;
 const Shader *shader_variant(const Shader *shader, const Bindings *bindings, bool has_colors);
 
 // Runs over the first `count` values of each row, at most ROW_LENGTH, and on to the end of that vector.
-// Whatever the rows hold, it stays within bounds, and no lane's result depends on another lane.
+// It may overwrite any of MAX_ROWS rows. Whatever they hold, it stays within bounds, and no lane's result
+// depends on another lane.
 KERNEL(void, program_run, const Program *program, const Bindings *bindings, Row *rows, int count);

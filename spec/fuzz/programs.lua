@@ -25,7 +25,7 @@ local target = F.target { width = 6, height = 5, samples = 2 }
 
 return function(bytes)
   local words = F.array("i32", bytes, { from = "i16" })
-  local ok, result = pcall(backend.load, words, sources, uniforms)
+  local ok, result = pcall(backend.load, words, sources, sources, uniforms)
   if ok then
     pass[1].shader, pass[2].shader = result, result
     ok, result = pcall(target.render, target, pass)

@@ -4,9 +4,26 @@ require "frustum.busted"
 local backend = require "frustum.shader.backend"
 local shading = require "spec.support.shading"
 
-local OP, SLOT, TWO = {}, backend.slots, backend.sources.count
-for code, op in ipairs(backend.ops) do
-  OP[op.name .. "_" .. op.signature] = code
+local OP, STEP, SLOT, TWO = backend.ops, backend.steps, backend.slots, backend.sources.count
+
+local function operands_of(kind)
+  return function(index)
+    return index * backend.operands.count + backend.operands[kind]
+  end
+end
+local row, uniform, constant = operands_of "row", operands_of "uniform", operands_of "constant"
+
+local function arithmetic(...)
+  return { STEP.arithmetic, 0, 0, { ... }, 0 }
+end
+
+-- On the depth, which is never 0.
+local function loop(turns, ...)
+  return { STEP.loop, 0, turns, 0, { ... }, 0 }
+end
+
+local function nested(depth)
+  return depth == 0 and {} or { STEP.when, 0, row(0), nested(depth - 1), 0 }
 end
 
 local function flatten(list, words)
@@ -20,42 +37,56 @@ local function flatten(list, words)
   return words
 end
 
--- By default: red, green and blue are the depth plus a constant 2, and alpha is the white of an absent texture.
+-- By default: red, green and blue are the depth plus twice a constant 2, and alpha is the white of an absent texture.
 local function words_of(parts)
-  local setup = { 1, parts.setup or { OP.keep_ku, 0, TWO }, 0 }
+  local setup = { 1, parts.setup or { OP.keep, 0, uniform(TWO) }, 0 }
   local inputs = parts.inputs or { 1, SLOT.depth, 0, 0 }
-  local code = parts.code or { OP.add_oru, 0, 0, 0, OP.sample_ooootrrr, 1, 2, 3, 4, 0, 0, 0, 0 }
+  local code = parts.code
+    or { loop(2, arithmetic(OP.add, 0, row(0), uniform(0))), { STEP.sample_level, 0, 1, 2, 3, 4, 0, 0, 0, 0 } }
   local outputs = parts.outputs or { 4, 0, 0, 1, 0, 2, 0, 3, 4 }
   local variant = { 1, inputs, code, 0, outputs, parts.position or 0, 0 }
   return flatten({ setup, variant, variant, variant, variant, parts.extra }, {})
 end
 
-local function load(words, uniform)
+local function load(words, other)
   local map = { name = "map", type = "texture", first = 0, is_optional = true }
   local sources = F.array("f64", TWO + 1)
   sources[TWO + 1] = 2
-  return backend.load(words, sources, { map, uniform })
+  return backend.load(words, { 7 }, sources, { map, other })
 end
 
 describe("the program check", function()
   it("passes a sound program", function()
     local image = shading.render(1, 1, { shader = load(words_of {}) })
-    assert.is_close({ 2.5, 2.5, 2.5, 1 }, { image:get(0, 0) })
+    assert.is_close({ 4.5, 4.5, 4.5, 1 }, { image:get(0, 0) })
   end)
 
   for _, case in ipairs {
-    { "an unknown op", code = { #backend.ops + 1 } },
-    { "a row out of range", code = { OP.abs_or, backend.MAX_ROWS, 0 } },
-    { "a row out of range", code = { OP.abs_or, 0, -1 } },
-    { "read before it is written", code = { OP.abs_or, 5, 5 } },
+    { "an unknown step", code = { 99 } },
+    { "an unknown op", code = arithmetic(99) },
+    { "an unknown op", code = arithmetic(OP.sin, 0, row(0)) },
+    { "an unknown op", code = arithmetic(OP.keep, 0, row(0)) },
+    { "an op on rows in the setup", setup = { OP.to_sign, 0, uniform(0) } },
+    { "a row out of range", code = arithmetic(OP.sqrt, backend.MAX_ROWS, row(0)) },
+    { "a row out of range", code = arithmetic(OP.sqrt, 0, row(backend.MAX_ROWS)) },
+    { "read before it is written", code = arithmetic(OP.sqrt, 5, row(5)) },
     { "read before it is written", outputs = { 4, 0, 0, 1, 0, 2, 0, 3, 9 } },
-    { "a value out of range", code = { OP.copy_ou, 4, 1 } },
-    { "a value out of range", setup = { OP.keep_ku, 0, TWO + 1 } },
-    { "a value out of range", setup = { OP.keep_ku, 1, TWO } },
+    { "a value out of range", code = arithmetic(OP.copy, 4, -1) },
+    { "a value out of range", code = arithmetic(OP.copy, 4, uniform(1)) },
+    { "a value out of range", code = arithmetic(OP.copy, 4, constant(1)) },
+    { "a value out of range", setup = { OP.keep, 0, uniform(TWO + 1) } },
+    { "a value out of range", setup = { OP.keep, 1, uniform(TWO) } },
     { "never kept", setup = {} },
-    { "kept outside the setup", code = { OP.keep_kr, 0, 0 } },
-    { "a texture out of range", code = { OP.compare_otrrr, 4, 1, 0, 0, 0 } },
-    { "a texture in the setup", setup = { OP.copy_ou, 0, 0, OP.compare_otrrr, 0, 0, 0, 0, 0 } },
+    { "a map out of range", code = { STEP.compare, 0, 4, 1, 0, 0, 0 } },
+    { "a map out of range", setup = { OP.size, 0, 1, 0 } },
+    { "an axis out of range", setup = { OP.size, 0, 0, 2 } },
+    { "a map of the wrong type", code = { STEP.sample_volume, 0, 4, 0, 0, 0, 0 } },
+    { "a length that is not 0", code = { STEP.arithmetic, 9, 0, 0 } },
+    { "an entry that is not 0", code = { STEP.arithmetic, 0, 9, 0 } },
+    { "too much work", code = loop(-1) },
+    { "too much work", code = loop(10000, loop(10000)) },
+    { "too much work", code = loop(backend.MAX_WORK / 2, arithmetic(OP.sqrt, 0, row(0))) },
+    { "steps that nest too deep", code = nested(backend.MAX_NESTING + 1) },
     { "an input out of range", inputs = { 1, SLOT.count, 0, 0 } },
     { "an input out of range", position = { 1, 1, SLOT.depth, 0, 0 } },
     { "an input given twice", inputs = { 2, SLOT.depth, 0, 0, SLOT.front, 0, 0 } },
@@ -90,7 +121,7 @@ describe("the program check", function()
       F.texture(F.image { width = 3, height = 5, format = "r32f" }, { filter = "trilinear" }), 0
     for _ = 1, 2000 do
       local words = words_of {}
-      words[math.random(40)] = math.random(-1, math.random(300))
+      words[math.random(50)] = math.random(-1, math.random(300))
       local ok, result = pcall(load, words)
       if ok then
         shading.render(

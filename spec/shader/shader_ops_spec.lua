@@ -59,7 +59,7 @@ local CASES = {
   { "exp", { { -20, 20 } }, math.exp },
   { "exp2", { { -100, 100 } }, function(x) return 2 ^ x end },
   { "log", { POSITIVE }, math.log },
-  { "log2", { { 0, 1e30 } }, function(x) return math.log(x, 2) end },
+  { "log2", { { 0, 1e30 } }, function(x) return math.log(x) / math.log(2) end },
   { "sin", { { -10000, 10000 } }, math.sin },
   { "cos", { { -10000, 10000 } }, math.cos },
   { "tan", { { -1.4, 1.4 } }, math.tan },

@@ -3,13 +3,18 @@
 ---@class frustum.shader.backend
 ---@field MAX_ATTRIBUTES integer
 ---@field MAX_ROWS integer
----@field MAX_TEXTURES integer
+---@field MAX_MAPS integer
+---@field MAX_NESTING integer
+---@field MAX_WORK integer
 ---@field MAX_UNIFORMS integer
 ---@field MAX_UNIFORM_VALUES integer
 ---@field slots table<string, integer> of csrc/shade/program.h
 ---@field sources table<string, integer> where the pass's constants are
----@field ops { name: string, signature: string }[] by code
----@field load fun(words: integer[], sources: number[], uniforms: table[], named: table[], retrace: function): frustum.shader
+---@field ops table<string, integer> of csrc/shade/ops.h, as are the next two
+---@field steps table<string, integer>
+---@field operands table<string, integer>
+---@field evaluate fun(op: integer, ...: number): number
+---@field load fun(words: integer[], constants: number[], sources: number[], uniforms: table[], ...): frustum.shader
 ---@field form_for fun(shader: frustum.shader, mesh: frustum.mesh): frustum.shader for the sizes of its attributes
 ---@field tolerate fun(names: table<string, boolean>) the uniforms that any draw may hold
 ---@field call_from_c fun(fn: function): function

@@ -1,12 +1,17 @@
 -- Turns traced functions into the words that C checks and runs. csrc/shade/code.h gives their format.
-local RANK = require("frustum.shader.graph").RANK
+local Graph = require "frustum.shader.graph"
+local allocate_rows = require "frustum.shader.rows"
 local backend = require "frustum.shader.backend"
 local errors = require "frustum.shader.errors"
 local instructions = require "frustum.shader.instructions"
 local optimize = require "frustum.shader.optimize"
 
-local SLOT = backend.slots
-local END_OF_CODE, NO_PROGRAM, A_PROGRAM = 0, 0, 1
+local SLOT, OP, STEP, OPERAND = backend.slots, backend.ops, backend.steps, backend.operands
+local END, FOR_THE_LOADER, NO_PROGRAM, A_PROGRAM = 0, 0, 0, 1
+
+-- Instructions in one arithmetic step. A processor works on several vectors at once only if the loop over them is
+-- short, but each cut costs a store and a load for every value that crosses it.
+local MAX_STEP_LENGTH = 96
 
 local function append(words, more)
   for _, word in ipairs(more) do
@@ -15,87 +20,159 @@ local function append(words, more)
   return words
 end
 
-local function write_code(words, listing, rows, place_of_uniform)
-  for _, instruction in ipairs(listing) do
-    words[#words + 1] = instruction.code
-    for _, output in ipairs(instruction.outputs) do
-      words[#words + 1] = rows[output]
-    end
-    for i, letter in ipairs(instruction.letters) do
-      local operand = instruction.operands[i]
-      words[#words + 1] = letter == "r" and rows[operand]
-        or letter == "u" and place_of_uniform(operand)
-        or operand.detail
-    end
+local function check_count(count)
+  if count > backend.MAX_UNIFORM_VALUES then
+    errors.raise("a shader's uniforms and constants hold at most %d numbers", backend.MAX_UNIFORM_VALUES)
   end
-  words[#words + 1] = END_OF_CODE
 end
 
-local function is_steady(n)
-  return n.rank ~= nil and n.rank < RANK.VARYING
+-- Gives a list, and a function that finds the place of a node or a number in it, from 0, or adds it.
+local function new_pool()
+  local list, places = {}, {}
+  return list,
+    function(item)
+      local key = item
+      if item ~= item or item == 0 then
+        key = item == 0 and tostring(1 / item) or "nan" -- no table takes NaN as a key, or tells the zeros apart
+      end
+      if not places[key] then
+        check_count(#list + 1)
+        places[key], list[#list + 1] = #list, item
+      end
+      return places[key]
+    end
 end
 
-local function is_source(n)
-  return n.rank ~= nil and n.rank <= RANK.SOURCE
-end
-
--- Also gives the set of slots that the program reads.
-local function program_words(roots, keep)
-  if not next(roots) then
-    return { NO_PROGRAM }, {}
+-- Gives the function that turns an operand of an entry into its word.
+local function operand_writer(rows, deaths, place_of_uniform, place_of_constant)
+  return function(operand, entry)
+    if type(operand) == "number" then
+      return place_of_constant(operand) * OPERAND.count + OPERAND.constant
+    elseif rows[operand] then
+      return rows[operand] * OPERAND.count + (deaths[operand] == entry and OPERAND.last_use or OPERAND.row)
+    end
+    return place_of_uniform(operand) * OPERAND.count + OPERAND.uniform
   end
-  local listing, inputs = instructions.choose(roots, is_steady)
-  local slots, outputs = {}, {}
-  for slot = 0, SLOT.pixel - 1 do
-    if roots[slot] then
-      slots[#slots + 1] = slot
-      outputs[roots[slot]] = outputs[roots[slot]] or instructions.in_row(listing, roots[slot])
+end
+
+local function write_instruction(words, entry, rows, word_of)
+  words[#words + 1] = OP[entry.op]
+  words[#words + 1] = entry.op == "keep" and entry.detail or rows[entry.results[1]]
+  if entry.op == "size" then
+    append(words, { entry.detail, entry.axis })
+  end
+  for _, operand in ipairs(entry) do
+    words[#words + 1] = word_of(operand, entry)
+  end
+end
+
+local function write_step(words, entry, rows, word_of)
+  if entry.step == "end" then
+    words[#words + 1] = END
+    return
+  end
+  append(words, { STEP[entry.step], FOR_THE_LOADER })
+  for _, result in ipairs(entry.results) do
+    words[#words + 1] = rows[result]
+  end
+  words[#words + 1] = entry.detail
+  for _, operand in ipairs(entry) do
+    words[#words + 1] = entry.step == "when" and word_of(operand, entry) or rows[operand]
+  end
+end
+
+local function write_steps(words, listing, rows, word_of)
+  local length = 0 -- of the arithmetic step that is open
+  for at, entry in ipairs(listing) do
+    if entry.step then
+      write_step(words, entry, rows, word_of)
+    else
+      if length == 0 then
+        append(words, { STEP.arithmetic, FOR_THE_LOADER, FOR_THE_LOADER })
+      end
+      write_instruction(words, entry, rows, word_of)
+      length = length + 1
+      if length == MAX_STEP_LENGTH or not (listing[at + 1] and listing[at + 1].op) then
+        words[#words + 1], length = END, 0
+      end
     end
   end
+  words[#words + 1] = END
+end
 
-  -- The rasterizer gives both slopes or neither, and only with the value.
-  local wanted, reads = {}, {}
+-- Each entry counts twice, which allows for the steps that hold the instructions.
+local function check_work(listing)
+  local work, turns = 0, { 1 }
+  for _, entry in ipairs(listing) do
+    work = work + 2 * turns[#turns]
+    if entry.step == "loop" or entry.step == "when" then
+      turns[#turns + 1] = turns[#turns] * (entry.detail or 1) * 1.0
+    elseif entry.step == "end" then
+      turns[#turns] = nil
+    end
+  end
+  if work > backend.MAX_WORK then
+    local problem =
+      "with all the turns of its loops, a shader's function takes at most %d operations, got %.0f"
+    errors.raise(problem, backend.MAX_WORK / 2, work / 2)
+  end
+end
+
+-- The rasterizer gives both slopes or neither, and only with the value. Also gives the set of their slots.
+local function whole_inputs(inputs)
+  local wanted, reads, whole = {}, {}, {}
   for _, input in ipairs(inputs) do
     wanted[input.detail] = input
     reads[math.floor(input.detail / 3)] = true
   end
-  inputs = {}
   for key = 0, 3 * SLOT.count - 1 do
     local first = key - key % 3
     if wanted[key] or wanted[first + 1] or wanted[first + 2] then
-      inputs[#inputs + 1] = wanted[key] or { detail = key }
+      whole[#whole + 1] = wanted[key] or { detail = key }
     end
   end
+  return whole, reads
+end
 
-  local rows = instructions.allocate(listing, inputs, outputs)
-  local words = { A_PROGRAM, #inputs }
+-- Also gives the set of slots that the program reads.
+local function program_words(roots, shared)
+  if not next(roots) then
+    return { NO_PROGRAM }, {}
+  end
+  local listing, outputs, read_inputs = instructions.on_rows(roots, shared.graph)
+  local inputs, reads = whole_inputs(read_inputs)
+  local live, rows, deaths = allocate_rows(listing, inputs, outputs)
+  check_work(live)
+
+  local words, slots = { A_PROGRAM, #inputs }, {}
   for _, input in ipairs(inputs) do
     append(words, { math.floor(input.detail / 3), input.detail % 3, rows[input] })
   end
-  write_code(words, listing, rows, keep)
-  words[#words + 1] = #slots
-  for _, slot in ipairs(slots) do
-    append(words, { slot, rows[outputs[roots[slot]]] })
+  write_steps(words, live, rows, operand_writer(rows, deaths, shared.keep, shared.place_of_constant))
+  for slot = 0, SLOT.pixel - 1 do
+    append(slots, outputs[slot] and { slot, rows[outputs[slot]] } or {})
   end
-  return words, reads
+  words[#words + 1] = #slots / 2
+  return append(words, slots), reads
 end
 
-local function setup_words(kept, place_of, uniforms)
-  local function keep(listing, n)
-    if place_of[n] then
-      instructions.add(listing, "keep", {}, { { detail = place_of[n] }, n })
-    end
-  end
-  local listing = instructions.choose(kept, is_source, keep)
-  for _, n in ipairs(kept) do
-    if is_source(n) then
-      keep(listing, n)
-    end
-  end
-  local words = { #kept }
-  write_code(words, listing, instructions.allocate(listing, {}, {}), function(n)
-    return n.op == "constant" and uniforms:constant(n) or n.detail
+local function setup_words(kept, graph, uniforms)
+  local listing, rows, deaths = allocate_rows(instructions.of_setup(kept, graph), {}, {})
+  local constants, place_of_constant = new_pool()
+  local first_constant = #uniforms.sources
+  local word_of = operand_writer(rows, deaths, function(source)
+    return source.detail
+  end, function(number)
+    return first_constant + place_of_constant(number)
   end)
+  local words = { #kept }
+  for _, entry in ipairs(listing) do
+    write_instruction(words, entry, rows, word_of)
+  end
+  for _, number in ipairs(constants) do
+    uniforms:add_sources(1, number)
+  end
+  words[#words + 1] = END
   return words
 end
 
@@ -118,7 +195,7 @@ local function changed_outputs(outputs, wanted)
   return chosen
 end
 
-local function variant_words(fragment, vertex, setting, keep)
+local function variant_words(fragment, vertex, setting, shared)
   local is_mesh_white = setting.is_white
   setting.is_fragment, setting.is_white = true, is_mesh_white and not vertex[SLOT.color]
   local roots = optimize(fragment, setting)
@@ -126,11 +203,11 @@ local function variant_words(fragment, vertex, setting, keep)
   if discard and discard.op == "constant" and discard.detail == 0 then
     roots[SLOT.discard] = nil
   end
-  local words, reads = program_words(roots, keep)
+  local words, reads = program_words(roots, shared)
 
   setting.is_fragment, setting.is_white = false, is_mesh_white
   for _, wanted in ipairs({ { [SLOT.position] = true }, reads }) do
-    append(words, (program_words(optimize(changed_outputs(vertex, wanted), setting), keep)))
+    append(words, (program_words(optimize(changed_outputs(vertex, wanted), setting), shared)))
   end
   return words, reads
 end
@@ -142,19 +219,17 @@ end
 ---@param fragment table<integer, frustum.shader.node>
 ---@param vertex table<integer, frustum.shader.node>
 ---@param uniforms frustum.shader.uniforms gains the constants and captured objects
----@return integer[]
+---@return integer[] words
+---@return number[] constants
 return function(fragment, vertex, uniforms)
-  local steady, kept, place_of = {}, {}, {}
-  local function keep(n)
-    if not place_of[n] then
-      place_of[n], kept[#kept + 1] = #kept, n
-    end
-    return place_of[n]
-  end
+  local steady = {}
+  local kept, keep = new_pool()
+  local constants, place_of_constant = new_pool()
+  local shared = { graph = Graph.new(steady), keep = keep, place_of_constant = place_of_constant }
   local function variant(lacks_textures, is_white)
     local setting =
       { uniforms = uniforms, steady = steady, lacks_textures = lacks_textures, is_white = is_white }
-    return variant_words(fragment, vertex, setting, keep)
+    return variant_words(fragment, vertex, setting, shared)
   end
 
   -- A variant that cannot differ from an earlier one is not compiled again.
@@ -163,13 +238,16 @@ return function(fragment, vertex, uniforms)
     has_optional = has_optional or is_optional
   end
   local full, reads = variant(false, false)
-  local has_color = reads_color(reads) or next(vertex)
   local bare = has_optional and variant(true, false) or full
-  local white = has_color and variant(false, true) or full
-  local bare_white = not has_color and bare or not has_optional and white or variant(true, true)
-
-  if #kept > backend.MAX_UNIFORM_VALUES then
-    errors.raise("a shader's uniforms and constants hold at most %d numbers", backend.MAX_UNIFORM_VALUES)
+  local white, bare_white = full, bare
+  if reads_color(reads) or next(vertex) then
+    white = variant(false, true)
+    bare_white = has_optional and variant(true, true) or white
   end
-  return append(append(append(append(setup_words(kept, place_of, uniforms), full), bare), white), bare_white)
+
+  local words = setup_words(kept, shared.graph, uniforms)
+  for _, variant_code in ipairs { full, bare, white, bare_white } do
+    append(words, variant_code)
+  end
+  return words, constants
 end

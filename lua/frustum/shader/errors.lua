@@ -19,7 +19,8 @@ local running
 
 -- LuaJIT keeps no frame for a function that ends in a call, so the search for the user's line stops here.
 local function call_user(fn, ...)
-  return (fn(...))
+  local first, second = fn(...)
+  return first, second
 end
 
 ---The innermost line outside this folder, as the prefix of a message.
@@ -65,8 +66,10 @@ end
 errors.NO_BRANCHES = "a shader runs once, on symbolic values, so Lua cannot branch on them: "
   .. "compare with sl.lt, sl.le, sl.gt, sl.ge or sl.eq, and choose with sl.select"
 
+local last_reworded -- which passes through here again on its way out of a loop
+
 local function reword(message)
-  if type(message) ~= "string" then
+  if type(message) ~= "string" or message == last_reworded then
     return message
   end
   local place = message:match("^(.-)attempt to compare number with table")
@@ -74,7 +77,8 @@ local function reword(message)
   if place then
     return place .. errors.NO_BRANCHES
   elseif message:find("'for' %a+ .*number") or message:find("'for' initial value", 1, true) then
-    return message .. ": a loop runs while the shader is made, so its bounds must be plain numbers"
+    return message
+      .. ": Lua's loops run while the shader is made, so their bounds must be plain numbers; see sl.loop"
   elseif message:find("expected, got shader value", 1, true) then
     return message .. ": only operators and the functions of F.sl take symbolic values"
   end
@@ -86,12 +90,17 @@ end
 ---@param ... any
 ---@return boolean ok
 ---@return any result or error
+---@return any second result
 function errors.try(fn, ...)
   local outer = running
   running = fn
-  local ok, result = pcall(call_user, fn, ...)
+  local ok, result, second = pcall(call_user, fn, ...)
   running = outer
-  return ok, ok and result or reword(result)
+  if not ok then
+    last_reworded = reword(result)
+    return false, last_reworded
+  end
+  return true, result, second
 end
 
 return errors

@@ -1,6 +1,7 @@
 -- Builds optimized expressions: constants are folded, identities dropped and equal nodes shared. Each node is
 -- ranked by how often it changes, which is how work that depends only on uniforms gets hoisted.
 local anchors = require "frustum.shader.anchors"
+local backend = require "frustum.shader.backend"
 local node = require "frustum.shader.node"
 
 ---@class frustum.shader.graph
@@ -12,7 +13,12 @@ Graph.__index = Graph
 local CONSTANT, SOURCE, UNIFORM, VARYING = 1, 2, 3, 4
 Graph.RANK = { CONSTANT = CONSTANT, SOURCE = SOURCE, UNIFORM = UNIFORM, VARYING = VARYING }
 
-local OWN_RANK = { constant = CONSTANT, source = SOURCE, input = VARYING, texture = VARYING }
+-- The setup program has no lookups and no loops, so those count as varying whatever they take.
+-- stylua: ignore
+local OWN_RANK = {
+  constant = CONSTANT, source = SOURCE, texture = SOURCE, input = VARYING,
+  level = VARYING, sample = VARYING, compare = VARYING, sample_volume = VARYING,
+}
 local COMMUTES = { add = true, mul = true, min = true, max = true, eq = true }
 local MAX_MULTIPLIED_POWER = 4
 
@@ -40,6 +46,17 @@ function Graph:shared(op, arguments, detail)
   return known[key]
 end
 
+---A node of a loop, which equals no other.
+---@param op "turn"|"state"|"loop"
+---@param arguments frustum.shader.node[]
+---@param loop frustum.shader.loop
+---@return frustum.shader.node
+function Graph.of_loop(op, arguments, loop)
+  local n = node.new(op, arguments, loop)
+  n.rank = VARYING
+  return n
+end
+
 ---@param number number
 ---@return frustum.shader.node
 function Graph:constant(number)
@@ -56,26 +73,12 @@ local function number_of(n)
   return n.rank == CONSTANT and n.detail
 end
 
-local function floor(x)
-  return x == x and math.abs(x) < 2 ^ 53 and math.floor(x) or x
+-- Gives nothing for an op that the setup program does not have.
+local function fold(op, a, b)
+  local comparison = backend.ops["if_" .. op]
+  local code = comparison or backend.ops[op]
+  return code and backend.evaluate(code, a.detail, b and b.detail or 0, 1, 0)
 end
-
--- stylua: ignore
-local FOLD = {
-  add = function(a, b) return a + b end,
-  sub = function(a, b) return a - b end,
-  mul = function(a, b) return a * b end,
-  div = function(a, b) return a / b end,
-  pow = function(a, b) return a ^ b end,
-  min = function(a, b) return a < b and a or b end,
-  max = function(a, b) return a > b and a or b end,
-  lt = function(a, b) return a < b and 1 or 0 end,
-  le = function(a, b) return a <= b and 1 or 0 end,
-  eq = function(a, b) return a == b and 1 or 0 end,
-  exp2 = function(x) return 2 ^ x end,
-  log2 = function(x) return math.log(x, 2) end,
-  abs = math.abs, floor = floor, sqrt = math.sqrt, sin = math.sin, cos = math.cos,
-}
 
 -- Each rule gives a simpler node, or nothing. Of two operands that commute, a constant is the second.
 ---@type table<string, fun(graph: frustum.shader.graph, ...: frustum.shader.node): frustum.shader.node|false|nil>
@@ -97,7 +100,7 @@ end
 -- Only a power of two has an exact reciprocal.
 function RULES.div(graph, a, b)
   local divisor = number_of(b)
-  local exponent = divisor and math.log(math.abs(divisor), 2)
+  local exponent = divisor and backend.evaluate(backend.ops.log2, math.abs(divisor))
   return exponent and exponent % 1 == 0 and math.abs(exponent) < 100 and graph:make("mul", a, 1 / divisor)
 end
 
@@ -136,36 +139,6 @@ function RULES.dot(graph, ...)
   return x[1].rank < x[4].rank and graph:shared("dot", { x[4], x[5], x[6], x[1], x[2], x[3] })
 end
 
--- Gives x, scale and offset such that the node is x * scale + offset, where only x varies.
-local function as_affine(graph, n)
-  local a, b = n[1], n[2]
-  if n.rank ~= VARYING or not (n.op == "add" or n.op == "sub") or a.rank == b.rank then
-    return n, graph:constant(1), graph:constant(0)
-  end
-  local sign = n.op == "add" and 1 or -1
-  local x, scale, offset = b, graph:constant(sign), a
-  if b.rank ~= VARYING then
-    x, scale, offset = a, graph:constant(1), graph:make("mul", b, sign)
-  end
-  if x.op == "mul" and x[2].rank ~= VARYING then
-    return x[1], graph:make("mul", scale, x[2]), offset
-  end
-  return x, scale, offset
-end
-
-function RULES.normalize(graph, ...)
-  local operands, is_changed = {}, false
-  for k, component in ipairs { ... } do
-    local x, scale, offset = as_affine(graph, component)
-    if k > 1 and scale ~= operands[4] then
-      return nil
-    end
-    operands[k], operands[4], operands[4 + k] = x, scale, offset
-    is_changed = is_changed or x ~= component
-  end
-  return is_changed and graph:shared("direction", operands)
-end
-
 function RULES.level(graph, _, du_dx, dv_dx, du_dy, dv_dy)
   return number_of(du_dx) == 0 and du_dx == dv_dx and du_dx == du_dy and du_dx == dv_dy and graph:constant(0)
 end
@@ -182,8 +155,9 @@ function Graph:make(op, ...)
     is_constant = is_constant and arguments[i].rank == CONSTANT
   end
   local a, b = arguments[1], arguments[2]
-  if is_constant and FOLD[op] then
-    return self:constant(b and FOLD[op](a.detail, b.detail) or FOLD[op](a.detail))
+  local folded = is_constant and fold(op, a, b)
+  if folded then
+    return self:constant(folded)
   elseif COMMUTES[op] and (a.rank < b.rank or a.rank == b.rank and a.id > b.id) then
     arguments = { b, a }
   end

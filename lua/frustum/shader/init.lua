@@ -1,5 +1,5 @@
--- F.shader. A shader's functions are traced (trace, library, value), optimized (optimize, graph, slopes) and
--- compiled (compile, instructions); C then checks the result, and runs it.
+-- F.shader. A shader's functions are traced (trace, library, loop, value), optimized (optimize, graph, slopes) and
+-- compiled (compile, schedule, instructions, expand, rows); C then checks the result, and runs it.
 local Uniforms = require "frustum.shader.uniforms"
 local attributes = require "frustum.shader.attributes"
 local backend = require "frustum.shader.backend"
@@ -27,7 +27,7 @@ local KINDS = {
 local function copy(map)
   local copied = {}
   for key, value in pairs(map or {}) do
-    copied[key] = value
+    copied[key] = Uniforms.snapshot(value)
   end
   return copied
 end
@@ -48,8 +48,8 @@ return function(definition)
         return sizes[name]
       end)
     end
-    local shader =
-      backend.load(compile(fragment, vertex, uniforms), uniforms.sources, uniforms, named, retrace)
+    local words, constants = compile(fragment, vertex, uniforms)
+    local shader = backend.load(words, constants, uniforms.sources, uniforms, named, retrace)
     traced[shader] =
       { fragment = fragment, vertex = vertex, uniforms = uniforms, varyings = varyings, attributes = named }
     return shader

@@ -1,189 +1,363 @@
--- Chooses the interpreter's ops for an optimized graph, and the rows that they work in.
+-- Turns an optimized graph into a list of instructions and steps. csrc/shade/ops.h says what they do.
+local Graph = require "frustum.shader.graph"
 local backend = require "frustum.shader.backend"
-local errors = require "frustum.shader.errors"
+local expand = require "frustum.shader.expand"
 local node = require "frustum.shader.node"
+local schedule = require "frustum.shader.schedule"
 
-local instructions = {}
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
+local RANK = Graph.RANK
 
----A value is named by its node, or by any other table if it has none.
----@class frustum.shader.instruction
----@field code integer
----@field letters string[] of the op's signature, after its outputs
----@field outputs table[]
----@field operands table[] one for each letter
+---A constant, or the node of a uniform or an input, or a table that stands for a result.
+---@alias frustum.shader.operand number|table
+---@alias frustum.shader.emitter fun(op: string, ...: frustum.shader.operand): table
 
----The forms of each op, those with the most uniform operands first.
----@type table<string, { code: integer, output_count: integer, letters: string[], uniform_count: integer }[]>
-local FORMS = {}
-for code, op in ipairs(backend.ops) do
-  local outputs, rest = op.signature:match("^(o*)(.*)")
-  local form = { code = code, output_count = #outputs, letters = {}, uniform_count = #rest:gsub("[^u]", "") }
-  for letter in rest:gmatch(".") do
-    table.insert(form.letters, letter)
-  end
-  FORMS[op.name] = FORMS[op.name] or {}
-  table.insert(FORMS[op.name], form)
-  table.sort(FORMS[op.name], function(a, b)
-    return a.uniform_count > b.uniform_count or a.uniform_count == b.uniform_count and a.code < b.code
-  end)
-end
+---@class frustum.shader.entry
+---@field [integer] frustum.shader.operand
+---@field op? string of an instruction
+---@field step? string or the kind of a step, or "end" after the steps within one
+---@field results table[]
+---@field detail? integer a lookup's map, a loop's turns, or the value that is kept
+---@field axis? integer of a size
+---@field ends_for? table[] at a loop's end: the values that it has taken from outside
+---@field is_needed? boolean even if nothing later in the list reads its result
 
 ---@class frustum.shader.listing
----@field [integer] frustum.shader.instruction
----@field is_uniform fun(n: table): boolean whether a node is read from the uniforms, and not from a row
+---@field [integer] frustum.shader.entry
+---@field op frustum.shader.emitter
+---@field graph frustum.shader.graph for the steady parts of what varies
+---@field given_rank integer nodes up to this rank are operands as they are
+---@field values table<frustum.shader.node, any> an operand, or a list of them for a node with parts
+---@field uses table<frustum.shader.node, number>
+---@field bodies table<frustum.shader.node, frustum.shader.block>
+---@field turns table<frustum.shader.loop, frustum.shader.node> the counter of each loop that reads it
+---@field going? table in a loop: 1 where it has not stopped
+local Listing = {}
+Listing.__index = Listing
 
-local function choose_form(listing, op, operands)
-  for _, form in ipairs(FORMS[op]) do
-    local fits = true
-    for i, letter in ipairs(form.letters) do
-      fits = fits and (letter ~= "u" or listing.is_uniform(operands[i]))
-    end
-    if fits then
-      return form
-    end
-  end
-end
-
----Adds an op, after copying into rows those uniform operands for which it has no form.
----@param listing frustum.shader.listing
----@param op string
----@param outputs table[] gaps are filled with values that nothing reads
----@param operands table[]
-function instructions.add(listing, op, outputs, operands)
-  local form, placed = choose_form(listing, op, operands), {}
-  for i, letter in ipairs(form.letters) do
-    placed[i] = letter == "r" and instructions.in_row(listing, operands[i]) or operands[i]
-  end
-  for k = 1, form.output_count do
-    outputs[k] = outputs[k] or {}
-  end
-  listing[#listing + 1] = { code = form.code, letters = form.letters, outputs = outputs, operands = placed }
-end
-
----@param listing frustum.shader.listing
----@param n table
----@return table value
-function instructions.in_row(listing, n)
-  if not listing.is_uniform(n) then
-    return n
-  end
-  local copy = {}
-  instructions.add(listing, "copy", { copy }, { n })
-  return copy
-end
-
--- Gives the op that does the work of `n` and of one argument, that argument, and the op's operands.
-local function fuse(n, is_private, is_uniform)
-  local a, b = n[1], n[2]
-  if n.op == "sample" and n[4].op == "level" then
-    return "sample_sloped", n[4], { a, b, n[3], n[4][2], n[4][3], n[4][4], n[4][5] }
-  elseif n.op == "add" and a.op == "mul" and is_private(a) and not (b.op == "mul" and is_private(b)) then
-    return "mul_add", a, { a[1], a[2], b }
-  elseif (n.op == "add" or n.op == "sub") and b.op == "mul" and is_private(b) then
-    return n.op == "add" and "mul_add" or "mul_from", b, { b[1], b[2], a }
-  elseif n.op == "max" and a.op == "dot" and is_private(a) and is_uniform(b) then
-    return "dot_max", a, { a[1], a[2], a[3], a[4], a[5], a[6], b }
-  elseif n.op == "add" and a.op == "dot" and is_private(a) and is_uniform(b) then
-    return "dot_add", a, { a[1], a[2], a[3], a[4], a[5], a[6], b }
-  elseif n.op == "min" and a.op == "max" and is_private(a) and is_uniform(a[2]) and is_uniform(b) then
-    return "clamp", a, { a[1], a[2], b }
-  end
-end
-
-local function count_uses(order, roots)
-  local uses = {}
-  for _, root in pairs(roots) do
-    uses[root] = math.huge
+local function new_listing(graph, given_rank, order, roots)
+  local self = setmetatable({ graph = graph, given_rank = given_rank, values = {}, uses = {} }, Listing)
+  function self.op(op, ...)
+    local result = {}
+    self[#self + 1] = { op = op, results = { result }, ... }
+    return result
   end
   for _, n in ipairs(order) do
     for _, argument in ipairs(n) do
-      uses[argument] = (uses[argument] or 0) + 1
+      self.uses[argument] = (self.uses[argument] or 0) + 1
     end
   end
-  return uses
+  for _, root in pairs(roots) do
+    self.uses[root] = math.huge
+  end
+  return self
 end
 
----The ops that compute `roots`.
----@param roots table<any, frustum.shader.node>
----@param is_uniform fun(n: table): boolean
----@param on_ready? fun(listing: frustum.shader.listing, n: frustum.shader.node) called as each is computed
----@return frustum.shader.listing
----@return frustum.shader.node[] inputs
-function instructions.choose(roots, is_uniform, on_ready)
-  local order = node.in_order(roots, is_uniform)
-  local uses = count_uses(order, roots)
-  local function is_private(n)
-    return uses[n] == 1 and not is_uniform(n)
+---@param n frustum.shader.node
+---@return any operand
+function Listing:operand(n)
+  if n.rank == RANK.CONSTANT then
+    return n.detail
   end
-  local fused, is_absorbed, parts, inputs = {}, {}, {}, {}
-  for _, n in ipairs(order) do
-    local op, absorbed, operands = fuse(n, is_private, is_uniform)
-    if op and not fused[absorbed] then
-      fused[n], is_absorbed[absorbed] = { op = op, operands = operands }, true
-    elseif n.op == "part" then
-      parts[n[1]] = parts[n[1]] or {}
-      parts[n[1]][n.detail] = n
-    elseif n.op == "input" then
-      inputs[#inputs + 1] = n
-    end
-  end
-  local listing = { is_uniform = is_uniform }
-  for _, n in ipairs(order) do
-    if FORMS[n.op] and not is_absorbed[n] then
-      local chosen = fused[n] or { op = n.op, operands = n }
-      instructions.add(listing, chosen.op, parts[n] or { n }, chosen.operands)
-    end
-    if on_ready then
-      on_ready(listing, n)
-    end
-  end
-  return listing, inputs
+  return self.values[n] or n
 end
 
----Gives each value a row. A row is reused as soon as its value is dead, to keep the rows few and in the cache.
----@param listing frustum.shader.listing
----@param inputs table[] live from the start
----@param outputs table<any, table> live to the end
----@return table<table, integer> rows
-function instructions.allocate(listing, inputs, outputs)
-  local last_use = {}
-  for at, instruction in ipairs(listing) do
-    for _, operand in ipairs(instruction.operands) do
-      last_use[operand] = at
-    end
-  end
-  for _, output in pairs(outputs) do
-    last_use[output] = math.huge
-  end
+---@param n frustum.shader.node
+---@return table operand
+function Listing:in_row(n)
+  return n.rank <= self.given_rank and self.op("copy", self:operand(n)) or self:operand(n)
+end
 
-  local rows, free, row_count, is_released = {}, {}, 0, {}
-  local function take(values)
-    for _, value in ipairs(values) do
-      rows[value] = table.remove(free) or row_count
-      row_count = math.max(row_count, rows[value] + 1)
-    end
+-- Makes the last instruction write to a variable of a loop.
+function Listing:assign(variable)
+  self[#self].results[1], self[#self].is_needed = variable, true
+end
+
+local COMPARISONS = { lt = "if_lt", le = "if_le", eq = "if_eq" }
+
+function Listing:select(condition, a, b)
+  if COMPARISONS[condition.op] and condition.rank > self.given_rank then
+    return self.op(COMPARISONS[condition.op], self:operand(condition[1]), self:operand(condition[2]), a, b)
   end
-  local function release(values, at)
-    for _, value in ipairs(values) do
-      if rows[value] and not is_released[value] and (last_use[value] or at) == at then
-        free[#free + 1], is_released[value] = rows[value], true
+  return self.op("if_eq", self:operand(condition), 0, b, a)
+end
+
+-- Each takes the listing, a node and its operands, and gives the node's value. Other nodes are one instruction.
+-- What is fused into a later instruction is listed anyway, and dropped when nothing reads it.
+local COMMON, ON_ROWS, IN_SETUP = {}, {}, {}
+
+for name, op in pairs(COMPARISONS) do
+  COMMON[name] = function(self, _, a, b)
+    return self.op(op, a, b, 1, 0)
+  end
+end
+
+function COMMON.select(self, n, _, a, b)
+  return self:select(n[1], a, b)
+end
+
+function COMMON.part(_, n, whole)
+  return whole[n.detail]
+end
+
+function COMMON.dot(self, _, ...)
+  return expand.dot(self.op, ...)
+end
+
+-- Multiplies and adds in one instruction, if nothing else needs the product.
+function Listing:fuse(op, n, product, addend)
+  if
+    product.op == "mul"
+    and product.rank == n.rank
+    and self.uses[product] == 1
+    and product.scope == n.scope
+  then
+    return self.op(op, self:operand(product[1]), self:operand(product[2]), addend)
+  end
+end
+
+function COMMON.add(self, n, a, b)
+  return self:fuse("mul_add", n, n[2], a) or self:fuse("mul_add", n, n[1], b) or self.op("add", a, b)
+end
+
+function COMMON.sub(self, n, a, b)
+  return self:fuse("mul_from", n, n[2], a) or self:fuse("mul_sub", n, n[1], b) or self.op("sub", a, b)
+end
+
+function IN_SETUP.normalize(self, _, x, y, z)
+  local op = self.op
+  local square = expand.dot(op, x, y, z, x, y, z)
+  local scale = op("if_eq", square, 0, 0, op("div", 1, op("sqrt", square)))
+  return { op("mul", x, scale), op("mul", y, scale), op("mul", z, scale) }
+end
+
+function IN_SETUP.size(self, n)
+  local size = self.op("size")
+  self[#self].detail, self[#self].axis = n[1].detail, n.detail - 1
+  return size
+end
+
+for _, name in ipairs { "abs", "exp2", "log2", "sin", "cos", "atan" } do
+  ON_ROWS[name] = function(self, _, ...)
+    return expand[name](self.op, ...)
+  end
+end
+
+local function is_never_negative(n)
+  local bound = n[2] and n[2].rank == RANK.CONSTANT and n[2].detail >= 0
+  return n.op == "abs" or bound and (n.op == "max" or n.op == "min" and is_never_negative(n[1]))
+end
+
+local MAX_SQUARED_POWER = 128
+
+function ON_ROWS.pow(self, n, x, y)
+  local op = self.op
+  if type(y) == "number" and y % 1 == 0 and y >= 2 and y <= MAX_SQUARED_POWER then
+    return expand.whole_power(op, x, y)
+  elseif is_never_negative(n[1]) then
+    return expand.pow_of_size(op, x, y)
+  end
+  local power = expand.pow_of_size(op, expand.abs(op, x), y)
+  local sign -- of a negative number's power
+  if Graph.varies(n[2]) then
+    local half = op("mul", y, 0.5)
+    sign = op("if_eq", op("floor", y), y, op("if_eq", op("floor", half), half, 1, -1), 0 / 0)
+  else
+    sign = self:operand(self.graph:make("pow", -1, n[2]))
+  end
+  return op("mul", power, op("if_lt", x, 0, sign, 1))
+end
+
+-- Whether a value is made of unit vectors, normals and colors alone, and so does not grow with the scene.
+local function is_moderate(n, depth)
+  if n.op == "add" or n.op == "sub" or n.op == "mul" then
+    return depth > 0 and is_moderate(n[1], depth - 1) and is_moderate(n[2], depth - 1)
+  elseif n.op == "input" then
+    local slot = math.floor(n.detail / 3)
+    return slot >= backend.slots.normal and slot < backend.slots.varying
+  end
+  return n.op == "part" and n[1].op ~= "loop" or n.op == "constant" and math.abs(n.detail) < 2 ^ 10
+end
+
+function ON_ROWS.normalize(self, n, x, y, z)
+  if not (is_moderate(n[1], 3) and is_moderate(n[2], 3) and is_moderate(n[3], 3)) then
+    x, y, z = expand.moderate(self.op, x, y, z)
+  end
+  return { expand.normalize(self.op, x, y, z) }
+end
+
+function Listing:look_up(step, result_count, map, coordinates)
+  local entry = { step = step, results = {}, detail = map.detail }
+  for k, coordinate in ipairs(coordinates) do
+    entry[k] = self:in_row(coordinate)
+  end
+  for k = 1, result_count do
+    entry.results[k] = {}
+  end
+  self[#self + 1] = entry
+  return entry.results
+end
+
+function ON_ROWS.sample(self, n)
+  local level = n[4]
+  if level.op == "level" then
+    return self:look_up("sample", 4, n[1], { n[2], n[3], unpack(level, 2) })
+  end
+  return self:look_up("sample_level", 4, n[1], { unpack(n, 2) })
+end
+
+for _, name in ipairs { "compare", "sample_volume" } do
+  ON_ROWS[name] = function(self, n)
+    return self:look_up(name, 1, n[1], { unpack(n, 2) })[1]
+  end
+end
+
+-- These have no instruction of their own.
+for _, name in ipairs { "input", "level", "state", "turn" } do
+  ON_ROWS[name] = function(self, n)
+    return self.values[n] or n
+  end
+end
+
+-- A lane that has stopped keeps its state. All the variables change at once, so one may take another's value.
+function Listing:advance(stop, variables, nexts)
+  local can_stop, is_variable = self:operand(stop) ~= 0, {}
+  if can_stop then
+    self:select(stop, 0, self.going)
+    self:assign(self.going)
+  end
+  for _, variable in ipairs(variables) do
+    is_variable[variable] = true
+  end
+  for k, value in ipairs(nexts) do
+    nexts[k] = type(value) == "table" and is_variable[value] and self.op("copy", value) or value
+  end
+  for k, variable in ipairs(variables) do
+    if can_stop then
+      self.op("if_eq", self.going, 0, variable, nexts[k])
+    else
+      self.op("copy", nexts[k])
+    end
+    self:assign(variable)
+  end
+end
+
+function ON_ROWS.loop(self, n)
+  local count, body, variables, nexts, turn = (#n - 1) / 2, self.bodies[n], {}, {}, nil
+  for k = 1, count do
+    variables[k] = self.op("copy", self:operand(n[1 + k][1]))
+    self.values[n[1 + k]] = variables[k]
+  end
+  if self.turns[n.detail] then
+    turn = self.op("copy", 0)
+    self.values[self.turns[n.detail]] = turn
+  end
+  local outer_going = self.going
+  self.going = self.op("copy", outer_going or 1)
+  self[#self + 1] = { step = "loop", results = {}, detail = n.detail.turns, self.going }
+  self:add_block(body)
+  for k = 1, count do
+    nexts[k] = self:operand(n[1 + count + k])
+  end
+  self:advance(n[1], variables, nexts)
+  if turn then
+    self.op("add", turn, 1)
+    self:assign(turn)
+  end
+  self[#self + 1], self.going = { step = "end", results = {} }, outer_going
+  return variables
+end
+
+function Listing:add_node(n, special)
+  local operands = {}
+  for k, argument in ipairs(n) do
+    operands[k] = self:operand(argument)
+  end
+  local rule = special[n.op] or COMMON[n.op]
+  self.values[n] = rule and rule(self, n, unpack(operands, 1, math.min(#n, 6)))
+    or self.op(n.op, unpack(operands))
+end
+
+function Listing:add_block(block)
+  for _, member in ipairs(block) do
+    local condition = member.condition
+    if condition then
+      local test = self:operand(condition)
+      if not member.is_true then
+        test = Graph.varies(condition) and self:select(condition, 0, 1)
+          or self:operand(self.graph:make("eq", condition, 0))
       end
+      self[#self + 1] = { step = "when", results = {}, test }
+      self:add_block(member)
+      self[#self + 1] = { step = "end", results = {} }
+    else
+      self:add_node(member, ON_ROWS)
     end
   end
-  take(inputs)
-  for at, instruction in ipairs(listing) do
-    release(instruction.operands, at)
-    take(instruction.outputs)
-    release(instruction.outputs, at)
+end
+
+local instructions = {}
+
+local function order_above(rank, roots)
+  return node.in_order(roots, function(n)
+    return n.rank <= rank
+  end)
+end
+
+---The program that computes `roots` for each vertex or fragment.
+---@param roots table<integer, frustum.shader.node> by slot
+---@param graph frustum.shader.graph
+---@return frustum.shader.entry[]
+---@return table<integer, table> outputs by slot
+---@return frustum.shader.node[] inputs
+function instructions.on_rows(roots, graph)
+  local order, inputs, outputs, in_row = order_above(RANK.UNIFORM, roots), {}, {}, {}
+  local listing = new_listing(graph, RANK.UNIFORM, order, roots)
+  listing.turns = {}
+  for _, n in ipairs(order) do
+    if n.op == "input" then
+      inputs[#inputs + 1] = n
+    elseif n.op == "turn" then
+      listing.turns[n.detail] = n
+    end
   end
-  if row_count > backend.MAX_ROWS then
-    errors.raise(
-      "a shader holds at most %d numbers at once, but this one needs %d",
-      backend.MAX_ROWS,
-      row_count
-    )
+  local program
+  program, listing.bodies = schedule(order, roots)
+  listing:add_block(program)
+  for slot = 0, backend.slots.pixel - 1 do
+    local root = roots[slot]
+    if root then
+      in_row[root] = in_row[root] or listing:in_row(root)
+      outputs[slot] = in_row[root]
+    end
   end
-  return rows
+  return listing, outputs, inputs
+end
+
+---The program that computes, once for each draw, the values that the others read.
+---@param kept frustum.shader.node[] in the order of the bindings
+---@param graph frustum.shader.graph
+---@return frustum.shader.entry[]
+function instructions.of_setup(kept, graph)
+  local order, place_of = order_above(RANK.SOURCE, kept), {}
+  local listing = new_listing(graph, RANK.SOURCE, order, kept)
+  local function keep(n)
+    listing[#listing + 1] =
+      { op = "keep", results = {}, detail = place_of[n], is_needed = true, listing:operand(n) }
+  end
+  for place, n in ipairs(kept) do
+    place_of[n] = place - 1
+    if n.rank <= RANK.SOURCE then
+      keep(n)
+    end
+  end
+  for _, n in ipairs(order) do
+    listing:add_node(n, IN_SETUP)
+    if place_of[n] then
+      keep(n) -- at once, to free its row
+    end
+  end
+  return listing
 end
 
 return instructions

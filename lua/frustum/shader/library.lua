@@ -186,6 +186,8 @@ function sl.unproject(camera, uv, depth)
   return trace.anchored(near / sl.dot(point, w), origin)
 end
 
+sl.loop = require "frustum.shader.loop"
+
 -- Fragments
 
 for name, axis in pairs({ dx = 1, dy = 2 }) do
@@ -203,18 +205,29 @@ define("fwidth", 1, function(x)
   return sl.abs(sl.dx(x)) + sl.abs(sl.dy(x))
 end)
 
-function sl.discard_if(condition)
-  local part = check(condition, 1, "discard_if", "number")[1]
-  table.insert(trace.fragment_stage("discard_if").discards, part)
+local function discard(name, conditions)
+  local stage = trace.fragment_stage(name)
+  if stage.loop then
+    errors.raise("sl.%s does not work in the body of sl.loop: carry the condition out in the state", name)
+  end
+  table.insert(stage.discards, conditions)
 end
 
--- Textures
+function sl.discard_if(condition)
+  discard("discard_if", check(condition, 1, "discard_if", "number"))
+end
+
+-- Textures and volumes
 
 local function check_lookup(name, map, uv)
   return check(map, 1, name, "texture")[1], unpack(check(uv, 2, name, "vec2"))
 end
 
 function sl.sample(map, uv)
+  local volume = value.nodes(map, "volume")
+  if volume then
+    return new({ node.new("sample_volume", { volume[1], unpack(check(uv, 2, "sample", "vec3")) }) })
+  end
   local texture, u, v = check_lookup("sample", map, uv)
   local slopes = { texture }
   for axis = 1, 2 do
@@ -231,6 +244,52 @@ end
 function sl.sample_compare(map, uv, depth)
   local texture, u, v = check_lookup("sample_compare", map, uv)
   return new({ node.new("compare", { texture, u, v, check(depth, 3, "sample_compare", "number")[1] }) })
+end
+
+local function size_of(name, map)
+  local symbol, nodes = value.lift(map), {}
+  if not (symbol and value.IS_MAP[symbol.type]) then
+    errors.bad_argument(1, name, "texture or volume", map)
+  end
+  ---@cast symbol frustum.shader.symbol
+  for axis = 1, symbol.type == "volume" and 3 or 2 do
+    nodes[axis] = node.new("size", { symbol.nodes[1] }, axis)
+  end
+  return new(nodes)
+end
+
+function sl.size(map)
+  return size_of("size", map)
+end
+
+function sl.is_given(map)
+  return trace.condition(less(0, size_of("is_given", map).x))
+end
+
+-- Four places in a pixel, no two in one row or column of a 4x4 grid.
+local CUTOUT_PLACES = { { 0, 0 }, { 0.5, 0.5 }, { 0.25, 0.75 }, { 0.75, 0.25 } }
+
+-- Shifts them from pixel to pixel, evenly and with no period: the inverse powers of the plastic number.
+local CUTOUT_SHIFT = { 0.7548776662, 0.5698402910 }
+
+-- A filtered alpha is the same for thin solid bars as for an even veil, so no test of it keeps the bars. Where
+-- a pixel spans texels of several alphas, each of four samples tests a place of its own in the full image.
+function sl.cutout(map, uv, alpha, cutoff)
+  trace.fragment_stage("cutout")
+  check_lookup("cutout", map, uv)
+  alpha, cutoff = new(check(alpha, 3, "cutout", "number")), new(check(cutoff, 4, "cutout", "number"))
+  local filtered, dx, dy = sl.sample(map, uv).a, sl.dx(uv), sl.dy(uv)
+  local across, down = dx * sl.size(map), dy * sl.size(map)
+  local reach = sl.saturate((sl.max(sl.dot(across, across), sl.dot(down, down)) - 1.01) / 3)
+  local is_mixed = less(0, sl.min(reach, filtered, 0.999 - filtered))
+
+  local pixel, alphas = trace.pixel(), {}
+  local shift = sl.vec2(sl.dot(pixel, CUTOUT_SHIFT), sl.dot(pixel.yx, CUTOUT_SHIFT))
+  for k, place in ipairs(CUTOUT_PLACES) do
+    local offset = (sl.fract(shift + place) - 0.5) * reach
+    alphas[k] = sl.sample_lod(map, uv + dx * offset.x + dy * offset.y, 0).a
+  end
+  discard("cutout", less(sl.select(is_mixed, alphas, filtered) * alpha, cutoff).nodes)
 end
 
 -- The methods that plain vectors and matrices have

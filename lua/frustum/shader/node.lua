@@ -1,14 +1,17 @@
 -- Expressions as they are recorded: one node for each scalar operation, numbered in the order of making.
 local errors = require "frustum.shader.errors"
 
-local node = { MAX_OPERATIONS = 100000 }
+local node = { MAX_OPERATIONS = 100000, MAX_LOOP_DEPTH = 8 }
 
 ---@class frustum.shader.node
 ---@field [integer] frustum.shader.node the arguments
 ---@field op string
 ---@field id integer
----@field detail? any a leaf's number, or the part or texture that an op takes
+---@field detail? any a leaf's number, the part or axis that an op takes, or its loop
 ---@field owner? table the trace that a leaf belongs to
+---@field scope? frustum.shader.loop the innermost loop that it depends on
+---@field next? frustum.shader.node a state's value in the next turn
+---@field is_operand? boolean a function or operator has taken it, or it is a result
 ---@field is_used? boolean by more than logic
 ---@field is_truth? boolean
 ---@field split? frustum.shader.split set by the optimizer
@@ -52,6 +55,20 @@ function node.use(n)
   end
 end
 
+local function scope_of(n)
+  if n.op == "state" or n.op == "turn" then
+    return n.detail
+  elseif n.op == "loop" then
+    return n.detail.outer
+  end
+  local innermost
+  for i = 1, #n do
+    local scope = n[i].scope
+    innermost = scope and not (innermost and innermost.depth > scope.depth) and scope or innermost
+  end
+  return innermost
+end
+
 ---@param op string
 ---@param arguments frustum.shader.node[] becomes the node
 ---@param detail? any
@@ -63,7 +80,7 @@ function node.new(op, arguments, detail)
     errors.raise("a shader's function has at most %d scalar operations, got more", node.MAX_OPERATIONS)
   end
   arguments.op, arguments.id, arguments.detail = op, count, detail
-  arguments.is_truth = is_logic(arguments) or nil
+  arguments.is_truth, arguments.scope = is_logic(arguments) or nil, scope_of(arguments)
   for i = 1, arguments.is_truth and 0 or #arguments do
     node.use(arguments[i])
   end

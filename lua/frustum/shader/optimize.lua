@@ -24,7 +24,7 @@ end
 local function leaf(graph, traced, setting)
   local op, detail = traced.op, traced.detail
   if op == "captured" then
-    op = detail.type == "texture" and "texture" or "source"
+    op = detail.type ~= "projection" and "texture" or "source"
     detail = setting.uniforms:capture(detail.object, detail.type) + detail.offset
   elseif traced.owner and traced.owner ~= setting.uniforms then
     errors.raise("a shader cannot use the inputs or uniforms of another shader")
@@ -37,22 +37,57 @@ local function leaf(graph, traced, setting)
   return graph:shared(op, {}, detail)
 end
 
-local READS_TEXTURE = { level = true, sample = true, compare = true }
+-- What comes of a map that is known to be absent, whose leaf is then a constant.
+local OF_ABSENT_MAP = { level = 1, sample = 1, compare = 1, part = 1, sample_volume = 0, size = 0 }
 
 local function rebuild(graph, traced, arguments, setting)
-  if #arguments == 0 then
+  local op = traced.op
+  if op == "turn" or op == "state" then
+    return Graph.of_loop(op, arguments, traced.detail)
+  elseif #arguments == 0 then
     return leaf(graph, traced, setting)
-  elseif (READS_TEXTURE[traced.op] or traced.op == "part") and arguments[1].op == "constant" then
-    return arguments[1] -- all that comes of an absent texture is 1
-  elseif traced.op == "part" then
-    return graph:shared("part", arguments, traced.detail)
+  elseif OF_ABSENT_MAP[op] and arguments[1].op == "constant" then
+    return graph:constant(OF_ABSENT_MAP[op])
+  elseif op == "part" or op == "size" then
+    return graph:shared(op, arguments, traced.detail)
   end
-  return graph:make(traced.op, unpack(arguments))
+  return graph:make(op, unpack(arguments))
+end
+
+-- The slopes of a loop's variables are further variables. Also gives, for each axis, the slopes of its parts.
+local function rebuild_loop(graph, traced, built, slopes)
+  local count, variables, nexts, places = (#traced - 1) / 2, {}, {}, { {}, {} }
+  for k = 1, count do
+    variables[k], nexts[k] = built[traced[1 + k]], built[traced[1 + k].next]
+  end
+  for axis = 1, 2 do
+    for k = 1, count do
+      local state = traced[1 + k]
+      if slopes[axis][state] then
+        table.insert(variables, slopes[axis][state])
+        table.insert(nexts, slopes[axis][state.next] or graph:constant(0))
+        places[axis][k] = #variables
+      end
+    end
+  end
+  local arguments = { built[traced[1]] }
+  for k = 1, 2 * #variables do
+    arguments[1 + k] = variables[k] or nexts[k - #variables]
+  end
+  local loop, parts = Graph.of_loop("loop", arguments, traced.detail), { {}, {} }
+  for axis = 1, 2 do
+    for k = 1, count do
+      parts[axis][k] = places[axis][k] and graph:shared("part", { loop }, places[axis][k])
+    end
+  end
+  return loop, parts[1], parts[2]
 end
 
 local function slope_of(graph, traced, built, arguments, slopes, axis)
   if built.rank ~= VARYING then
     return nil
+  elseif traced.op == "state" then
+    return Graph.of_loop("state", slopes, traced.detail)
   elseif traced.op ~= "input" then
     return SLOPES[traced.op] and SLOPES[traced.op](graph, built, arguments, slopes)
   elseif traced.detail == SLOT.pixel + axis - 1 then
@@ -62,12 +97,26 @@ local function slope_of(graph, traced, built, arguments, slopes, axis)
 end
 
 local function needing_slopes(order)
-  local needs = {}
-  for i = #order, 1, -1 do
-    local traced = order[i]
-    if traced.op == "slope" or needs[traced] and SLOPES[traced.op] then
+  local needs, waiting = {}, {}
+  local function need(n)
+    if not needs[n] then
+      needs[n], waiting[#waiting + 1] = true, n
+    end
+  end
+  for _, traced in ipairs(order) do
+    if traced.op == "slope" then
+      need(traced[1])
+    end
+  end
+  for _, traced in ipairs(waiting) do
+    if traced.op == "state" then
+      need(traced[1])
+      need(traced.next)
+    elseif traced.op == "part" and traced[1].op == "loop" then
+      need(traced[1][1 + traced.detail])
+    elseif SLOPES[traced.op] then
       for _, argument in ipairs(traced) do
-        needs[argument] = true
+        need(argument)
       end
     end
   end
@@ -96,6 +145,8 @@ return function(outputs, setting)
   for _, traced in ipairs(order) do
     if traced.op == "slope" then
       built[traced] = slopes[traced.detail][traced[1]] or zero
+    elseif traced.op == "loop" then
+      built[traced], slopes[1][traced], slopes[2][traced] = rebuild_loop(graph, traced, built, slopes)
     else
       built[traced] = rebuild(graph, traced, look_up(traced, built), setting)
     end

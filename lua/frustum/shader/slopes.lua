@@ -98,6 +98,7 @@ function SLOPES.normalize(g, y, x, d)
   return slopes
 end
 
+-- A loop's slopes are further variables of its own: see optimize.lua.
 function SLOPES.part(_, y, x, d)
   return x[1].op ~= "sample" and d[1][y.detail]
 end

@@ -15,10 +15,19 @@ local FRAGMENT_ONLY =
 ---@class frustum.shader.stage
 ---@field is_fragment boolean
 ---@field conditions { nodes: frustum.shader.node[], where: string }[]
----@field discards frustum.shader.node[]
+---@field discards frustum.shader.node[][] each has a condition for all samples, or one for each of four
+---@field reads { name: string, nodes: frustum.shader.node[], where: string }[] the first of each uniform
+---@field loop? frustum.shader.loop whose body is running
 
 ---@type frustum.shader.stage?
 local running
+
+---The function that is running.
+---@param fn string the function that needs one
+---@return frustum.shader.stage
+function trace.stage(fn)
+  return running or errors.raise("sl.%s works only in a shader's function", fn) --[[@as frustum.shader.stage]]
+end
 
 ---The fragment function that is running.
 ---@param fn string the function that needs one
@@ -68,13 +77,12 @@ local function leaves(owner, op, first, type)
   return value.new(nodes, type)
 end
 
-local function strict(fields, kind, find_other)
+-- The names that could be read are those of `fields`. `find` gives a name's symbol, which may be a new one.
+local function strict(fields, kind, find)
   return setmetatable({}, {
     __index = function(_, name)
-      if find_other and rawequal(fields[name], nil) then
-        fields[name] = find_other(name)
-      end
-      if rawequal(fields[name], nil) then
+      local symbol = find(name)
+      if not symbol then
         local names = table.concat(trace.sorted_names(fields, error), ", ")
         errors.raise(
           "there is no %s '%s' (there are: %s)",
@@ -83,7 +91,7 @@ local function strict(fields, kind, find_other)
           names ~= "" and names or "none"
         )
       end
-      return fields[name].nodes[1].is_truth and trace.condition(fields[name]) or fields[name]
+      return symbol.nodes[1].is_truth and trace.condition(symbol) or symbol
     end,
   })
 end
@@ -102,6 +110,12 @@ function trace.origin()
   return leaves(nil, "source", backend.sources.origin, "vec3")
 end
 
+---`v.pixel`.
+---@return any symbol
+function trace.pixel()
+  return leaves(nil, "input", SLOT.pixel, "vec2")
+end
+
 ---A point in world space, given the way to it from `trace.origin()`, and that.
 trace.anchored = value.componentwise("anchored", 2)
 
@@ -109,7 +123,7 @@ local function fragment_inputs(owner, varyings)
   local inputs, eye = mesh_inputs(owner), leaves(owner, "source", backend.sources.eye, "vec4")
   inputs.position = trace.anchored(inputs.position, trace.origin())
   inputs.eye = eye.xyz + inputs.position * (1 - eye.w) -- a parallel projection's is one unit from each point
-  inputs.pixel = leaves(owner, "input", SLOT.pixel, "vec2")
+  inputs.pixel = trace.pixel()
   inputs.screen_uv = inputs.pixel * (1 / leaves(owner, "source", backend.sources.size, "vec2"))
   inputs.depth = leaves(owner, "input", SLOT.depth, "number")
   inputs.front = leaves(owner, "input", SLOT.front, "number")
@@ -135,9 +149,35 @@ local function named_inputs(owner, find, free)
   end
 end
 
-local function run(fn, is_fragment, inputs, uniforms, named)
-  local outer, stage = running, { is_fragment = is_fragment, conditions = {}, discards = {} }
-  local v, u = strict(inputs, "input", named), strict(uniforms, "uniform")
+-- Each function has symbols of its own for the uniforms, so that what it does with them can be told apart.
+local function uniforms_table(declared, stage)
+  local by_name, symbols = {}, {}
+  for _, uniform in ipairs(declared) do
+    by_name[uniform.name] = uniform
+  end
+  return strict(by_name, "uniform", function(name)
+    local uniform = by_name[name]
+    if uniform and not symbols[name] then
+      local symbol =
+        leaves(declared, value.IS_MAP[uniform.type] and "texture" or "source", uniform.first, uniform.type)
+      symbol.nodes[1].is_truth = type(uniform.default) == "boolean"
+      symbols[name] = symbol
+      table.insert(stage.reads, { name = name, nodes = symbol.nodes, where = errors.where() })
+    end
+    return symbols[name]
+  end)
+end
+
+local function run(fn, is_fragment, inputs, declared, named)
+  local outer, stage = running, { is_fragment = is_fragment, conditions = {}, discards = {}, reads = {} }
+  local v = strict(inputs, "input", function(name)
+    local symbol = inputs[name] or named(name)
+    if symbol then
+      inputs[name] = symbol
+    end
+    return symbol
+  end)
+  local u = uniforms_table(declared, stage)
   running = stage
   local ok, result = node.record(fn, v, u)
   running = outer
@@ -147,17 +187,29 @@ local function run(fn, is_fragment, inputs, uniforms, named)
   return result, stage
 end
 
-local function check_conditions(stage, outputs)
+local function has_any(nodes, flag)
+  for _, n in ipairs(nodes) do
+    if n[flag] then
+      return true
+    end
+  end
+  return false
+end
+
+-- Lua cannot tell the tracer of `if symbol` or `symbol == 1`. They show only in a value that goes unused.
+local function check_no_branches(stage, outputs)
   for _, output in pairs(outputs) do
     node.use(output)
   end
   for _, condition in ipairs(stage.conditions) do
-    local is_used = false
-    for _, part in ipairs(condition.nodes) do
-      is_used = is_used or part.is_used
-    end
-    if not is_used then
+    if not has_any(condition.nodes, "is_used") then
       error(condition.where .. "this truth value is never used; " .. errors.NO_BRANCHES, 0)
+    end
+  end
+  for _, read in ipairs(stage.reads) do
+    if not has_any(read.nodes, "is_operand") then
+      local problem = "the uniform '%s' is read but never used, as in `if u.%s == 1`; "
+      error(read.where .. problem:format(read.name, read.name) .. errors.NO_BRANCHES, 0)
     end
   end
 end
@@ -188,8 +240,8 @@ local function vertex_output(fn, name, result)
   return nodes --[[@as table]]
 end
 
-local function trace_vertex(fn, owner, uniforms, named)
-  local results, stage = run(fn, false, mesh_inputs(owner), uniforms, named)
+local function trace_vertex(fn, declared, named)
+  local results, stage = run(fn, false, mesh_inputs(declared), declared, named)
   local function refuse()
     refuse_result(
       fn,
@@ -211,12 +263,32 @@ local function trace_vertex(fn, owner, uniforms, named)
       outputs[slot + k - 1] = part
     end
   end
-  check_conditions(stage, outputs)
+  check_no_branches(stage, outputs)
   return outputs, varyings, next_slot
 end
 
-local function trace_fragment(fn, owner, uniforms, varyings, named)
-  local color, stage = run(fn, true, fragment_inputs(owner, varyings), uniforms, named)
+-- The output has a bit for each of four samples: see OUTPUT_DISCARD in csrc/shade/program.h.
+local function discard_mask(discards)
+  local by_sample, mask = {}, nil
+  for _, conditions in ipairs(discards) do
+    for k = 1, #conditions > 1 and #conditions or 0 do
+      local bit = node.constant(2 ^ (k - 1))
+      by_sample[k] = node.new("select", { conditions[k], bit, by_sample[k] or node.constant(0) })
+    end
+  end
+  for _, bit in ipairs(by_sample) do
+    mask = mask and node.new("add", { mask, bit }) or bit
+  end
+  for _, conditions in ipairs(discards) do
+    if #conditions == 1 then
+      mask = node.new("select", { conditions[1], node.constant(15), mask or node.constant(0) })
+    end
+  end
+  return mask
+end
+
+local function trace_fragment(fn, declared, varyings, named)
+  local color, stage = run(fn, true, fragment_inputs(declared, varyings), declared, named)
   local rgba = color_nodes(color)
     or refuse_result(
       fn,
@@ -227,11 +299,8 @@ local function trace_fragment(fn, owner, uniforms, varyings, named)
   for k, part in ipairs(rgba) do
     outputs[k - 1] = part
   end
-  for _, condition in ipairs(stage.discards) do
-    local earlier = outputs[SLOT.discard]
-    outputs[SLOT.discard] = earlier and node.new("select", { earlier, earlier, condition }) or condition
-  end
-  check_conditions(stage, outputs)
+  outputs[SLOT.discard] = discard_mask(stage.discards)
+  check_no_branches(stage, outputs)
   return outputs
 end
 
@@ -244,18 +313,12 @@ end
 ---@return table<integer, frustum.shader.node> vertex
 ---@return table<string, { slot: integer, type: string }> varyings
 function trace.functions(fragment, vertex, declared, find_attribute)
-  local uniforms = {}
-  for _, uniform in ipairs(declared) do
-    local op = uniform.type == "texture" and "texture" or "source"
-    uniforms[uniform.name] = leaves(declared, op, uniform.first, uniform.type)
-    uniforms[uniform.name].nodes[1].is_truth = type(uniform.default) == "boolean"
-  end
   local vertex_outputs, varyings, free = {}, {}, { first = SLOT.varying, last = SLOT.pixel }
   local named = named_inputs(declared, find_attribute, free)
   if vertex then
-    vertex_outputs, varyings, free.first = trace_vertex(vertex, declared, uniforms, named)
+    vertex_outputs, varyings, free.first = trace_vertex(vertex, declared, named)
   end
-  local fragment_outputs = trace_fragment(fragment, declared, uniforms, varyings, named)
+  local fragment_outputs = trace_fragment(fragment, declared, varyings, named)
   if free.first > free.last then
     local most = SLOT.pixel - SLOT.varying
     local problem = "varyings and named attributes hold at most %d numbers, got %d"

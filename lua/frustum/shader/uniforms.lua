@@ -16,14 +16,14 @@ local value = require "frustum.shader.value"
 ---@field sources number[] the first values of the sources
 ---@field texture_count integer
 ---@field optional_textures table<integer, boolean>
----@field private places table<any, integer> of captured objects and constants
+---@field private places table<any, integer> of captured objects
 local Uniforms = {}
 Uniforms.__index = Uniforms
 
 local EXPECTED =
-  'a default, or "number", "vec2", "vec3", "vec4", "mat4", "projection", "texture" or "texture?"'
+  'a default, or "number", "vec2", "vec3", "vec4", "mat4", "projection", "texture", "texture?", "volume" or "volume?"'
 
----@private
+---Adds sources that hold a number.
 ---@param count integer
 ---@param number number
 ---@return integer first
@@ -44,10 +44,10 @@ end
 function Uniforms:add(uniform)
   if #self == backend.MAX_UNIFORMS then
     errors.raise("a shader has at most %d uniforms", backend.MAX_UNIFORMS)
-  elseif uniform.type ~= "texture" then
+  elseif not value.IS_MAP[uniform.type] then
     uniform.first = self:add_sources(value.SIZES[uniform.type], 0)
-  elseif self.texture_count == backend.MAX_TEXTURES then
-    errors.raise("a shader has at most %d textures", backend.MAX_TEXTURES)
+  elseif self.texture_count == backend.MAX_MAPS then
+    errors.raise("a shader has at most %d textures and volumes", backend.MAX_MAPS)
   else
     uniform.first, self.texture_count = self.texture_count, self.texture_count + 1
     self.optional_textures[uniform.first] = uniform.is_optional
@@ -56,26 +56,33 @@ function Uniforms:add(uniform)
   return uniform.first
 end
 
----The place of a texture or projection that a function captured: it is a uniform that no draw can set.
+---The place of a texture, volume or projection that a function captured: it is a uniform that no draw can set.
 ---@param object userdata
 ---@param type string
 ---@return integer first
 function Uniforms:capture(object, type)
-  self.places[object] = self.places[object] or self:add({ type = type, default = object })
+  self.places[object] = self.places[object] or self:add({ type = type, default = Uniforms.snapshot(object) })
   return self.places[object]
 end
 
----The source that holds a constant.
----@param constant frustum.shader.node
----@return integer
-function Uniforms:constant(constant)
-  self.places[constant] = self.places[constant] or self:add_sources(1, constant.detail)
-  return self.places[constant]
+---What a default is now, whatever its owner does with it later.
+---@param default any
+---@return any
+function Uniforms.snapshot(default)
+  if errors.type_name(default) == "table" then
+    local copy = {}
+    for key, part in pairs(default) do
+      copy[key] = part
+    end
+    return copy
+  end
+  local name = errors.type_name(default)
+  return type(default) == "userdata" and (value.SIZES[name] or name == "plane") and default:copy() or default
 end
 
 local function declaration(name, given)
-  if type(given) == "string" and (value.SIZES[given] or given == "texture" or given == "texture?") then
-    return { name = name, type = given:match("%w+"), is_optional = given == "texture?" }
+  if type(given) == "string" and (value.SIZES[given] or value.IS_MAP[given:match("^(.-)%??$")]) then
+    return { name = name, type = given:match("%w+"), is_optional = given:sub(-1) == "?" }
   end
   local symbol = value.lift(type(given) == "boolean" and 0 or given)
   if not symbol or rawequal(symbol, given) then

@@ -6,7 +6,7 @@ local node = require "frustum.shader.node"
 local value = {}
 
 ---A number or vector has a node for each component. A mat4 has 16, row by row, and a projection three such
----matrices. A texture has one leaf.
+---matrices. A texture or a volume has one leaf.
 ---@class frustum.shader.symbol
 ---@field type string
 ---@field nodes frustum.shader.node[]
@@ -17,6 +17,9 @@ local VECTOR_TYPES = { "number", "vec2", "vec3", "vec4" }
 ---How many numbers each type holds.
 ---@type table<string, integer>
 value.SIZES = { number = 1, vec2 = 2, vec3 = 3, vec4 = 4, mat4 = 16, projection = 48 }
+
+---The types that are sampled.
+value.IS_MAP = { texture = true, volume = true }
 
 ---The methods of symbolic values, which the library adds.
 ---@type table<string, function>
@@ -37,6 +40,17 @@ local function constants(numbers)
   return nodes
 end
 
+-- Every symbol that a shader computes with passes through here.
+local function as_operand(symbol)
+  for _, n in ipairs(symbol.nodes) do
+    if n.scope and n.scope.is_closed then
+      errors.raise("a value from the body of sl.loop can leave it only as part of the state")
+    end
+    n.is_operand = true
+  end
+  return symbol
+end
+
 -- The nodes of one of the module's vectors, or of a table of numbers and symbolic numbers.
 local function vector_nodes(x)
   local parts, nodes = {}, {}
@@ -48,7 +62,7 @@ local function vector_nodes(x)
   for i = 1, #parts <= 4 and #parts or 0 do
     local part = parts[i]
     nodes[i] = type(part) == "number" and node.constant(part)
-      or getmetatable(part) == Symbol and part.type == "number" and part.nodes[1]
+      or getmetatable(part) == Symbol and part.type == "number" and as_operand(part).nodes[1]
     if not nodes[i] then
       return nil
     end
@@ -61,14 +75,14 @@ end
 ---@return frustum.shader.symbol?
 function value.lift(x)
   if getmetatable(x) == Symbol then
-    return x
+    return as_operand(x)
   elseif type(x) == "number" then
     return value.new({ node.constant(x) })
   elseif type(x) == "userdata" then
     local name = errors.type_name(x)
     if name == "mat4" then
       return value.new(constants(x:to_table("rows")), name)
-    elseif name == "texture" or name == "projection" then
+    elseif value.IS_MAP[name] or name == "projection" then
       local nodes = {}
       for i = 1, value.SIZES[name] or 1 do
         nodes[i] = node.new("captured", {}, { object = x, type = name, offset = i - 1 })
@@ -205,7 +219,7 @@ end
 
 function Symbol:__index(key)
   return value.methods[key]
-    or self.type ~= "texture" and swizzle(self.nodes, key)
+    or not value.IS_MAP[self.type] and swizzle(self.nodes, key)
     or errors.raise("a %s has no field '%s'", self.type, tostring(key))
 end
 

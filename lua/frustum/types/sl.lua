@@ -300,6 +300,32 @@ function sl.select(condition, a, b) end
 ---@param condition frustum.operand
 function sl.discard_if(condition) end
 
+---Drops the samples where the texture's alpha, times `alpha`, is below `cutoff`. Thin parts keep their share of
+---the picture however small they are drawn.
+---@param map frustum.symbol|frustum.texture
+---@param uv frustum.operand
+---@param alpha frustum.operand
+---@param cutoff frustum.operand
+function sl.cutout(map, uv, alpha, cutoff) end
+
+---Repeats `body`, and gives the last state. The body takes the turn, from 0, and the state's values. It returns a
+---list of the next ones and, if it can stop early, whether to stop before taking them.
+---@param turns integer the most that it takes
+---@param state frustum.operand[] the first values
+---@param body fun(i: frustum.symbol, ...: frustum.symbol): frustum.operand[], frustum.operand?
+---@return frustum.symbol ...
+function sl.loop(turns, state, body) end
+
+---A texture's width and height, or a volume's three sides; 0 for one that is left out.
+---@param map frustum.symbol|frustum.texture|frustum.volume
+---@return frustum.symbol
+function sl.size(map) end
+
+---1 if the draw has this optional texture or volume, else 0.
+---@param map frustum.symbol
+---@return frustum.symbol
+function sl.is_given(map) end
+
 ---The change per pixel to the right.
 ---@param x frustum.operand
 ---@return frustum.symbol
@@ -315,8 +341,9 @@ function sl.dy(x) end
 ---@return frustum.symbol
 function sl.fwidth(x) end
 
----A texture's linear RGBA. The mip level follows from how fast `uv` changes.
----@param map frustum.symbol|frustum.texture
+---A texture's linear RGBA, at the mip level that follows from how fast `uv` changes. For a volume, `uv` is a vec3,
+---and the result is the number that `volume:sample` gives.
+---@param map frustum.symbol|frustum.texture|frustum.volume
 ---@param uv frustum.operand
 ---@return frustum.symbol
 function sl.sample(map, uv) end

@@ -1,0 +1,43 @@
+// Writes the machine instructions that shade/machine.c chooses. This is all that knows their encoding.
+#pragma once
+
+#include "base/common.h"
+#include "shade/ops.h"
+
+#define MAX_REGISTERS 32
+#define IN_MEMORY (-1)
+
+typedef struct {
+    uint8_t *start; // NULL while measuring
+    size_t size;
+    int lanes;
+} Assembler;
+
+// Where an instruction finds an operand.
+typedef struct {
+    int reg;         // or IN_MEMORY
+    int32_t operand; // as the loader left it
+} Location;
+
+int assembler_register_count(const Assembler *code);
+
+// Whether an op can take this as its last operand without a register.
+bool assembler_reads_memory(const Assembler *code, Op op, int32_t operand);
+
+// The start and the end of a MachineStep. What lies between runs for each vector.
+size_t assemble_loop_start(Assembler *code);
+void assemble_loop_end(Assembler *code, size_t start);
+
+void assemble_copy(Assembler *code, int to, Location from);
+void assemble_store(Assembler *code, int32_t row, int from);
+
+// An op of one operand, which is `b`, or of two.
+void assemble_simple(Assembler *code, Op op, int to, int a, Location b);
+
+// An op that multiplies and adds, whose result takes the place of `addend`, or else of the factor `a`. At
+// most one operand is in memory.
+void assemble_onto_addend(Assembler *code, Op op, int a, Location b, int addend);
+void assemble_onto_factor(Assembler *code, Op op, int a, Location b, Location addend);
+
+// An op that compares and chooses.
+void assemble_choice(Assembler *code, Op op, int to, int a, Location b, Location chosen, int otherwise);
