@@ -1,4 +1,4 @@
--- Saving PNG beside libdeflate, and loading it beside libpng.
+-- Saving PNG beside libdeflate.
 local F = require "frustum"
 local cases = require "bench.raster.cases"
 local measure = require "bench.measure"
@@ -7,8 +7,7 @@ local SCENES = { "wall textured", "city textured", "crowd textured 4x", "bunny l
 local OURS, THEIRS = os.tmpname(), os.tmpname()
 
 local libdeflate = measure.peer("libdeflate", "install libdeflate-dev")
-local libpng = measure.peer("libpng", "install libpng-dev")
-if not (libdeflate and libpng) then
+if not libdeflate then
   return
 end
 
@@ -30,7 +29,7 @@ local function time_saving(scene, image)
   end
   save()
   save_with_libdeflate()
-  assert(libpng.load(OURS, true) == pixels and libpng.load(THEIRS, true) == pixels)
+  assert(F.load_image(OURS):bytes() == pixels and F.load_image(THEIRS):bytes() == pixels)
   for _, threads in ipairs { 1, all_threads > 1 and all_threads or nil } do
     F.threads(threads)
     measure.compare {
@@ -51,37 +50,11 @@ local function time_saving(scene, image)
   }
 end
 
--- The file is libpng's, with the mix of filters that textures have.
-local function time_loading(scene, image)
-  libpng.save(THEIRS, image:bytes(), image:size())
-  measure.compare {
-    name = "load " .. scene,
-    ours = function()
-      F.load_image(THEIRS)
-    end,
-    peers = {
-      libpng = function()
-        libpng.load(THEIRS)
-      end,
-    },
-    check = function()
-      assert(F.load_image(THEIRS):bytes() == image:bytes())
-    end,
-  }
-end
-
 measure.heading "PNG files, 1920x1080"
 for _, scene in ipairs(SCENES) do
-  local saves, loads = measure.wanted("save " .. scene), measure.wanted("load " .. scene)
-  if saves or loads then
+  if measure.wanted("save " .. scene) then
     local frame = cases[scene].build()[1]
-    local image = frame.target:render(frame.pass):image():viewable { background = { 0, 0, 0 } }
-    if saves then
-      time_saving(scene, image)
-    end
-    if loads then
-      time_loading(scene, image)
-    end
+    time_saving(scene, frame.target:render(frame.pass):image():viewable { background = { 0, 0, 0 } })
   end
 end
 os.remove(OURS)

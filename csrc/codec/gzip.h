@@ -23,6 +23,3 @@ bool gunzip_more(Memory *memory, Gunzip *gunzip, Bytes file, void *to, size_t *s
 // Decompresses the whole file. It fails if that holds more than `limit` bytes, unless `prefix` asks for just
 // that many.
 bool gunzip_all(Memory *memory, Bytes file, size_t limit, bool prefix, Buffer *out);
-
-// The words for what isal_inflate returned.
-const char *inflate_problem(int status);

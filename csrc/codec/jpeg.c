@@ -20,7 +20,7 @@ typedef struct {
     struct jpeg_error_mgr errors;
     struct jpeg_progress_mgr progress;
     struct jpeg_destination_mgr destination;
-    JpegArena arena;
+    CodecArena arena;
     jmp_buf escape;
     Memory *report;
 } JpegCall;

@@ -3,7 +3,6 @@
 #include <jerror.h>
 #include <string.h>
 
-#define JPEG_ALIGNMENT 64 // libjpeg-turbo's vectors need the starts and the lengths of rows aligned
 #define MAX_MCU_SIDE 32
 
 #define TABLES_SIZE ((size_t)1 << 18)
@@ -15,19 +14,16 @@ struct jvirt_barray_control {
 };
 
 size_t jpeg_arena_size(size_t width, size_t height, size_t components, bool holds_coefficients) {
-    size_t row = round_up(width + MAX_MCU_SIDE, JPEG_ALIGNMENT) + JPEG_ALIGNMENT;
+    size_t row = round_up(width + MAX_MCU_SIDE, ALIGNMENT) + ALIGNMENT;
     size_t coefficients = holds_coefficients ? row * (height + MAX_MCU_SIDE) * sizeof(JCOEF) : 0;
     return TABLES_SIZE + components * (BUFFERED_ROWS * row + coefficients);
 }
 
 static void *take(j_common_ptr jpeg, int pool, size_t size) {
-    JpegArena *arena = jpeg->client_data;
-    size_t padding = -(uintptr_t)arena->next % JPEG_ALIGNMENT;
-    size = round_up(size, JPEG_ALIGNMENT);
-    if (padding + size > (size_t)(arena->end - arena->next))
+    void *block = arena_take(jpeg->client_data, size);
+    if (!block)
         ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, pool);
-    arena->next += padding + size;
-    return arena->next - size;
+    return block;
 }
 
 static void **take_rows(j_common_ptr jpeg, int pool, size_t row_size, size_t count) {
@@ -60,7 +56,7 @@ static JBLOCKARRAY access_virtual_blocks(j_common_ptr jpeg, jvirt_barray_ptr arr
     return array->rows + first;
 }
 
-void jpeg_use_arena(j_common_ptr jpeg, JpegArena *arena) {
+void jpeg_use_arena(j_common_ptr jpeg, CodecArena *arena) {
     jpeg->client_data = arena;
     jpeg->mem->alloc_small = jpeg->mem->alloc_large = take;
     jpeg->mem->alloc_sarray = take_samples;

@@ -1,298 +1,141 @@
-// Reads PNG of every color type and depth, a band of rows at a time.
+// Reads PNG through libpng. All its memory comes from an arena, so its structs need no destroying.
+#include "codec/arena.h"
 #include "codec/gzip.h"
-#include "codec/png.h"
+#include "codec/picture.h"
 
-// Large enough to hide the cost of a call to ISA-L, and small enough for the cache. The longest row fits.
-#define BAND_SIZE ((size_t)1 << 18)
+#include <png.h>
+#include <string.h>
 
-#define OPAQUE_ALPHA 0xFF000000U
+#define HEADER_MEMORY ((size_t)1 << 14)   // libpng's structs and a palette
+#define INFLATER_MEMORY ((size_t)1 << 17) // zlib's window, and a piece of the file
+#define ROW_BUFFERS 3
 
 typedef struct {
     Decoding *decoding;
-    size_t offset; // of the next chunk
-    char name[5];  // of this one
-    const uint8_t *data;
-    size_t size;
-
-    int depth;
-    PngColorType type;
-    bool is_interlaced, has_key;
-    unsigned key[3];       // the color that is transparent
-    uint32_t palette[256]; // also for grays of up to 8 bits
+    size_t offset;
+    CodecArena arena;
 } PngReader;
 
-typedef struct {
-    struct inflate_state inflater;
-    uint8_t band[BAND_SIZE + ROW_MARGIN];
-    uint32_t words[MAX_IMAGE_SIZE / 2]; // a row of a pass, before it is spread out
-    uint8_t rows[];                     // two
-} PngScratch;
-
-// The pixels that one pass of Adam7 holds.
-typedef struct {
-    uint32_t x, y, step_x, step_y;
-} PngPass;
-
-static uint32_t big_endian_at(const uint8_t *bytes) {
-    uint32_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return __builtin_bswap32(word);
+static png_voidp allocate(png_structp png, png_alloc_size_t size) {
+    PngReader *reader = png_get_mem_ptr(png);
+    return arena_take(&reader->arena, size);
 }
 
-static unsigned sample_at(const uint8_t *row, size_t index, int depth) {
-    if (depth == 16)
-        return (unsigned)row[2 * index] << 8 | row[2 * index + 1];
-    size_t bit = index * (size_t)depth;
-    return row[bit / 8] >> (8 - depth - (int)(bit % 8)) & ((1U << depth) - 1);
+static void keep(png_structp png, png_voidp block) {
+    (void)png, (void)block;
 }
 
-static size_t pixel_bits(const PngReader *png) {
-    return (size_t)png->depth * png_channels(png->type);
+static void stop(png_structp png, png_const_charp message) {
+    PngReader *reader = png_get_mem_ptr(png);
+    fail(&reader->decoding->report, "%s", message);
+    png_longjmp(png, 1);
 }
 
-static size_t row_size(const PngReader *png, size_t width) {
-    return divide_up(width * pixel_bits(png), 8);
+static void ignore(png_structp png, png_const_charp message) {
+    (void)png, (void)message;
 }
 
-static bool is_chunk(const PngReader *png, const char *name) {
-    return strcmp(png->name, name) == 0;
-}
-
-// A chunk that a reader may not skip starts with a capital.
-static bool is_critical(const PngReader *png) {
-    return png->name[0] <= 'Z';
-}
-
-static bool next_chunk(PngReader *png) {
-    Bytes file = png->decoding->file;
-    Memory *report = &png->decoding->report;
-    const uint8_t *start = (const uint8_t *)file.data + png->offset;
-    size_t left = file.size - png->offset;
-    if (left < CHUNK_FRAME_SIZE || big_endian_at(start) > left - CHUNK_FRAME_SIZE)
-        return fail(report, "the file is cut short at offset %zu", file.size);
-    png->size = big_endian_at(start);
-    png->data = start + 8;
-    for (int i = 0; i < 4; i++) {
-        png->name[i] = (char)start[4 + i];
-        if ((start[4 + i] | ' ') < 'a' || (start[4 + i] | ' ') > 'z')
-            return fail(report, "the file is damaged at offset %zu: no chunk starts there", png->offset);
+static void read_bytes(png_structp png, png_bytep to, size_t size) {
+    PngReader *reader = png_get_io_ptr(png);
+    Bytes file = reader->decoding->file;
+    if (size > file.size - reader->offset) {
+        fail(&reader->decoding->report, "the file is cut short at offset %zu", file.size);
+        png_longjmp(png, 1);
     }
-    if (is_critical(png) &&
-        crc32_gzip_refl(0, start + 4, png->size + 4) != big_endian_at(png->data + png->size))
-        return fail(report, "the %s chunk at offset %zu is damaged: wrong CRC", png->name, png->offset);
-    png->offset += CHUNK_FRAME_SIZE + png->size;
-    return true;
+    memcpy(to, file.data + reader->offset, size);
+    reader->offset += size;
 }
 
-static bool read_header(PngReader *png) {
-    Decoding *decoding = png->decoding;
-    if (memcmp(decoding->file.data, PNG_SIGNATURE, MIN(decoding->file.size, PNG_SIGNATURE_SIZE)) != 0)
-        return fail(&decoding->report, "the PNG signature is damaged, as by a transfer in text mode");
-    png->offset = MIN(decoding->file.size, PNG_SIGNATURE_SIZE);
-    if (!next_chunk(png))
+static bool has_one_channel(const Decoding *decoding) {
+    return decoding->format == FORMAT_R32F || decoding->format == FORMAT_R32U;
+}
+
+static bool plan_decoding(Decoding *decoding, png_structp png, png_infop info) {
+    decoding->width = png_get_image_width(png, info);
+    decoding->height = png_get_image_height(png, info);
+    size_t channels = png_get_channels(png, info), pixel_bits = png_get_bit_depth(png, info) * channels;
+    if (!check_picture_size(decoding, decoding->file.size * MAX_DEFLATE_RATIO * 8 / pixel_bits))
         return false;
-    if (!is_chunk(png, "IHDR") || png->size != 13)
-        return fail(&decoding->report, "the first chunk is %s, and not a PNG header", png->name);
-    const uint8_t *header = png->data;
-    decoding->width = big_endian_at(header);
-    decoding->height = big_endian_at(header + 4);
-    png->depth = header[8];
-    png->type = header[9];
-    png->is_interlaced = header[12];
-    // Each depth is a bit of its own.
-    static const uint8_t DEPTHS[] = {[PNG_GRAY] = 1 | 2 | 4 | 8 | 16,
-                                     [PNG_RGB] = 8 | 16,
-                                     [PNG_PALETTE] = 1 | 2 | 4 | 8,
-                                     [PNG_GRAY_ALPHA] = 8 | 16,
-                                     [PNG_RGBA] = 8 | 16};
-    if (header[9] >= COUNT_OF(DEPTHS) || __builtin_popcount(header[8]) != 1 ||
-        !(DEPTHS[header[9]] & header[8]))
-        return fail(&decoding->report, "IHDR has color type %d at depth %d, which PNG lacks", header[9],
-                    header[8]);
-    if (decoding->width == 0 || decoding->height == 0 || header[10] != 0 || header[11] != 0 || header[12] > 1)
-        return fail(&decoding->report, "IHDR has a size of 0, or an unknown method");
+    if (channels >= 3 && has_one_channel(decoding))
+        return fail(&decoding->report,
+                    "it has colors, which one channel cannot hold: load it as \"rgba32f\"");
+    size_t longest_row = 8 * ((size_t)decoding->width + 32);
+    decoding->scratch_size = HEADER_MEMORY + INFLATER_MEMORY + ROW_BUFFERS * longest_row;
     return true;
 }
 
-static void read_transparency(PngReader *png) {
-    if (png->type == PNG_PALETTE) {
-        for (size_t i = 0; i < MIN(png->size, COUNT_OF(png->palette)); i++)
-            png->palette[i] = (png->palette[i] & ~OPAQUE_ALPHA) | (uint32_t)png->data[i] << 24;
-    } else if ((png->type == PNG_GRAY || png->type == PNG_RGB) && png->size == 2 * png_channels(png->type)) {
-        png->has_key = true;
-        for (size_t c = 0; c < 3; c++)
-            png->key[c] = sample_at(png->data, png->type == PNG_GRAY ? 0 : c, 16) & ((1U << png->depth) - 1);
-        if (png->type == PNG_GRAY && png->depth <= 8)
-            png->palette[png->key[0]] &= ~OPAQUE_ALPHA;
-    }
+static double sample_at(const png_byte *row, size_t index, int depth) {
+    return depth == 16 ? row[2 * index] << 8 | row[2 * index + 1] : row[index];
 }
 
-// Stops at the first IDAT.
-static bool read_palette(PngReader *png) {
-    uint32_t gray_step = png->type == PNG_GRAY ? 0x010101 * (255 / ((1U << png->depth) - 1)) : 0;
-    for (uint32_t i = 0; i < COUNT_OF(png->palette); i++)
-        png->palette[i] = OPAQUE_ALPHA | i * gray_step;
-    bool lacks_palette = png->type == PNG_PALETTE;
-    while (next_chunk(png)) {
-        if (is_chunk(png, "IDAT"))
-            return !lacks_palette || fail(&png->decoding->report, "the PLTE chunk is missing");
-        if (is_chunk(png, "tRNS")) {
-            read_transparency(png);
-        } else if (is_chunk(png, "PLTE")) {
-            for (size_t i = 0; lacks_palette && i < MIN(png->size / 3, COUNT_OF(png->palette)); i++)
-                memcpy(&png->palette[i], png->data + 3 * i, 3);
-            lacks_palette = false;
-        } else if (is_critical(png)) {
-            return fail(&png->decoding->report, "a chunk %s stands where the pixels should", png->name);
+// In place and backwards, as no pixel of the file is larger than one of the image.
+static void widen_row(const Decoding *decoding, int y, size_t channels, int depth) {
+    const png_byte *row = (const png_byte *)image_pixel(decoding->image, 0, y);
+    bool holds_colors = decoding->scale == 0 && !has_one_channel(decoding);
+    double divisor = holds_colors ? (1 << depth) - 1 : decoding->scale > 0 ? decoding->scale : 1;
+    for (size_t x = decoding->width; x-- > 0;) {
+        double values[4] = {0};
+        for (size_t c = 0; c < channels; c++) {
+            values[c] = sample_at(row, x * channels + c, depth) / divisor;
+            values[c] = holds_colors && c < 3 ? srgb_to_linear(values[c]) : values[c];
         }
-    }
-    return false;
-}
-
-static bool inflate_band(PngReader *png, PngScratch *scratch, size_t size) {
-    struct inflate_state *inflater = &scratch->inflater;
-    inflater->next_out = scratch->band;
-    inflater->avail_out = (uint32_t)size;
-    for (;;) {
-        int status = isal_inflate(inflater);
-        // The chunks' CRCs have vouched for the data, and browsers ignore the stream's own checksum too.
-        if (status != ISAL_DECOMP_OK && status != ISAL_INCORRECT_CHECKSUM)
-            return fail(&png->decoding->report, "bad IDAT data before offset %zu: %s", png->offset,
-                        inflate_problem(status));
-        if (inflater->avail_out == 0)
-            return true;
-        if (!next_chunk(png))
-            return false;
-        if (!is_chunk(png, "IDAT") || inflater->block_state == ISAL_BLOCK_FINISH)
-            return fail(&png->decoding->report, "the IDAT data ends before the last row");
-        inflater->next_in = (uint8_t *)png->data;
-        inflater->avail_in = (uint32_t)png->size;
+        color_encode(decoding->format, values, image_pixel(decoding->image, (int)x, y));
     }
 }
 
-// Gives what a full sample is.
-INLINE unsigned rgba_at(const PngReader *png, const uint8_t *row, size_t x, unsigned rgba[4]) {
-    size_t channels = png_channels(png->type);
-    if (channels == 1 && png->depth <= 8) {
-        uint32_t word = png->palette[sample_at(row, x, png->depth)];
-        for (int c = 0; c < 4; c++)
-            rgba[c] = word >> 8 * c & 255;
-        return 255;
-    }
-    unsigned full = (1U << png->depth) - 1;
-    for (size_t c = 0; c < 3; c++)
-        rgba[c] = sample_at(row, x * channels + (channels < 3 ? 0 : c), png->depth);
-    bool is_key = png->has_key && memcmp(rgba, png->key, sizeof png->key) == 0;
-    rgba[3] = channels % 2 == 0 ? sample_at(row, (x + 1) * channels - 1, png->depth) : is_key ? 0 : full;
-    return full;
-}
-
-static void convert_to_bytes(const PngReader *png, const uint8_t *row, size_t width, uint32_t *words) {
-    if (png->depth == 8 && png->type == PNG_RGBA) {
-        memcpy(words, row, 4 * width);
-    } else if (png->depth == 8 && png->type == PNG_RGB && !png->has_key) {
-        for (size_t x = 0; x < width; x++) {
-            uint32_t word = 0;
-            memcpy(&word, row + 3 * x, sizeof word);
-            words[x] = word | OPAQUE_ALPHA;
-        }
-    } else if (png->depth == 8 && png_channels(png->type) == 1) {
-        for (size_t x = 0; x < width; x++)
-            words[x] = png->palette[row[x]];
+static void read_pixels(const Decoding *decoding, png_structp png, png_infop info) {
+    if (has_one_channel(decoding)) { // a palette's indices are kept, as masks have their labels there
+        png_set_packing(png);
+        png_set_strip_alpha(png);
     } else {
-        for (size_t x = 0; x < width; x++) {
-            unsigned rgba[4], full = rgba_at(png, row, x, rgba);
-            words[x] = 0;
-            for (int c = 0; c < 4; c++)
-                words[x] |= (full == 255 ? rgba[c] : (rgba[c] + 128) / 257) << 8 * c;
-        }
+        png_set_expand(png);
+        png_set_gray_to_rgb(png);
+        png_set_add_alpha(png, 0xFFFF, PNG_FILLER_AFTER);
     }
+    if (format_is_bytes(decoding->format))
+        png_set_scale_16(png);
+    int passes = png_set_interlace_handling(png), height = decoding->image->height;
+    png_read_update_info(png, info);
+    for (int pass = 0; pass < passes; pass++) {
+        for (int y = 0; y < height; y++)
+            png_read_row(png, (png_bytep)image_pixel(decoding->image, 0, y), NULL);
+    }
+    png_read_end(png, NULL);
+    for (int y = 0; y < height && !format_is_bytes(decoding->format); y++)
+        widen_row(decoding, y, png_get_channels(png, info), png_get_bit_depth(png, info));
 }
 
-static void convert_to_numbers(const PngReader *png, const uint8_t *row, size_t x, uint32_t *words) {
-    double scale = png->decoding->scale, values[4] = {0};
-    if (png->decoding->format == FORMAT_RGBA32F) {
-        unsigned rgba[4], full = rgba_at(png, row, x, rgba);
-        for (int c = 0; c < 4; c++) {
-            values[c] = rgba[c] / (scale > 0 ? scale : full);
-            values[c] = scale > 0 || c == 3 ? values[c] : srgb_to_linear(values[c]);
-        }
-    } else {
-        values[0] = sample_at(row, x * png_channels(png->type), png->depth) / (scale > 0 ? scale : 1);
-    }
-    color_encode(png->decoding->format, values, words);
-}
-
-static void store_row(const PngReader *png, PngScratch *scratch, const uint8_t *row, size_t width,
-                      PngPass pass, uint32_t y) {
-    Image *image = png->decoding->image;
-    uint32_t *first = image_pixel(image, (int)pass.x, (int)y);
-    if (!format_is_bytes(image->format)) {
-        for (size_t x = 0; x < width; x++)
-            convert_to_numbers(png, row, x, first + x * pass.step_x * (size_t)format_words(image->format));
-    } else if (pass.step_x == 1) {
-        convert_to_bytes(png, row, width, first);
-    } else {
-        convert_to_bytes(png, row, width, scratch->words);
-        for (size_t x = 0; x < width; x++)
-            first[x * pass.step_x] = scratch->words[x];
-    }
-}
-
-static bool read_pass(PngReader *png, PngScratch *scratch, PngPass pass) {
-    Decoding *decoding = png->decoding;
-    if (pass.x >= decoding->width)
-        return true;
-    size_t width = divide_up(decoding->width - pass.x, pass.step_x), size = row_size(png, width);
-    uint8_t *above = memset(scratch->rows, 0, 2 * (size + ROW_MARGIN)), *row = above + size + ROW_MARGIN;
-    for (uint32_t y = pass.y; y < decoding->height;) {
-        size_t rows = MIN(BAND_SIZE / (size + 1), divide_up(decoding->height - y, pass.step_y));
-        if (!inflate_band(png, scratch, rows * (size + 1)))
-            return false;
-        for (const uint8_t *filtered = scratch->band; rows-- > 0; filtered += size + 1, y += pass.step_y) {
-            if (filtered[0] > PNG_PAETH)
-                return fail(&decoding->report, "bad IDAT data: row %u has the unknown filter %d", y,
-                            filtered[0]);
-            png_unfilter(filtered[0], divide_up(pixel_bits(png), 8), filtered + 1, above, row, size);
-            store_row(png, scratch, row, width, pass, y);
-            uint8_t *spare = above;
-            above = row, row = spare;
-        }
-    }
+// Reads the pixels if there is an image for them, and else the header alone.
+static bool read_picture(PngReader *reader, png_structp png) {
+    png_infop info = png_create_info_struct(png);
+    png_set_read_fn(png, reader, read_bytes);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); // text and profiles can be bombs
+#ifdef PNG_IGNORE_ADLER32
+    png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); // the chunks' CRCs vouch for the same data
+#endif
+    png_read_info(png, info);
+    if (!reader->decoding->image)
+        return plan_decoding(reader->decoding, png, info);
+    read_pixels(reader->decoding, png, info);
     return true;
 }
 
-static bool decode_png(Decoding *decoding, void *memory) {
-    static const PngPass ADAM7[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
-                                    {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
-    PngReader png = {.decoding = decoding};
-    if (!read_header(&png) || !read_palette(&png))
+static bool run_libpng(PngReader *reader) {
+    png_structp png =
+        png_create_read_struct_2(PNG_LIBPNG_VER_STRING, NULL, stop, ignore, reader, allocate, keep);
+    if (!png)
+        return fail(&reader->decoding->report, "libpng is not the version that this module was built for");
+    if (setjmp(png_jmpbuf(png)))
         return false;
-    PngScratch *scratch = memory;
-    isal_inflate_init(&scratch->inflater);
-    scratch->inflater.crc_flag = ISAL_ZLIB;
-    scratch->inflater.next_in = (uint8_t *)png.data;
-    scratch->inflater.avail_in = (uint32_t)png.size;
-    for (size_t i = 0; i < (png.is_interlaced ? COUNT_OF(ADAM7) : 1); i++) {
-        if (!read_pass(&png, scratch, png.is_interlaced ? ADAM7[i] : (PngPass){0, 0, 1, 1}))
-            return false;
-    }
-    while (!is_chunk(&png, "IEND")) {
-        if (!next_chunk(&png))
-            return false;
-    }
-    return true;
+    return read_picture(reader, png);
+}
+
+static bool decode_png(Decoding *decoding, void *scratch) {
+    return run_libpng(&(PngReader){decoding, 0, {scratch, (char *)scratch + decoding->scratch_size}});
 }
 
 bool open_png(Decoding *decoding) {
-    PngReader png = {.decoding = decoding};
-    if (!read_header(&png) ||
-        !check_picture_size(decoding, decoding->file.size * MAX_DEFLATE_RATIO * 8 / pixel_bits(&png)))
-        return false;
-    if (png_channels(png.type) >= 3 && (decoding->format == FORMAT_R32F || decoding->format == FORMAT_R32U))
-        return fail(&decoding->report,
-                    "it has colors, which one channel cannot hold: load it as \"rgba32f\"");
-    decoding->scratch_size = sizeof(PngScratch) + 2 * (row_size(&png, decoding->width) + ROW_MARGIN);
+    char memory[HEADER_MEMORY];
     decoding->decode = decode_png;
-    return true;
+    return run_libpng(&(PngReader){decoding, 0, {memory, memory + sizeof memory}});
 }

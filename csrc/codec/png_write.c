@@ -1,8 +1,17 @@
 // Writes PNG in strips of rows. Each is compressed by itself into a chunk of its own, so threads can share
 // the work, and the bytes do not depend on how many there are.
-#include "codec/png.h"
+// ISA-L does the deflate and the checksums, which libpng can only get from zlib.
+#include "codec/picture.h"
 
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <math.h>
+#include <string.h>
+
+#define PNG_SIGNATURE "\x89PNG\r\n\x1A\n"
+#define PNG_SIGNATURE_SIZE 8
+#define CHUNK_FRAME_SIZE 12 // the length and the name before a chunk's data, and the CRC after it
+#define PNG_UP 2            // the filter that subtracts the row above
 
 #define STRIP_SIZE ((size_t)1 << 18) // before compression; the longest row fits
 #define ADLER_MODULUS 65521
@@ -11,6 +20,12 @@
 // Room for the signature and the chunks before the strips, and for those after them.
 #define HEAD_ROOM 64
 #define TAIL_ROOM 32
+
+// Rows are worked on in whole vectors, so each has this much room after it.
+typedef uint8_t RowBytes __attribute__((vector_size(16), aligned(1)));
+#define ROW_MARGIN sizeof(RowBytes)
+
+typedef enum { PNG_GRAY = 0, PNG_RGB = 2, PNG_RGBA = 6 } PngColorType;
 
 typedef struct {
     size_t size, chunk_size; // before and after compression
@@ -33,6 +48,10 @@ typedef struct {
     size_t chunk_room;
     PngWorker *workers;
 } PngWriter;
+
+static size_t png_channels(PngColorType type) {
+    return type == PNG_RGBA ? 4 : type == PNG_RGB ? 3 : 1;
+}
 
 static uint8_t *put_big_endian(uint8_t *to, uint32_t value) {
     memcpy(to, &(uint32_t){__builtin_bswap32(value)}, 4);

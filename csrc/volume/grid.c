@@ -3,9 +3,13 @@
 #include "base/parallel.h"
 #include "volume/clearance.h"
 
+#include <string.h>
+
 #define SMALLEST_BRICK_SHIFT 2
 #define MAX_BRICKS (1 << 19)
 #define VOXELS_PER_BRICK 40 // at least: a brick takes 16 bytes
+
+#define MISSING_MARK 3.4e38F
 
 // Pairs take twice the memory.
 #define MAX_PAIRED_VOXELS (1 << 28)
@@ -45,22 +49,33 @@ void grid_layout(Grid *grid, Layout *layout) {
     clearance_layout(&grid->bricks, layout);
 }
 
+static float *float_row(const Grid *grid, int row) {
+    return grid_row(grid, row % grid->size[1], row / grid->size[1]);
+}
+
 static void replace_unusable_floats(Grid *grid) {
+    int rows = grid->size[1] * grid->size[2];
     float low = INFINITY, high = -INFINITY;
-    for (int replacing = 0; replacing < 2; replacing++) {
-        for (int row = 0; row < grid->size[1] * grid->size[2]; row++) {
-            float *numbers = grid_row(grid, row % grid->size[1], row / grid->size[1]);
-            for (int x = 0; x < grid->size[0]; x++) {
-                if (replacing) {
-                    numbers[x] = CLAMP(numbers[x], low, high);
-                } else if (fabsf(numbers[x]) <= MAX_VOLUME_VALUE) {
-                    low = MIN(low, numbers[x]);
-                    high = MAX(high, numbers[x]);
-                }
+    for (int row = 0; row < rows; row++) {
+        const float *numbers = float_row(grid, row);
+        for (int x = 0; x < grid->size[0]; x++) {
+            if (fabsf(numbers[x]) < MISSING_MARK) {
+                low = MIN(low, numbers[x]);
+                high = MAX(high, numbers[x]);
             }
         }
-        if (low > high)
-            low = high = 0;
+    }
+    if (low > high)
+        low = high = 0;
+    float for_nan = grid->slope < 0 ? high : low;
+    if (!isnan(grid->nan_value) && grid->slope != 0)
+        for_nan = (float)((grid->nan_value - grid->intercept) / grid->slope);
+    for (int row = 0; row < rows; row++) {
+        float *numbers = float_row(grid, row);
+        for (int x = 0; x < grid->size[0]; x++) {
+            grid->nan_count += isnan(numbers[x]) != 0;
+            numbers[x] = isnan(numbers[x]) ? for_nan : CLAMP(numbers[x], low, high);
+        }
     }
 }
 
@@ -90,12 +105,13 @@ static void measure(Grid *grid) {
     }
 }
 
-void grid_finish(Grid *grid) {
+bool grid_finish(Grid *grid) {
     measure(grid);
     if (grid->low < -MAX_VOLUME_VALUE || grid->high > MAX_VOLUME_VALUE) {
         replace_unusable_floats(grid);
         measure(grid);
     }
+    bool are_usable = MAX(-grid->low, grid->high) <= MAX_VOLUME_VALUE;
     if (grid->is_paired)
         parallel_for((size_t)grid->size[2], workers_for(grid), pair_task, grid);
 
@@ -110,6 +126,7 @@ void grid_finish(Grid *grid) {
     double a = grid->low * grid->slope + grid->intercept, b = grid->high * grid->slope + grid->intercept;
     grid->low = MIN(a, b);
     grid->high = MAX(a, b);
+    return are_usable && MAX(-grid->low, grid->high) <= MAX_VOLUME_VALUE;
 }
 
 double grid_get(const Grid *grid, int x, int y, int z) {
@@ -117,6 +134,46 @@ double grid_get(const Grid *grid, int x, int y, int z) {
     const char *row = grid_row(grid, y, z);
     numbers_load(&number, row + (size_t)x * grid->stride[0] * number_size(grid->type), grid->type, 1);
     return number * grid->slope + grid->intercept;
+}
+
+// False if that would make more than `most`.
+static bool insert_once(double value, double *sorted, size_t *count, size_t most) {
+    size_t place = 0;
+    for (size_t end = *count; place < end;) {
+        size_t middle = (place + end) / 2;
+        if (sorted[middle] < value)
+            place = middle + 1;
+        else
+            end = middle;
+    }
+    if (place < *count && sorted[place] == value)
+        return true;
+    if (*count == most)
+        return false;
+    memmove(sorted + place + 1, sorted + place, (*count - place) * sizeof *sorted);
+    sorted[place] = value;
+    ++*count;
+    return true;
+}
+
+size_t grid_distinct_values(const Grid *grid, double *values, size_t most) {
+    enum { BATCH = 256 };
+    size_t count = 0, size = number_size(grid->type), step = grid->is_paired ? 2 : 1;
+    size_t row_length = (size_t)grid->size[0] * step;
+    double numbers[BATCH], previous = NAN;
+    for (int row = 0; row < grid->size[1] * grid->size[2]; row++) {
+        const char *start = grid_row(grid, row % grid->size[1], row / grid->size[1]);
+        for (size_t first = 0; first < row_length; first += BATCH) {
+            size_t length = MIN(row_length - first, BATCH);
+            numbers_load(numbers, start + first * size, grid->type, length);
+            for (size_t i = 0; i < length; previous = numbers[i], i += step) {
+                if (numbers[i] != previous &&
+                    !insert_once(numbers[i] * grid->slope + grid->intercept, values, &count, most))
+                    return 0;
+            }
+        }
+    }
+    return count;
 }
 
 void grid_copy_numbers(const Grid *grid, char *to) {

@@ -32,7 +32,9 @@ typedef struct {
     Vec3 spacing;
     double slope, intercept; // a voxel's value is its stored number * slope + intercept
     double low, high;        // of the values
-    size_t stride[3];        // in numbers, and 0 along a side that is one voxel long
+    double nan_value;        // what NaN becomes, or NaN for the lowest value
+    size_t nan_count;
+    size_t stride[3]; // in numbers, and 0 along a side that is one voxel long
     // Each voxel is followed by a copy of the next in y, so that one load gets a square of them.
     bool is_paired;
     void *voxels;
@@ -48,8 +50,9 @@ static inline void *grid_row(const Grid *grid, int y, int z) {
     return (char *)grid->voxels + voxel * number_size(grid->type);
 }
 
-// Finds the ranges. Of floats, NaN and -inf become the lowest finite number, and +inf the highest.
-void grid_finish(Grid *grid);
+// Finds the ranges. Infinities become the lowest and the highest finite number, and so do the largest floats,
+// which some programs write for missing data. False if a value is beyond MAX_VOLUME_VALUE.
+bool grid_finish(Grid *grid);
 
 // The far corner of the box that the grid fills. The near corner is the origin.
 static inline Vec3 grid_extent(const Grid *grid) {
@@ -67,6 +70,9 @@ static inline size_t grid_voxel_count(const Grid *grid) {
 
 // The value of one voxel.
 double grid_get(const Grid *grid, int x, int y, int z);
+
+// Writes the different values in ascending order, and gives their count, or 0 if there are more than `most`.
+size_t grid_distinct_values(const Grid *grid, double *values, size_t most);
 
 // Writes the stored numbers side by side, with x varying fastest.
 void grid_copy_numbers(const Grid *grid, char *to);

@@ -200,7 +200,7 @@ describe("image files", function()
   it("name a format that is not read, and a converter", function()
     assert_refused("GIF: convert it with ImageMagick", "GIF89a")
     assert_refused("KTX: convert it", "\171KTX 20\187")
-    assert_refused("text mode", (files.png(1, 2, 3, 4):gsub("\r\n", "\n", 1)))
+    assert_refused("ASCII conversion", (files.png(1, 2, 3, 4):gsub("\r\n", "\n", 1)))
   end)
 
   it("hold the numbers themselves as .npy", function()
@@ -306,28 +306,6 @@ describe("image files", function()
     F.threads(3)
     assert.is_true(png == image:encode "png")
     assert.is_true(image:bytes() == F.load_image(folder:write("a.png", png)):bytes())
-  end)
-
-  it("are read through each of PNG's filters", function()
-    math.randomseed(2)
-    for type, size in pairs { [0] = 1, [4] = 2, [2] = 3, [6] = 4 } do
-      local rows, plain, filtered = { [0] = {} }, {}, {}
-      for y = 1, 20 do
-        rows[y] = {}
-        for i = 1, 40 * size do -- close values make ties
-          rows[y][i] = math.random(0, y % 2 == 0 and y > 10 and 255 or 6)
-        end
-        plain[y] = pictures.filter_row(0, size, rows[y], rows[y - 1])
-        filtered[y] = pictures.filter_row(math.min(y % 8, 4), size, rows[y], rows[y - 1])
-      end
-      local function read(lines, chunk_size)
-        local data = table.concat(lines)
-        return levels_of(
-          pictures.png { type = type, depth = 8, width = 40, height = 20, rows = data, chunk_size = chunk_size }
-        )
-      end
-      assert.same(read(plain), read(filtered, type + 1))
-    end
   end)
 
   it("are read from progressive JPEG", function()

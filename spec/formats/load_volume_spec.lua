@@ -1,43 +1,10 @@
 local F = require "frustum"
 local files = require "spec.support.files"
+local scans = require "spec.support.scans"
 require "frustum.busted"
 
-local CODES = { u8 = 2, i16 = 4, i32 = 8, f32 = 16, f64 = 64, i8 = 256, u16 = 512, u32 = 768 }
-local VALUES = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 110 }
-
--- A 3 x 2 x 2 file. `fields` maps an offset in the header to { type, number, ... }.
-local function nifti(fields, type, pack, values)
-  type, pack = type or "i16", pack or files.pack
-  local header = ("\0"):rep(344) .. "n+1\0\0\0\0\0"
-  local usual = {
-    [0] = { "i32", 348 },
-    [40] = { "i16", 3, 3, 2, 2, 1, 1, 1, 1 },
-    [70] = { "i16", CODES[type], tonumber(type:sub(2)) },
-    [76] = { "f32", 1, 2, 3, 0.5 },
-    [108] = { "f32", 352 },
-  }
-  local unpack = table.unpack or unpack
-  for _, list in ipairs { usual, fields or {} } do
-    for offset, field in pairs(list) do
-      local bytes = pack(unpack(field))
-      header = header:sub(1, offset) .. bytes .. header:sub(offset + #bytes + 1)
-    end
-  end
-  return header .. pack(type, unpack(values or VALUES))
-end
-
-local function voxels(draw)
-  local list = {}
-  for i = 0, 11 do
-    list[i + 1] = draw.volume:sample((i % 3 + 0.5) / 3, math.floor(i / 3) % 2, math.floor(i / 6))
-  end
-  return list
-end
-
--- Where the center of voxel (2, 1, 1) is drawn.
-local function last_voxel(draw)
-  return draw.model:transform_point(F.vec3(2.5, 1.5, 1.5) * draw.volume:spacing())
-end
+local CODES, VALUES = scans.CODES, scans.VALUES
+local nifti, voxels, last_voxel = scans.nifti, scans.voxels, scans.position
 
 describe("load_volume", function()
   local folder = files.folder_for_block()
@@ -47,9 +14,7 @@ describe("load_volume", function()
   end
 
   local function gzip(contents)
-    folder:write("plain", contents)
-    folder:shell "gzip -f plain"
-    return folder:read "plain.gz"
+    return scans.gzip(folder, contents)
   end
 
   local function refuses(cause, contents, options)
@@ -93,6 +58,7 @@ describe("load_volume", function()
     bytes = bytes:sub(1, 352) .. ("x"):rep(16) .. ("\9"):rep(12) .. bytes:sub(353)
     assert.same({ 9, 9 }, { load(bytes).volume:range() })
     assert.is_close(VALUES, voxels(load(gzip(bytes), { frame = 2 })))
+    assert.same({ 2, 1 }, { load(bytes).frames, load(nifti()).frames })
     refuses("frame 3", bytes, { frame = 3 })
   end)
 
@@ -122,7 +88,13 @@ describe("load_volume", function()
     refuses("cut short", gzip(nifti()):sub(1, -12))
     refuses("over the limit", nifti { [40] = { "i16", 3, 32767, 32767, 32767 } })
     refuses("A raw file needs size and type", ("x"):rep(400))
-    refuses("NIfTI-2", nifti { [0] = { "i32", 540 } })
+    refuses("its header has 540 bytes", nifti { [0] = { "i32", 540 } })
+    refuses("text mode", (scans.nifti2():gsub("\r\n", "\n", 1)))
+    refuses("over the limit", scans.nifti2 { [16] = { "i64", 3, 2 ^ 40, 1, 1 } })
+    refuses("CIFTI", scans.nifti2 { [504] = { "i32", 3001 } })
+    refuses("limit of 1e37", nifti({}, "f32", nil, { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 2e37 }))
+    local packed = gzip(nifti())
+    refuses("wrong checksum", packed:sub(1, -9) .. "abcd" .. packed:sub(-4))
     refuses("magic", nifti { [344] = { "i32", 0 } })
     refuses("dim[0]", nifti { [40] = { "i16", 8 } })
     refuses("dim[2]", nifti { [44] = { "i16", -2 } })
@@ -132,6 +104,78 @@ describe("load_volume", function()
     refuses("scl_slope", nifti { [112] = { "f32", 1e37 } })
     refuses("orientation", nifti { [254] = { "i16", 1 } })
     assert.matches("missing.nii", select(2, F.load_volume(folder.path .. "/missing.nii")), 1, true)
+  end)
+
+  it("reads NIfTI-2, with its orientation in doubles", function()
+    for _, pack in ipairs { files.pack, files.pack_big_endian } do
+      local fields = { [176] = { "f64", 2, 1 }, [344] = { "i32", 0, 1 } }
+      fields[400] = { "f64", -2, 0, 0, 1e9 + 0.25, 0, 0, 0.5, -7, 0, 3, 1, 5 }
+      local draw = load(gzip(scans.nifti2(fields, pack)))
+      assert.same({ 1, 221 }, { draw.volume:range() })
+      assert.is_close({ 1e9 - 3.75, -6.5, 9 }, last_voxel(draw), 1e-6)
+    end
+    assert.same(VALUES, voxels(load(scans.nifti2())))
+  end)
+
+  it("opens a pair by either file, in either case and gzipped or not", function()
+    local bytes = nifti { [108] = { "f32", 0 }, [344] = "ni1" }
+    local header, data = bytes:sub(1, 348), bytes:sub(353)
+    for _, pair in ipairs {
+      { "a.hdr", header, "a.img", data },
+      { "B.HDR", header, "B.IMG", data },
+      { "c.1.hdr", header, "c.1.img.gz", gzip(data) },
+      { "d.hdr.gz", gzip(header), "d.img.gz", gzip(data) },
+    } do
+      for _, path in ipairs { folder:write(pair[1], pair[2]), folder:write(pair[3], pair[4]) } do
+        assert.same(VALUES, voxels(assert(F.load_volume(path))))
+      end
+    end
+    assert.matches("no .hdr file lies beside it", select(2, F.load_volume(folder:write("e.img", data))))
+    assert.matches("its voxels, in f.img: No such", select(2, F.load_volume(folder:write("f.hdr", header))))
+    folder:write("f.img", "\31\139\8" .. data:sub(4))
+    assert.equal(8, assert(F.load_volume(folder.path .. "/f.hdr")).volume:get(1, 0, 0) % 256)
+  end)
+
+  it("reads Analyze with x flipped, around its origin or else its middle", function()
+    local function load_pair(fields, pack)
+      local header, data = scans.analyze(fields, pack)
+      folder:write("old.hdr", header)
+      return assert(F.load_volume(folder:write("old.img", data)))
+    end
+    assert.same(VALUES, voxels(load_pair({}, files.pack_big_endian)))
+    assert.is_close({ -2, 1.5, 0.25 }, last_voxel(load_pair()))
+    assert.is_close({ -4, 0, 0.5 }, last_voxel(load_pair { [253] = { "i16", 1, 2, 1 } }))
+    assert.same({ 0, 55 }, { load_pair({ [112] = { "f32", 0.5 } }).volume:range() })
+    local matrix = files.pack("f64", 2, 0, 0, 0, 0, 3, 0, 0, 0, 0, 4, 0, 10, 20, 30, 1)
+    folder:write("old.mat", files.pack("i32", 0, 4, 4, 0, 4) .. "mat\0" .. matrix)
+    assert.is_close({ 16, 26, 38 }, last_voxel(load_pair()))
+  end)
+
+  it("reads a large scan piece by piece", function()
+    local data = F.array("u16", 70 * 90 * 50)
+    for i = 1, #data, 997 do
+      data[i] = i % 65536
+    end
+    local dim = { [40] = { "i16", 3, 70, 90, 50 } }
+    local swapped = F.array("u16", data:bytes(), { big_endian = true }):bytes()
+    for pack, bytes in pairs { [files.pack] = data:bytes(), [files.pack_big_endian] = swapped } do
+      local contents = nifti(dim, "u16", pack):sub(1, 352) .. bytes
+      assert.is_true(data:bytes() == load(contents .. "more").volume:bytes())
+      assert.is_true(
+        data:bytes() == load(gzip(contents:sub(1, 999)) .. gzip(contents:sub(1000))).volume:bytes()
+      )
+    end
+  end)
+
+  it("names a format that it does not read, and a converter", function()
+    refuses(
+      "DICOM, which is not read: convert it to NIfTI with dcm2niix",
+      ("\0"):rep(128) .. "DICM" .. ("\0"):rep(400)
+    )
+    refuses("DICOM", nifti { [128] = "DICM" })
+    refuses("MetaImage", "ObjectType = Image\n")
+    assert.matches("DICOM.*dcm2niix", select(2, F.load_volume(folder:write("old.dcm", "\8\0\5\0"))))
+    assert.matches("DICOM.*dcm2niix", select(2, F.load_volume(folder.path)))
   end)
 
   it("reads raw files", function()

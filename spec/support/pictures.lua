@@ -41,37 +41,14 @@ local function zlib(data)
     .. files.pack_big_endian("u16", high, low)
 end
 
-local function paeth(a, b, c)
-  local p = a + b - c
-  local pa, pb, pc = math.abs(p - a), math.abs(p - b), math.abs(p - c)
-  return pa <= pb and pa <= pc and a or pb <= pc and b or c
-end
-
--- The filter's number and the filtered bytes, for pixels of `size` bytes.
-function pictures.filter_row(filter, size, row, above)
-  local bytes = { string.char(filter) }
-  for i, value in ipairs(row) do
-    local a, b, c = row[i - size] or 0, above[i] or 0, above[i - size] or 0
-    local guesses = { [0] = 0, a, b, math.floor((a + b) / 2), paeth(a, b, c) }
-    bytes[i + 1] = string.char((value - guesses[filter]) % 256)
-  end
-  return table.concat(bytes)
-end
-
--- `rows` is the filtered data, `chunk_size` how much of it goes into one chunk, and `chunks` go before it.
+-- `rows` is the filtered data, and `chunks` go before it.
 function pictures.png(options)
   local header = files.pack_big_endian("u32", options.width or 2, options.height or 1)
     .. string.char(options.depth, options.type, 0, 0, options.interlaced and 1 or 0)
-  local data = zlib(options.rows):gsub(
-    options.chunk_size and (".?"):rep(options.chunk_size) or ".+",
-    function(part)
-      return pictures.chunk("IDAT", part)
-    end
-  )
   return "\137PNG\r\n\26\n"
     .. pictures.chunk("IHDR", header)
     .. (options.chunks or "")
-    .. data
+    .. pictures.chunk("IDAT", zlib(options.rows))
     .. pictures.chunk("IEND", "")
 end
 

@@ -1,14 +1,30 @@
 local F = require "frustum"
 local Source = require "frustum.formats.source"
 local codec = require "frustum.codec"
-local nifti = require "frustum.formats.nifti"
+local default_transfer = require "frustum.formats.scans.default_transfer"
+local nifti = require "frustum.formats.scans.nifti"
+local nrrd = require "frustum.formats.scans.nrrd"
 local options = require "frustum.options"
+local survey = require "frustum.formats.scans.survey"
+local voxels = require "frustum.formats.scans.voxels"
 
-local MAX_SIDE, MAX_VOXELS, MAX_BYTES = 65536, 2 ^ 30, 2 ^ 33
-local PROBES = 4096
+local MAX_SIDE = 65536
+local DICOM_START = "^" .. ("."):rep(128) .. "DICM"
 
--- The type of volume that holds each type of number.
-local HELD_AS = { u8 = "u8", i8 = "i16", u16 = "u16", i16 = "i16" }
+-- Formats that are not read: a name, a converter, and the first bytes or endings that tell them.
+local OTHER_FORMATS = {
+  { "DICOM", "dcm2niix", start = DICOM_START, endings = " dcm dicom ima " },
+  { "MetaImage", "c3d", start = "^ObjectType", endings = " mha mhd " },
+  { "MINC", "mnc2nii", start = "^CDF", endings = " mnc " },
+  { "FreeSurfer's MGH", "mri_convert", endings = " mgh mgz " },
+  { "AFNI", "3dAFNItoNIFTI", endings = " head brik " },
+  { "PAR/REC", "dcm2niix", endings = " par rec " },
+  { "VTK", "3D Slicer", start = "^# vtk", endings = " vtk vti " },
+  { "TIFF", "3D Slicer", start = "^II%*", endings = " tif tiff " },
+}
+
+-- What turns each space's coordinates into those of RAS, and back.
+local FLIPS = { RAS = { 1, 1, 1 }, LAS = { -1, 1, 1 }, LPS = { -1, -1, 1 } }
 
 ---@param expected string
 ---@param kind frustum.options.Kind
@@ -22,7 +38,11 @@ local function three_of(expected, kind)
   end)
 end
 
-local NIFTI_KINDS = { frame = options.integer(1, 2 ^ 31), allow_outside = options.boolean }
+local SCAN_KINDS = {
+  frame = options.integer(1, 2 ^ 31),
+  allow_outside = options.boolean,
+  space = options.choice("RAS", "LPS"),
+}
 local RAW_KINDS = {
   size = options.required(three_of("3 integers from 1 to 65536", options.integer(1, MAX_SIDE))),
   type = options.required(options.choice("u8", "i8", "u16", "i16", "u32", "i32", "f32", "f64")),
@@ -31,75 +51,92 @@ local RAW_KINDS = {
   big_endian = options.boolean,
 }
 
----@param bytes string
----@return boolean
-local function is_gzip(bytes)
-  return bytes:sub(1, 3) == "\31\139\8"
-end
-
 ---@param source frustum.formats.Source
----@param layout frustum.formats.VoxelLayout
----@return integer voxels, number bytes of one frame
-local function measure(source, layout)
-  local voxels = 1.0 * layout.size[1] * layout.size[2] * layout.size[3]
-  source:check(
-    voxels <= MAX_VOXELS,
-    ("its size, %d x %d x %d, is over the limit of 2^30 voxels"):format(options.unpack(layout.size))
-  )
-  return math.floor(voxels), voxels * tonumber(layout.type:sub(2)) / 8
-end
-
----@param source frustum.formats.Source
----@param bytes string
----@param frame integer
----@return frustum.formats.VoxelLayout, string
-local function open_nifti(source, bytes, frame)
-  local header = is_gzip(bytes) and source:check(codec.gunzip(bytes, nifti.HEADER_SIZE, true)) or bytes
-  local layout = nifti.read_header(source, header)
-  source:check(
-    frame <= layout.frames,
-    ("frame %d was asked for, and it has %.0f"):format(frame, layout.frames)
-  )
-  if layout.is_pair then
-    local name = source.path:gsub("%.hdr(%.?g?z?)$", ".img%1"):gsub("%.HDR$", ".IMG")
-    source:check(name ~= source.path, "it is the header of a pair, so its name must end in .hdr")
-    local found, problem = source:find(name:sub(#source.folder + 1))
-    if found then
-      found, problem = source:read(found)
+---@param start string
+local function refuse_unknown(source, start)
+  local ending = " " .. (source.path:lower():gsub("%.gz$", ""):match "%.(%w+)$" or "") .. " "
+  for _, format in ipairs(OTHER_FORMATS) do
+    if format.start and start:find(format.start) or format.endings:find(ending, 1, true) then
+      source:refuse(("it is %s, which is not read: convert it to NIfTI with %s"):format(format[1], format[2]))
     end
-    bytes = source:check(found, ("its voxels, in %s: %s"):format(name, tostring(problem)))
+  end
+  source:check(#start >= 4, ("truncated at offset %d: it has no header"):format(#start))
+  source:refuse(
+    (ending == " img " and "no .hdr file lies beside it" or "not NIfTI, Analyze or NRRD")
+      .. ". A raw file needs size and type"
+  )
+end
+
+---The other file of a pair, in either case and gzipped or not.
+---@param source frustum.formats.Source
+---@param stem string
+---@param ending string
+---@return string?, string? problem
+local function read_partner(source, stem, ending)
+  local first_problem
+  for _, tail in ipairs { ending, ending .. ".gz", ending:upper(), ending:upper() .. ".GZ" } do
+    local path, problem = source:find(stem .. tail)
+    if path then
+      return source:read(path)
+    end
+    first_problem = first_problem or problem
+  end
+  return nil, first_problem
+end
+
+---@param source frustum.formats.Source
+---@param bytes string
+---@return frustum.formats.VoxelLayout, string data
+local function open_scan(source, bytes)
+  local stem, ending = source.path:sub(#source.folder + 1):gsub("%.[Gg][Zz]$", ""):match "^(.*)%.(%a+)$"
+  ending = ending and ending:lower()
+  local pair_header = ending == "img" and read_partner(source, stem, ".hdr")
+  local file = pair_header or bytes
+  if nrrd.recognizes(file) then
+    return nrrd.read(source, file)
+  end
+  local header = voxels.is_gzip(file) and source:check(codec.gunzip(file, nifti.HEADER_SIZE, true))
+    or file:sub(1, nifti.HEADER_SIZE)
+  if not nifti.recognizes(header) or header:find(DICOM_START) then -- which may hold any header before it
+    source:check(not pair_header, "the .hdr file beside it is not a NIfTI or Analyze header")
+    refuse_unknown(source, header)
   end
 
-  local _, frame_size = measure(source, layout)
-  local finish = layout.offset + frame * frame_size
-  source:check(finish <= MAX_BYTES, "the frame lies beyond the limit of 8 GiB")
-  layout.offset = math.floor(finish - frame_size)
-  if is_gzip(bytes) then
-    -- A little more is asked for, so that the checksum after the last frame is read too.
-    bytes = source:check(codec.gunzip(bytes, finish + 65536, true))
+  local layout, is_pair = nifti.read_header(source, header, (pair_header or ending == "hdr") and stem or nil)
+  local data = file
+  if is_pair and pair_header then
+    data = bytes
+  elseif is_pair then
+    source:check(ending == "hdr", "it is the header of a pair, so its name must end in .hdr")
+    local found, problem = read_partner(source, stem, ".img")
+    data = source:check(found, ("its voxels, in %s.img: %s"):format(stem, tostring(problem)))
   end
-  source:check(#bytes >= finish, ("truncated at offset %d: its voxels end at %.0f"):format(#bytes, finish))
-  return layout, bytes
+  -- Voxels can look like the start of a gzip file, but then there are exactly as many as the header says.
+  local count, number_size = voxels.measure(source, layout)
+  layout.is_gzip = voxels.is_gzip(data)
+    and not (is_pair and #data == layout.offset + layout.frames * count * number_size)
+  return layout, data
 end
 
 ---@param source frustum.formats.Source
 ---@param bytes string
 ---@param given frustum.load_volume_options
----@return frustum.formats.VoxelLayout, string
+---@return frustum.formats.VoxelLayout, string data
 local function open_raw(source, bytes, given)
   local x, y, z = options.unpack(given.size)
+  local side_x, side_y, side_z = options.unpack(given.spacing or { 1, 1, 1 })
   ---@type frustum.formats.VoxelLayout
   local layout = {
     size = { x, y, z },
     type = given.type,
-    spacing = given.spacing,
+    spacing = { side_x, side_y, side_z },
     offset = given.offset or 0,
     big_endian = given.big_endian,
     frames = 1,
   }
-  local _, size = measure(source, layout)
-  size = size + layout.offset
-  if #bytes ~= size and is_gzip(bytes) then
+  local count, number_size = voxels.measure(source, layout)
+  local size = count * number_size + layout.offset
+  if #bytes ~= size and voxels.is_gzip(bytes) then
     bytes = source:check(codec.gunzip(bytes, size))
   end
   source:check(
@@ -111,89 +148,42 @@ end
 
 ---@param source frustum.formats.Source
 ---@param layout frustum.formats.VoxelLayout
----@param bytes string
----@return frustum.volume
-local function read_voxels(source, layout, bytes)
-  local type, count, size = HELD_AS[layout.type] or "f32", measure(source, layout)
-  local reading =
-    { from = layout.type, offset = layout.offset, count = count, big_endian = layout.big_endian }
-  -- Most files end with the voxels as a volume takes them, which spares a copy.
-  local skip = layout.offset / (size / count)
-  local is_ready = type == layout.type
-    and not layout.big_endian
-    and #bytes == layout.offset + size
-    and skip % 1 == 0
-  local ok, volume = pcall(F.volume, {
-    size = layout.size,
-    type = type,
-    data = is_ready and bytes or F.array(type, bytes, reading),
-    skip = is_ready and skip or nil,
-    spacing = layout.spacing,
-    slope = layout.slope,
-    intercept = layout.intercept,
-  })
-  if not ok then
-    source:check(not tostring(volume):find("'slope'"), "scl_slope and scl_inter take its values beyond 1e37")
-    error(volume, 0)
+---@param space? "RAS"|"LPS"
+---@return frustum.mat4
+local function model_of(source, layout, space)
+  if not layout.to_world then
+    return F.mat4()
   end
-  return volume
-end
-
----The value that parts background from object (Ridler and Calvard's), and one that few voxels are above.
----@param volume frustum.volume
----@return number threshold, number bright
-local function find_levels(volume)
-  local low, high = volume:range()
-  local values = {}
-  for i = 1, PROBES do -- an even spread that lines up with no grid
-    values[i] = volume:sample(i * 0.8191725134 % 1, i * 0.6710436067 % 1, i * 0.5497004779 % 1)
-  end
-  table.sort(values)
-  local bright = values[math.floor(PROBES * 0.998)]
-  if bright <= low then
-    return (low + high) / 2, high
-  end
-  local threshold = (low + bright) / 2
-  for _ = 1, 8 do
-    local sums, counts = { 0, 0 }, { 0, 0 }
-    for _, value in ipairs(values) do
-      local side = value < threshold and 1 or 2
-      sums[side], counts[side] = sums[side] + math.min(value, bright), counts[side] + 1
-    end
-    threshold = ((counts[1] > 0 and sums[1] / counts[1] or low) + sums[2] / math.max(counts[2], 1)) / 2
-  end
-  return math.max(low, math.min(threshold, bright)), bright
-end
-
----Hides the background, and shows the rest as a solid that is paler where its values are higher.
----@param volume frustum.volume
----@return frustum.transfer
-local function default_transfer(volume)
-  local threshold, bright = find_levels(volume)
-  local foot = threshold - (threshold - volume:range()) / 4
-  local _, extent = volume:bounds()
-  local solid = 200 / extent:length()
-  return F.transfer {
-    { foot, 0, 0, 0, 0 }, -- a maximum projection leaves this out too
-    { foot, 0.35, 0.12, 0.07, 0 },
-    { threshold, 0.7, 0.42, 0.3, solid / 2 },
-    { bright, 1, 0.95, 0.85, solid },
-  }
+  source:check(layout.to_world:inverse(), "its orientation is singular or not finite")
+  source:check(not space or layout.space, "its header names no space of the patient to convert from")
+  local flip = space and F.scaling(FLIPS[space]) * F.scaling(FLIPS[layout.space]) or F.mat4()
+  -- Indices name the voxels' centers, and the box starts at a corner.
+  local spacing = layout.spacing
+  return flip
+    * layout.to_world
+    * F.translation { -0.5, -0.5, -0.5 }
+    * F.scaling { 1 / spacing[1], 1 / spacing[2], 1 / spacing[3] }
 end
 
 ---@class frustum.load_volume_options
----@field frame? integer Which of a NIfTI series to read. Default 1.
----@field allow_outside? boolean Lets the .img beside a .hdr be a link to outside its folder tree.
+---@field frame? integer Which of a series to read. Default 1.
+---@field space? "RAS"|"LPS" Converts world positions to NIfTI's axes or to DICOM's. Default: the file's own.
+---@field allow_outside? boolean Lets a header's voxels lie outside its folder tree.
 ---@field size? frustum.vec3|integer[] With `type`, says that the file is raw.
 ---@field type? "u8"|"i8"|"u16"|"i16"|"u32"|"i32"|"f32"|"f64" Of a raw file's numbers.
 ---@field spacing? frustum.vec3|number[] Of a raw file's voxels.
 ---@field offset? integer Bytes before a raw file's voxels.
 ---@field big_endian? boolean For a raw file.
 
----Reads a NIfTI-1 or raw file, gzipped or not, as a draw with its orientation and a transfer that shows it.
+---A draw of a volume that came from a file.
+---@class frustum.scan: frustum.volume_draw
+---@field frames integer How many the file holds.
+---@field space? "RAS"|"LAS"|"LPS" Which way the world's axes point in the patient, if the file says.
+
+---Reads a NIfTI, Analyze, NRRD or raw file, as a draw with its orientation and a transfer that shows its subject.
 ---@param path string
 ---@param given? frustum.load_volume_options
----@return frustum.volume_draw?
+---@return frustum.scan?
 ---@return string? problem
 return function(path, given)
   options.check_value("load_volume", "path", path, options.path)
@@ -201,15 +191,30 @@ return function(path, given)
   for key in pairs(RAW_KINDS) do
     is_raw = is_raw or type(given) == "table" and given[key] ~= nil
   end
-  local settings = options.check("load_volume", given, is_raw and RAW_KINDS or NIFTI_KINDS)
-  return Source.load(path, { allow_outside = settings.allow_outside }, function(source, bytes)
-    local layout
-    if is_raw then
-      layout, bytes = open_raw(source, bytes, settings)
-    else
-      layout, bytes = open_nifti(source, bytes, settings.frame or 1)
+  local settings = options.check("load_volume", given, is_raw and RAW_KINDS or SCAN_KINDS)
+  local scan, problem = Source.load(path, { allow_outside = settings.allow_outside }, function(source, bytes)
+    local layout, data = (is_raw and open_raw or open_scan)(source, bytes, settings)
+    local frame = settings.frame or 1
+    source:check(
+      frame <= layout.frames,
+      ("frame %.0f was asked for, and it has %.0f"):format(frame, layout.frames)
+    )
+    local volume = voxels.read(source, layout, data, frame)
+    local nan = volume:nan_count() > 0 and survey.value_for_nan(volume, layout)
+    if nan then
+      volume = voxels.read(source, layout, data, frame, nan)
     end
-    local volume = read_voxels(source, layout, bytes)
-    return { volume = volume, transfer = default_transfer(volume), model = layout.model or F.mat4() }
+    local draw = { volume = volume, model = model_of(source, layout, settings.space) }
+    draw.transfer, draw.filter = default_transfer(volume, survey.examine(volume, layout))
+    -- These are no options of a draw, so they are not among its keys.
+    local facts = { frames = math.floor(layout.frames), space = settings.space or layout.space }
+    return setmetatable(draw, { __index = facts })
   end)
+  if not scan and problem:find "not a regular file$" then
+    problem = problem .. ". A folder of DICOM files can be converted to NIfTI with dcm2niix"
+  end
+  if not scan then
+    return nil, problem
+  end
+  return scan
 end

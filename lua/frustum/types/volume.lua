@@ -14,7 +14,8 @@ local Transfer = {}
 ---@class frustum.volume_options
 ---@field size frustum.vec3|integer[] Voxels along x, y and z.
 ---@field type "u8"|"u16"|"i16"|"f32"
----@field data frustum.array|number[]|string x varies fastest. NaN counts as the lowest value.
+---@field data frustum.bulk|fun(): frustum.bulk x varies fastest. A function is called for one piece after another.
+---@field nan? number What NaN becomes. Default: the lowest value.
 ---@field skip? integer Numbers in `data` before the voxels, such as a header. Default 0.
 ---@field spacing? frustum.vec3|number[] A voxel's sides. Default { 1, 1, 1 }.
 ---@field slope? number A value is the stored number * slope + intercept. Default 1.
@@ -70,6 +71,15 @@ function Volume:scale() end
 ---The stored numbers, little-endian, with x varying fastest.
 ---@return string
 function Volume:bytes() end
+
+---How many voxels were NaN in the data.
+---@return integer
+function Volume:nan_count() end
+
+---The different values that the voxels have, in ascending order. It fails if there are more than 4,096.
+---@return number[]? values
+---@return string? problem
+function Volume:labels() end
 
 ---The value of a voxel. The first is (0, 0, 0).
 ---@param x integer

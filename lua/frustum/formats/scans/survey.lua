@@ -1,0 +1,395 @@
+-- Finds what a scan shows, from a few thousand voxels: whether it holds labels, and which values are background.
+-- The background is what lies on the faces of the box.
+local survey = {}
+
+local PROBES, FACE_PROBES = 3000, 1200
+local MOST_PROBES = 200000 -- for a subject that is hard to find
+local ENOUGH_HITS, FEWEST_HITS = 300, 20
+
+local BRIGHT_SHARE = 0.995 -- of the subject lies below what is taken as its top
+local NOISE_WIDTHS = 7 -- median deviations that noise stays within, which are 4.7 standard ones
+
+---@param value number
+---@return boolean
+local function is_air(value) -- in Hounsfield units
+  return value > -1100 and value < -900
+end
+
+---@param sorted number[]
+---@param share number
+---@return number
+local function quantile(sorted, share)
+  return sorted[math.floor(share * (#sorted - 1) + 1.5)]
+end
+
+---@param values number[]
+---@param keeps fun(value: number): any
+---@return number[]
+local function those(values, keeps)
+  local kept = {}
+  for _, value in ipairs(values) do
+    kept[#kept + 1] = keeps(value) and value or nil
+  end
+  return kept
+end
+
+---@param sorted number[]
+---@return number
+local function median_deviation(sorted)
+  local middle, deviations = quantile(sorted, 0.5), {}
+  for i, value in ipairs(sorted) do
+    deviations[i] = math.abs(value - middle)
+  end
+  table.sort(deviations)
+  return quantile(deviations, 0.5)
+end
+
+---Otsu's method: the split that leaves the least variance within its two classes.
+---@param sorted number[]
+---@param top number Higher values count as this.
+---@return number? threshold, number explained the share of the variance that lies between the classes
+local function split(sorted, top)
+  local count, sum, squares, least = #sorted, 0, 0, sorted[1]
+  for _, value in ipairs(sorted) do
+    value = math.min(value, top) - least
+    sum, squares = sum + value, squares + value * value
+  end
+  local best, threshold, below = 0, nil, 0
+  for i = 1, count - 1 do
+    below = below + math.min(sorted[i], top) - least
+    if sorted[i] < math.min(sorted[i + 1], top) then
+      local low, high = below / i, (sum - below) / (count - i)
+      local between = i * (count - i) / count * (high - low) ^ 2
+      if between > best then
+        best, threshold = between, least + (low + high) / 2
+      end
+    end
+  end
+  return threshold, threshold and best / (squares - sum * sum / count) or 0
+end
+
+---Voxels of a volume, at places that are spread evenly and line up with no grid.
+---@class frustum.formats.Probes
+---@field volume frustum.volume
+---@field size integer[]
+---@field most integer
+---@field inside number[] Sorted, and without stray voxels.
+---@field faces number[] Sorted.
+local Probes = {}
+Probes.__index = Probes
+
+---@param i integer
+---@return integer x, integer y, integer z
+function Probes:place(i)
+  local size, floor = self.size, math.floor
+  return floor(i * 0.8191725134 % 1 * size[1]),
+    floor(i * 0.6710436067 % 1 * size[2]),
+    floor(i * 0.5497004779 % 1 * size[3])
+end
+
+---@param i integer
+---@param axis integer
+---@return number
+function Probes:neighbor(i, axis)
+  local at = { self:place(i) }
+  at[axis] = at[axis] + 1 < self.size[axis] and at[axis] + 1 or math.max(at[axis] - 1, 0)
+  return self.volume:get(at[1], at[2], at[3])
+end
+
+---The median of a voxel and two neighbors, which a stray one does not move.
+---@param i integer
+---@return number
+function Probes:steady_value(i)
+  local a, b, c =
+    self.volume:get(self:place(i)), self:neighbor(i, i % 3 + 1), self:neighbor(i, (i + 1) % 3 + 1)
+  return math.max(math.min(a, b), math.min(math.max(a, b), c))
+end
+
+---The numbers of the first few hundred places whose value is outside a range.
+---@param low number
+---@param high number
+---@return integer[]
+function Probes:outside(low, high)
+  local hits, volume = {}, self.volume
+  local least, most = volume:range()
+  for i = 1, (least < low or most > high) and self.most or 0 do
+    local value = volume:get(self:place(i))
+    hits[#hits + 1] = (value < low or value > high) and i or nil
+    if #hits == ENOUGH_HITS then
+      break
+    end
+  end
+  return hits
+end
+
+---@param volume frustum.volume
+---@return frustum.formats.Probes
+local function probe(volume)
+  local size, axes = { volume:size() }, {}
+  local most = math.min(MOST_PROBES, 4 * size[1] * size[2] * size[3])
+  local probes = setmetatable({ volume = volume, size = size, most = most, inside = {}, faces = {} }, Probes)
+  for i = 1, math.min(PROBES, most) do
+    probes.inside[i] = probes:steady_value(i)
+  end
+  for axis = 1, 3 do -- a thin slab is all face, so only its rim counts
+    axes[#axes + 1] = 8 * size[axis] > math.max(size[1], size[2], size[3]) and axis or nil
+  end
+  for i = 1, math.min(FACE_PROBES, most) do
+    local at, axis = { probes:place(i) }, axes[math.floor(i / 2) % #axes + 1]
+    at[axis] = i % 2 * (size[axis] - 1)
+    probes.faces[i] = volume:get(at[1], at[2], at[3])
+  end
+  table.sort(probes.inside)
+  table.sort(probes.faces)
+  return probes
+end
+
+---Labels are whole numbers from 0 up, and each fills solid regions. In a scan, few neighbors are equal, or else
+---they change by one level at a time.
+---@param probes frustum.formats.Probes
+---@return boolean
+local function holds_labels(probes)
+  local low, high = probes.volume:range()
+  if low ~= 0 or high % 1 ~= 0 or high == 0 then
+    return false
+  end
+  local seen, solid, changes, small_changes = {}, {}, 0, 0
+  for _, i in ipairs(probes:outside(0, 0)) do
+    local value = probes.volume:get(probes:place(i))
+    if value % 1 ~= 0 then
+      return false
+    end
+    for axis = 1, 3 do
+      local other = probes:neighbor(i, axis)
+      if probes.size[axis] > 1 then
+        seen[value], solid[value] = (seen[value] or 0) + 1, (solid[value] or 0) + (other == value and 1 or 0)
+        changes = changes + (other ~= value and other ~= 0 and 1 or 0)
+        small_changes = small_changes + (math.abs(other - value) == 1 and other ~= 0 and 1 or 0)
+      end
+    end
+  end
+  local labels, solid_labels = 0, 0
+  for value, count in pairs(seen) do
+    labels, solid_labels = labels + 1, solid_labels + (2 * solid[value] >= count and 1 or 0)
+  end
+  local is_smooth = labels > 8 and small_changes > 0.8 * changes
+  return labels > 0 and solid_labels > 0.6 * labels and not is_smooth
+end
+
+---The one value that a scanner wrote outside its field of view. It fills the box's corners, and between it and
+---the subject lies the real background.
+---@param probes frustum.formats.Probes
+---@return number?
+local function find_padding(probes)
+  local size = probes.size
+  local corner = probes.volume:get(0, 0, 0)
+  if corner ~= probes.volume:get(size[1] - 1, size[2] - 1, size[3] - 1) then
+    return nil
+  end
+  local function is_data(value)
+    return value ~= corner
+  end
+  local rest, faces = those(probes.inside, is_data), those(probes.faces, is_data)
+  if #rest == 0 or #faces > 0.9 * #probes.faces then
+    return nil
+  end
+  local threshold, explained = split(rest, quantile(rest, BRIGHT_SHARE))
+  if not threshold then
+    return nil
+  end
+  local function is_dark(value)
+    return value < threshold
+  end
+  local dark, dark_faces = those(rest, is_dark), those(faces, is_dark)
+  local level = quantile(dark, 0.5)
+  local is_apart = math.abs(corner - level) > NOISE_WIDTHS * median_deviation(dark)
+  local is_in_view = #faces > 0.18 * #probes.faces and #dark_faces > 0.4 * #faces
+  if is_air(level) then
+    return is_apart and (corner < level or is_in_view) and corner or nil
+  end
+  local is_beyond = corner < level or corner > rest[#rest]
+  return is_apart and is_in_view and is_beyond and explained > 0.8 and not is_air(corner) and corner or nil
+end
+
+---Values count from the background outward, so those of a negative side are negated.
+---@class frustum.formats.Levels
+---@field background number The top of it, with its noise.
+---@field foot number Where the subject starts to show.
+---@field threshold number Where the subject is half solid.
+---@field bright number Little of the subject is above it.
+---@field is_certain boolean It stands out from the noise.
+---@field is_noise? boolean Only the other side of a signed map does.
+
+---@param values number[]
+---@param sign 1|-1
+---@param least number
+---@return number[]
+local function mirrored(values, sign, least)
+  local result = {}
+  for i = 1, #values do
+    result[i] = math.max(sign * values[sign > 0 and i or #values + 1 - i], least)
+  end
+  return result
+end
+
+---The values of the places that lie above `floor` on one side.
+---@param probes frustum.formats.Probes
+---@param sign 1|-1
+---@param floor number
+---@param padding? number
+---@return number[]
+local function subject_above(probes, sign, floor, padding)
+  local values = {}
+  for _, i in ipairs(probes:outside(sign > 0 and -math.huge or -floor, sign > 0 and floor or math.huge)) do
+    local value = probes:steady_value(i)
+    values[#values + 1] = sign * value > floor and value ~= padding and sign * value or nil
+  end
+  table.sort(values)
+  return values
+end
+
+---@param probes frustum.formats.Probes
+---@param sign 1|-1
+---@param least number
+---@param top number
+---@param padding? number
+---@return frustum.formats.Levels
+local function find_levels(probes, sign, least, top, padding)
+  local inside, faces = mirrored(probes.inside, sign, least), mirrored(probes.faces, sign, least)
+  local background = quantile(faces, 0.3) -- the subject may touch the faces too
+  local noise_top = quantile(faces, 0.5) + NOISE_WIDTHS * median_deviation(probes.faces)
+  local subject = subject_above(probes, sign, noise_top, padding)
+  local is_certain = #subject >= FEWEST_HITS
+  local low, high = probes.volume:range()
+  local bright = quantile(is_certain and subject or inside, BRIGHT_SHARE)
+  if bright <= inside[1] then
+    bright = sign > 0 and high or -low
+  end
+  bright = top > background and math.min(bright, top) or bright
+
+  local threshold = split(inside, bright) or (inside[1] + bright) / 2
+  -- A very bright part can draw the split above the rest of the subject.
+  local darker, explained = split(
+    those(inside, function(value)
+      return value < threshold
+    end),
+    threshold
+  )
+  if darker and explained > 0.9 and darker > noise_top and darker > quantile(faces, 0.85) then
+    threshold = darker
+  end
+  if is_certain and threshold < noise_top and noise_top < bright and quantile(faces, 0.9) < noise_top then
+    threshold = noise_top
+  end
+  background = background < threshold and background or inside[1]
+  return {
+    background = is_certain and noise_top or background,
+    foot = threshold - (threshold - background) / 4,
+    threshold = threshold,
+    bright = bright,
+    is_certain = is_certain,
+  }
+end
+
+---Whether it has values well below a background of about 0.
+---@param probes frustum.formats.Probes
+---@param is_statistic boolean
+---@return boolean
+local function is_signed(probes, is_statistic)
+  local low, high = probes.volume:range()
+  if low >= 0 then
+    return false
+  end
+  local level, noise = quantile(probes.faces, 0.5), median_deviation(probes.faces)
+  if is_statistic or math.abs(level) > math.max(noise, 0.02 * math.min(-low, math.max(high, 0))) then
+    return is_statistic
+  end
+  local negative, positive =
+    subject_above(probes, -1, NOISE_WIDTHS * noise), subject_above(probes, 1, NOISE_WIDTHS * noise)
+  return #negative > 0 and (#positive == 0 or quantile(negative, 0.95) > 0.15 * quantile(positive, 0.95))
+end
+
+---What a scan shows.
+---@class frustum.formats.Findings
+---@field has_labels? boolean
+---@field positive? frustum.formats.Levels
+---@field negative? frustum.formats.Levels Only for a signed map.
+---@field padding? number
+---@field is_signed? boolean
+
+---The header's display range bounds the colors, and hides what is below it.
+---@param levels frustum.formats.Levels
+---@param from number
+---@param to number
+local function follow_display_range(levels, from, to)
+  if from > levels.background and from < levels.bright then
+    levels.foot, levels.threshold = from, from + (math.min(to, levels.bright) - from) / 8
+  end
+  if to > levels.threshold and to < 2 * levels.bright - levels.background then
+    levels.bright = to
+  end
+end
+
+---@param volume frustum.volume
+---@param layout frustum.formats.VoxelLayout
+---@return frustum.formats.Findings
+function survey.examine(volume, layout)
+  if layout.intent == "labels" then
+    return { has_labels = true }
+  end
+  local probes = probe(volume)
+  local padding = layout.intent == nil and find_padding(probes) or nil
+  local _, high = volume:range()
+  -- A CT that is stored from 0 up has air all around, and values a thousand above that.
+  if not layout.intent and not (padding and high > 900) and holds_labels(probes) then
+    return { has_labels = true }
+  end
+  if padding then
+    local function is_data(value)
+      return value ~= padding
+    end
+    local faces = those(probes.faces, is_data)
+    probes.inside = those(probes.inside, is_data)
+    probes.faces = #faces > 0 and faces or { quantile(probes.inside, 0.1) }
+  end
+
+  local range = layout.display_range or { -math.huge, math.huge }
+  local findings = { padding = padding, is_signed = is_signed(probes, layout.intent == "statistic") }
+  for sign, side in pairs { [1] = "positive", [-1] = findings.is_signed and "negative" or nil } do
+    local from, to = range[1], range[2]
+    if sign < 0 and from < 0 then -- a range that is all positive is meant for both signs
+      from, to = -to, -from
+    end
+    findings[side] = find_levels(probes, sign, findings.is_signed and 0 or -math.huge, to, padding)
+    follow_display_range(findings[side], from, to)
+  end
+  if findings.is_signed and findings.positive.is_certain ~= findings.negative.is_certain then
+    local has_noise = median_deviation(probes.faces) > 0
+    findings[findings.positive.is_certain and "negative" or "positive"].is_noise = has_noise
+  end
+  return findings
+end
+
+---What NaN should become so that it lies with the background, given a volume in which it is the lowest value.
+---@param volume frustum.volume
+---@param layout frustum.formats.VoxelLayout
+---@return number?
+function survey.value_for_nan(volume, layout)
+  local low, high = volume:range()
+  if low < 0 and high > 0 and not layout.intent then
+    local probes = probe(volume)
+    local data = those(probes.inside, function(value)
+      return value > low
+    end)
+    -- A scan has its own background at its low end, as a CT has air. A signed map has none.
+    local near_low = #those(data, function(value)
+      return value < 0.75 * low
+    end)
+    if is_air(low) or low < -900 and near_low > 0.25 * #data then
+      return nil
+    end
+  end
+  return low ~= 0 and 0 or high == 0 and -1 or nil
+end
+
+return survey

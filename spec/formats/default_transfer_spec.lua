@@ -1,0 +1,169 @@
+local F = require "frustum"
+local files = require "spec.support.files"
+local scans = require "spec.support.scans"
+require "frustum.busted"
+
+local SIDE, PIXELS, NAN = 24, 32, 0 / 0
+
+describe("a scan's default transfer", function()
+  local folder = files.folder_for_block()
+
+  local function load(type, value, fields)
+    math.randomseed(1)
+    return assert(F.load_volume(folder:write("scan.nii", scans.cube(SIDE, type, value, fields))))
+  end
+
+  -- Seen along x, with y to the right.
+  local function picture(scan)
+    local half, middle = SIDE / 2, (SIDE - 1) / 2
+    local camera = F.orthographic {
+      left = -half,
+      right = half,
+      bottom = -half,
+      top = half,
+      near = -SIDE,
+      far = SIDE,
+    } * F.look_at({ middle + 1, middle, middle }, { middle, middle, middle }, { 0, 0, 1 })
+    local target = F.target { width = PIXELS, height = PIXELS, color = "rgba32f" }
+    return target:render({ camera = camera, clear = true, scan }):image()
+  end
+
+  -- The blur of the voxels, or their steps, may widen a ball by up to a voxel.
+  local function assert_shows_balls(scan, count, radius)
+    local share = select(4, picture(scan):resize(1, 1):get(0, 0))
+    local seen = math.sqrt(4 * share / count / math.pi)
+    assert.is_close(radius + 0.5 / SIDE, seen, 1.5 / SIDE)
+  end
+
+  local function noise(size)
+    return size * (math.random() + math.random() + math.random() - 1.5) * 2
+  end
+
+  local function length(x, y, z)
+    return math.sqrt(x * x + y * y + z * z)
+  end
+
+  local function ct(padding, grain, offset)
+    return function(x, y, z)
+      local r = length(x, y, z)
+      local value = (r < 0.4 and 40 or r < 0.5 and 900 or -1000) + math.floor(noise(grain)) + (offset or 0)
+      return padding and x * x + y * y > 1 and padding or value
+    end
+  end
+
+  local function two_balls(left, right, background, grain)
+    return function(x, y, z)
+      local is_inside = length(x, math.abs(y) - 0.5, z) < 0.35
+      return (is_inside and (y < 0 and left or right) or background) + (grain and noise(grain) or 0)
+    end
+  end
+
+  it("shows the subject of a CT, whatever its padding", function()
+    for _, padding in ipairs { false, -1024, -2048, -3024, -32768, 0, 32767, NAN } do
+      assert_shows_balls(load("f32", ct(padding, 0)), 1, 0.5)
+      assert_shows_balls(load("f32", ct(padding, 12)), 1, 0.5)
+    end
+    assert_shows_balls(load("u16", ct(0, 0, 1024)), 1, 0.5)
+    assert_shows_balls(load("u16", ct(0, 12, 3024)), 1, 0.5)
+  end)
+
+  it("shows a subject that reaches the faces of the box", function()
+    for _, background in ipairs { -1000, 0 } do
+      local scan = load("f32", function(x, y, z)
+        local r = length(0, y, z)
+        return background + (r < 0.5 and (r < 0.2 and x < 0 and 1900 or 1040) + noise(10) or 0)
+      end)
+      assert_shows_balls(scan, 1, 0.5)
+    end
+  end)
+
+  it("is not moved by stray voxels", function()
+    for _, stray in ipairs { 30000, -30000, 1e30, math.huge } do
+      for _, grain in ipairs { 0, 3 } do
+        local count, value = 0, two_balls(100, 130, 10, grain)
+        local scan = load("f32", function(x, y, z)
+          count = count + 1
+          return (count == 1 or count == 7000) and stray or value(x, y, z)
+        end)
+        assert_shows_balls(scan, 2, 0.35)
+      end
+    end
+  end)
+
+  it("takes NaN as background", function()
+    for _, case in ipairs { { 100, 100 }, { 100, 120, 5 }, { 0, 0 }, { -4, 6, 0.3 }, { -0.5, -0.5 } } do
+      assert_shows_balls(load("f32", two_balls(case[1], case[2], NAN, case[3])), 2, 0.35)
+    end
+  end)
+
+  it("shows a dim part beside a bright one, and a small subject in noise", function()
+    assert_shows_balls(load("f32", two_balls(100, 1000, 0, 4)), 2, 0.35)
+    local scan = load("f32", function(x, y, z)
+      return 50 + noise(10) + (length(x, y, z) < 0.2 and 110 or 0)
+    end)
+    assert_shows_balls(scan, 1, 0.2)
+  end)
+
+  it("shows both signs of a signed map, on nothing", function()
+    for _, case in ipairs { { -5, 5 }, { -3, 10 }, { -0.01, 0.004 }, { -6, 6, 0.5 } } do
+      local scan = load("f32", two_balls(case[1], case[2], 0, case[3]))
+      assert_shows_balls(scan, 2, 0.35)
+      local image = picture(scan)
+      local cool, warm = { image:get(PIXELS / 4, PIXELS / 2) }, { image:get(PIXELS * 3 / 4, PIXELS / 2) }
+      assert.is_true(cool[3] > 2 * cool[1] and warm[1] > 2 * warm[3])
+    end
+    assert_shows_balls(load("f32", two_balls(-0.5, 10, 0), { [68] = { "i16", 3 } }), 2, 0.35)
+    assert_shows_balls(load("f32", two_balls(6, 6, 0, 0.5)), 2, 0.35)
+  end)
+
+  it("gives each label a color of its own, with or without the header's intent", function()
+    for _, case in ipairs { { "u8", 1, 40 }, { "i32", 1002, 14175 }, { "f32", 1, 2 }, { "i16", -1, 3, 1002 } } do
+      local scan = load(case[1], two_balls(case[2], case[3], 0), { [68] = { "i16", case[4] or 0 } })
+      assert.equal("nearest", scan.filter)
+      assert_shows_balls(scan, 2, 0.35)
+      local image, colors = picture(scan), {}
+      for side = 1, 2 do
+        colors[side] = F.vec4(scan.transfer:sample(case[side + 1]))
+        colors[side].w = 1
+        assert.is_close(colors[side], { image:get(PIXELS * (2 * side - 1) / 4, PIXELS / 2) }, 1e-3)
+      end
+      assert.is_true((colors[1] - colors[2]):length() > 0.3)
+    end
+  end)
+
+  it("shows a chosen label only where it is", function()
+    local scan = load("u8", two_balls(37, 100, 0))
+    scan.transfer = F.transfer { { 36, 1, 0, 0, 0 }, { 37, 1, 0, 0, 9 }, { 38, 1, 0, 0, 0 } }
+    assert_shows_balls(scan, 1, 0.35)
+  end)
+
+  it("shows every label, even if there are more than a transfer has points", function()
+    local count = 0
+    local scan = load("u16", function(x)
+      count = count + 1
+      return x > 0 and count or 0
+    end, { [68] = { "i16", 1002 } })
+    for label = 0, SIDE ^ 3, 100 do
+      assert.equal(label > 0, select(4, scan.transfer:sample(label)) > 0)
+    end
+  end)
+
+  it("does not take smooth whole numbers for labels", function()
+    for _, top in ipairs { 12, 255 } do
+      local scan = load("u8", function(x, y, z)
+        return math.floor(top * math.max(0, math.min(1, 1.5 - 2 * length(x, y, z))))
+      end)
+      assert.is_nil(scan.filter)
+    end
+  end)
+
+  it("follows the header's display range, unless that holds none of the data", function()
+    local value = two_balls(100, 200, 0, 2)
+    local scan = load("f32", value, { [124] = { "f32", 220, 150 } })
+    assert_shows_balls(scan, 1, 0.31)
+    local points = scan.transfer:points()
+    assert.same({ 150, 220 }, { points[1][1], points[#points][1] })
+    assert_shows_balls(load("f32", value, { [124] = { "f32", 9000, 5000 } }), 2, 0.35)
+    assert_shows_balls(load("f32", value, { [124] = { "f32", 255, 0 } }), 2, 0.35)
+  end)
+end)
