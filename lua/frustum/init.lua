@@ -16,6 +16,8 @@ local LAZY = {
   -- Shaders
   shader = "frustum.shader",
   shaders = "frustum.materials",
+  environment = "frustum.pbr.environment",
+  lights = "frustum.pbr.lights",
   sl = "frustum.shader.library",
 
   -- Files

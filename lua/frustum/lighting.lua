@@ -1,10 +1,37 @@
 -- The parts that the built-in materials are made of, for shaders that extend them.
+local core = require "frustum.core"
 local sl = require "frustum.shader.library"
 
 local lighting = {}
 
+local PBR_MAPS = {
+  "map",
+  "metallic_roughness_map",
+  "reflectance_map",
+  "transmission_map",
+  "normal_map",
+  "occlusion_map",
+  "emissive_map",
+}
+
+---The named attributes that `lighting.pbr` reads, with their defaults. A tangent whose w is 0 is absent.
+---@type table<string, number[]>
+lighting.pbr_attributes = { tangent = { 0, 0, 0, 0 }, uv2 = { 0, 0 } }
+
+---@param uniforms table<string, any>
+local function add_pbr_uniforms(uniforms)
+  uniforms.metallic, uniforms.roughness, uniforms.transmission = 0, 0.5, 0
+  uniforms.reflectance, uniforms.map_emissive = { 0.04, 0.04, 0.04 }, { 0, 0, 0 }
+  uniforms.normal_scale, uniforms.occlusion_strength = 1, 1
+  uniforms.light_color, uniforms.ambient = { 0.5, 0.5, 0.5 }, { 0.55, 0.55, 0.55 }
+  uniforms.environment, uniforms.lights = "texture?", "texture?"
+  for _, map in ipairs(PBR_MAPS) do
+    uniforms[map], uniforms[map .. "_uv"], uniforms[map .. "_transform"] = "texture?", 1, core.mat4()
+  end
+end
+
 ---The uniforms of a model, with their defaults, and any others.
----@param model "unlit"|"lambert"|"phong"
+---@param model "unlit"|"lambert"|"phong"|"pbr"
 ---@param others? table<string, any>
 ---@return table<string, any>
 function lighting.uniforms(model, others)
@@ -15,9 +42,12 @@ function lighting.uniforms(model, others)
     uniforms.ambient = { 0.2, 0.2, 0.2 }
     uniforms.emissive = { 0, 0, 0 }
   end
-  if model == "phong" then
+  if model == "phong" or model == "pbr" then
     uniforms.specular = { 0.25, 0.25, 0.25 }
     uniforms.shininess = 32
+  end
+  if model == "pbr" then
+    add_pbr_uniforms(uniforms)
   end
   for name, default in pairs(others or {}) do
     uniforms[name] = default
@@ -70,6 +100,15 @@ function lighting.phong(v, u, visibility)
   local halfway = sl.normalize(sl.normalize(v.eye - v.position) + sl.normalize(u.light))
   local highlight = sl.pow(sl.max(sl.dot(lighting.normal(v), halfway), 0), u.shininess) * direct
   return sl.vec4(rgb + u.specular * u.light_color * highlight, alpha)
+end
+
+---glTF's metallic-roughness model. The shader must declare `lighting.pbr_attributes`.
+---@param v frustum.fragment_inputs
+---@param u table<string, frustum.symbol>
+---@param visibility? frustum.operand the share of `light` that arrives
+---@return frustum.symbol rgba
+function lighting.pbr(v, u, visibility)
+  return require "frustum.pbr.material"(v, u, visibility)
 end
 
 return lighting

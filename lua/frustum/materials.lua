@@ -1,4 +1,5 @@
 -- F.shaders: the built-in materials. Each is an ordinary shader, compiled when it is first used.
+local backend = require "frustum.shader.backend"
 local lighting = require "frustum.lighting"
 local shader = require "frustum.shader"
 local sl = require "frustum.shader.library"
@@ -6,10 +7,13 @@ local sl = require "frustum.shader.library"
 ---@type table<string, frustum.shader_options>
 local DEFINITIONS = {}
 
-for _, model in ipairs({ "unlit", "lambert", "phong" }) do
-  DEFINITIONS[model] = { uniforms = lighting.uniforms(model), fragment = lighting[model] }
+for _, model in ipairs({ "unlit", "lambert", "phong", "pbr" }) do
+  local attributes = model == "pbr" and lighting.pbr_attributes or nil
+  DEFINITIONS[model] =
+    { uniforms = lighting.uniforms(model), attributes = attributes, fragment = lighting[model] }
   DEFINITIONS[model .. "_cutout"] = {
     uniforms = lighting.uniforms(model, { cutoff = 0.5 }),
+    attributes = attributes,
     fragment = function(v, u)
       local color = lighting[model](v, u)
       sl.discard_if(sl.lt(color.a, u.cutoff))
@@ -17,6 +21,13 @@ for _, model in ipairs({ "unlit", "lambert", "phong" }) do
     end,
   }
 end
+
+-- A program may give a loaded draw another shader and keep its uniforms, so no shader refuses those of pbr alone.
+local pbr_only = {}
+for name in pairs(DEFINITIONS.pbr.uniforms) do
+  pbr_only[name] = DEFINITIONS.phong.uniforms[name] == nil or nil
+end
+backend.tolerate(pbr_only)
 
 DEFINITIONS.normals = {
   uniforms = lighting.uniforms("unlit"),
@@ -30,10 +41,12 @@ DEFINITIONS.normals = {
 ---@field unlit frustum.shader `color` times the vertex color times the texture `map`
 ---@field lambert frustum.shader that color in diffuse light: `light`, `light_color`, `ambient`, `emissive`
 ---@field phong frustum.shader the same with a highlight: `specular`, `shininess`
+---@field pbr frustum.shader glTF's metallic-roughness material: `metallic`, `roughness`, maps, `environment`, `lights`
 ---@field normals frustum.shader the world-space normal as a color
 ---@field unlit_cutout frustum.shader `unlit`, dropped where alpha is below `cutoff` and opaque elsewhere
 ---@field lambert_cutout frustum.shader the same for `lambert`
 ---@field phong_cutout frustum.shader the same for `phong`
+---@field pbr_cutout frustum.shader the same for `pbr`
 local shaders = {}
 
 return setmetatable(shaders, {

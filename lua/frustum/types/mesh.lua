@@ -122,6 +122,7 @@ function Mesh:bounding_sphere(out) end
 ---@return number v
 ---@return number w
 function Mesh:raycast(origin, direction, t_min) end
+
 ---The nearest hit of each ray, as `mesh:raycast` finds it. A ray that is not finite, or has no direction, misses.
 ---@param rays frustum.bulk An origin and a direction, 6 numbers, for each ray.
 ---@param out_t? frustum.array f32
