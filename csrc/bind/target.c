@@ -6,7 +6,7 @@
 
 const Type TARGET_TYPE = {"target", sizeof(Target), false};
 
-enum { KEPT_SHADER = 1, KEPT_IMAGE, KEPT_READOUTS };
+enum { KEPT_SHADER = 1, KEPT_IMAGE, KEPT_HISTORY, KEPT_READOUTS };
 
 static const char *const COLOR_NAMES[] = {"srgb8", "rgba8", "rgba32f", NULL}; // by ImageFormat
 static const char *const SHADING_NAMES[] = {"pixel", "sample", NULL};
@@ -59,8 +59,17 @@ void push_target_shader(lua_State *L, int index) {
 }
 
 bool plan_pass(lua_State *L, int index, Pass *pass) {
-    (void)L, (void)index, (void)pass;
-    return true;
+    pass_plan(pass);
+    if (!target_needs_history(pass->target, &pass->depth))
+        return true;
+    Layout layout = {0};
+    target_lay_out_history(pass->target, &layout);
+    new_scratch(L, &layout);
+    if (!pass->target->surface.history) { // unless a finalizer has just made one
+        keep_value(L, index, KEPT_HISTORY);
+        target_lay_out_history(pass->target, &layout);
+    }
+    return false;
 }
 
 static int new_sibling(lua_State *L) {
@@ -161,6 +170,10 @@ static int distance_image(lua_State *L) {
     return push_readout(L, check_target(L, 1, "self"), READOUT_DISTANCE, FORMAT_R32F);
 }
 
+static int z_image(lua_State *L) {
+    return push_readout(L, check_target(L, 1, "self"), READOUT_Z, FORMAT_R32F);
+}
+
 void open_target(lua_State *L) {
     static const luaL_Reg METHODS[] = {{"render", render_pass},
                                        {"new_target", new_sibling},
@@ -172,6 +185,7 @@ void open_target(lua_State *L) {
                                        {"depth_image", depth_image},
                                        {"id_image", id_image},
                                        {"distance_image", distance_image},
+{"z_image", z_image},
                                        {NULL, NULL}};
     register_type(L, &TARGET_TYPE, METHODS);
     luaL_setfuncs(L, (const luaL_Reg[]){{"target", new_target}, {NULL, NULL}}, 0);

@@ -11,10 +11,14 @@ typedef struct {
     const Draw *draws;
     size_t draw_count;
     VolumeDraw *volumes;
+    DepthChange depth;
     Workspace workspace;
 } Pass;
 
-// Takes the workspace from `layout`, for a pass whose other fields are set.
+// For a pass whose fields are set up to its volumes.
+void pass_plan(Pass *pass);
+
+// Takes the working memory of a planned pass from `layout`.
 void pass_lay_out(Pass *pass, Layout *layout, int threads);
 
 void pass_run(Pass *pass);

@@ -56,6 +56,8 @@ static void draw_surface(const VolumeJob *job, Tile *tile, const Rays *rays, Pla
     if (!mask_bits(hit))
         return;
     store_where(stored, hit, (wint)depth);
+    if (tile->center_depth && place.first_sample == 0)
+        store_where(plane_part(tile->center_depth, place.block, place.part), hit, (wint)depth);
     if (tile->ids)
         store_where(sample_part(tile, tile->ids, place, 0), hit, wi((int32_t)job->id));
     if (!tile->color_words)

@@ -1,20 +1,5 @@
 #include "raster/arena.h"
 
-#include <string.h>
-
-static void set_weights(ArenaSlot *slot, int first, int second, int third) {
-    slot->weights[0][first] = slot->weights[1][second] = slot->weights[2][third] = 1;
-}
-
-void arena_reset(Arena *arena) {
-    memset(arena->slots, 0, FIXED_SLOTS * sizeof(ArenaSlot));
-    set_weights(&arena->slots[OWN_WEIGHTS], 0, 1, 2);
-    for (int from = 0; from < 3; from++)
-        for (int to = 0; to < 3; to++)
-            set_weights(&arena->slots[STROKE_WEIGHTS(from, to)], from, from, to);
-    arena->used = FIXED_SLOTS;
-}
-
 static uint32_t take_shared(Arena *arena, uint32_t count) {
     if (arena_is_full(arena))
         return NO_SLOT;

@@ -19,21 +19,27 @@ typedef struct {
     uint32_t style;     // its draw's style_index
     uint32_t instance;  // the slot of an Instance
     uint32_t primitive; // in the mesh, plus BACK_FACE
-    uint32_t weights;   // a slot
+    uint32_t source;    // where its corners lie in the primitive: see below
 } Record;
 
 #define RECORD_WORD(field) (offsetof(Record, field) / 4)
 
 typedef union {
     Record record;
-    float weights[3][4]; // for each corner of a record, the shares of the primitive's corners
     uint32_t words[ARENA_SLOT_WORDS];
 } ArenaSlot;
 
-// The first slots hold the weights that unclipped primitives use.
-#define OWN_WEIGHTS 0
-#define STROKE_WEIGHTS(from, to) (1 + 3 * (from) + (to)) // two corners at `from`, then one at `to`
-#define FIXED_SLOTS 10
+// The corners of a record that clipping has made. A vast triangle's own corners are too far off for floats
+// to find these from.
+typedef struct {
+    double shares[3][2];   // of the primitive's second and third corners
+    float positions[3][3]; // in the world, from the view's origin
+} ClippedSource;
+
+// A record's source is one of these, or the slot of a ClippedSource.
+#define OWN_CORNERS 0
+#define STROKE_CORNERS(from, to) (1 + 3 * (from) + (to)) // two corners at `from`, then one at `to`
+#define FIXED_SLOTS 10                                   // which are never taken
 
 #define NO_SLOT 0
 
@@ -49,7 +55,10 @@ typedef struct {
     uint32_t next, end;
 } ArenaPage;
 
-void arena_reset(Arena *arena);
+// Keeps that many slots after the fixed ones.
+static inline void arena_reset(Arena *arena, uint32_t kept) {
+    arena->used = FIXED_SLOTS + kept;
+}
 
 static inline bool arena_is_full(Arena *arena) {
     return atomic_load_explicit(&arena->used, memory_order_relaxed) > arena->capacity;

@@ -90,7 +90,7 @@ INLINE WidePoint gather_point(const WidePoint *p, wint corner, wint lane) {
 // An edge gives one half of its rectangle each way round. The halves get a lane each, in the order of
 // drawing.
 void WIDE(assemble_edges)(Assembler *assembler, const WidePoint *p, int edge_count, float width,
-                          wint primitive, uint32_t weights, unsigned lanes) {
+                          wint primitive, uint32_t source, unsigned lanes) {
     wint chosen = wi_compress(wi_lanes(), lanes);
     int count = __builtin_popcount(lanes) * edge_count * 2;
     for (int at = 0; at < count; at += LANES) {
@@ -106,7 +106,7 @@ void WIDE(assemble_edges)(Assembler *assembler, const WidePoint *p, int edge_cou
                                 moved(&b, side_x, side_y)};
         unsigned live = first_lanes((size_t)(count - at)) & ~mask_bits(wf_eq(triangle_area(corners), wf(0)));
         assemble_triangles(assembler, corners, wi_permute(primitive, lane),
-                           STROKE_WEIGHTS(from, to) + (int32_t)weights, live);
+                           STROKE_CORNERS(from, to) + (int32_t)source, live);
     }
 }
 

@@ -22,13 +22,13 @@ void WIDE(assembler_flush)(Assembler *assembler, bool all);
 void WIDE(assembler_add_instance)(Assembler *assembler);
 
 // Widens the first `edge_count` edges of each chosen lane into rectangles. `primitive` carries BACK_FACE
-// already, and STROKE_WEIGHTS count from the slot `weights`.
+// already, and STROKE_CORNERS count from the slot `source`.
 void WIDE(assemble_edges)(Assembler *assembler, const WidePoint *p, int edge_count, float width,
-                          wint primitive, uint32_t weights, unsigned lanes);
+                          wint primitive, uint32_t source, unsigned lanes);
 void WIDE(assemble_points)(Assembler *assembler, const WidePoint *center, wint primitive, unsigned lanes);
 
 // Stages the chosen lanes, which have an area, if they may cover a sample.
-INLINE void assemble_triangles(Assembler *assembler, const WidePoint p[3], wint primitive, wint weights,
+INLINE void assemble_triangles(Assembler *assembler, const WidePoint p[3], wint primitive, wint source,
                                unsigned lanes) {
     wmask is_empty;
     triangle_box(p, assembler->samples, assembler->drawn, &is_empty);
@@ -47,7 +47,7 @@ INLINE void assemble_triangles(Assembler *assembler, const WidePoint p[3], wint 
     }
     wi_store(scratch->staged[RECORD_WORD(style)] + at, wi((int32_t)assembler->draw->style_index));
     wi_store(scratch->staged[RECORD_WORD(instance)] + at, wi((int32_t)assembler->instance));
-    wi_append(scratch->staged[RECORD_WORD(weights)] + at, weights, lanes);
+    wi_append(scratch->staged[RECORD_WORD(source)] + at, source, lanes);
     scratch->staged_count = at + wi_append(scratch->staged[RECORD_WORD(primitive)] + at, primitive, lanes);
     if (scratch->staged_count >= STAGE_SIZE)
         WIDE(assembler_flush)(assembler, false);

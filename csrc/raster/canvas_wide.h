@@ -23,6 +23,11 @@ INLINE wmask test_depth(const DepthRule *rule, void *stored, wfloat depth, wmask
     return passes;
 }
 
+// Without colors, alpha still decides whether a blended fragment writes its id.
+INLINE bool needs_shading(const Canvas *canvas, const Style *style) {
+    return canvas->tile.color_words || style->discards || (style->blend != BLEND_NONE && style->id_write);
+}
+
 // A fragment is the index of its record in the group, then y and x in sixteenths from the tile's top left.
 #define FRAGMENT_BITS 10
 #define FRAGMENT(index, x, y) ((index) << 2 * FRAGMENT_BITS | (y) << FRAGMENT_BITS | (x))

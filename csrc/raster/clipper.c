@@ -1,6 +1,7 @@
 #include "raster/clipper.h"
 
 #include <math.h>
+#include <string.h>
 
 #define NEW_CORNER (-1)
 
@@ -98,8 +99,8 @@ static double within(double value, double low, double high) {
 
 static bool finish_vertex(const Vertex *vertex, const SourceCorner source[3], ClippedCorner *corner) {
     const double *v = vertex->values;
-    for (int k = 0; k < 3; k++)
-        corner->weights[k] = (float)v[WEIGHTS + k];
+    corner->position = (Vec3){v[POSITION], v[POSITION + 1], v[POSITION + 2]};
+    memcpy(corner->weights, v + WEIGHTS, sizeof corner->weights);
     if (vertex->source != NEW_CORNER && source[vertex->source].has_screen) {
         corner->screen = source[vertex->source].screen;
         return true;

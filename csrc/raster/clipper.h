@@ -25,7 +25,8 @@ typedef struct {
 
 typedef struct {
     ScreenPoint screen;
-    float weights[3]; // of the source's corners
+    Vec3 position;
+    double weights[3]; // of the source's corners
 } ClippedCorner;
 
 // Clips the point, line or triangle whose corners `chosen` lists, and returns the number that are left. An

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     wint a[3], b[3], origin[3], edge_to_sample[MAX_SAMPLES][3];
     WideDepthPlane plane;
-    wfloat depth_to_sample[MAX_SAMPLES];
+    wfloat nearest, depth_to_sample[MAX_SAMPLES];
     uint32_t record;
 } Triangle;
 
@@ -52,13 +52,14 @@ INLINE void pick(const Cover *cover, size_t place, int samples, Triangle *out) {
     UNROLL for (int s = 0; s < samples; s++) {
         out->depth_to_sample[s] = wf(samples > 1 ? setup->depth_to_sample[s][place] : 0);
     }
+    out->nearest = wf(samples > 1 ? setup->z[place] + setup->depth_range[place] : 0);
     out->record = cover->queue[place];
 }
 
 // What cover_block needs, copied where stores to the tile cannot alias it.
 typedef struct {
     DepthRule rule;
-    float *depth;
+    float *depth, *center_depth;
     const PixelMask *allowed;
     Log *log;
     size_t count;
@@ -68,7 +69,8 @@ INLINE Sink open_sink(Cover *cover, int patch_count) {
     Log *log = &cover->canvas->log;
     if (log->count + patch_count > LOG_PATCHES)
         WIDE(shade_log)(cover->canvas);
-    return (Sink){cover->rule, cover->canvas->tile.depth, cover->allowed, log, (size_t)log->count};
+    const Tile *tile = &cover->canvas->tile;
+    return (Sink){cover->rule, tile->depth, tile->center_depth, cover->allowed, log, (size_t)log->count};
 }
 
 INLINE void close_sink(Cover *cover, const Sink *sink) {
@@ -111,6 +113,10 @@ INLINE void cover_block(Sink *sink, const Triangle *triangle, uint32_t visit, bo
             wmask passes = mode == GENERAL ? test_depth(&sink->rule, stored, depth, covered)
                                            : test_usual_depth(stored, depth, outside);
             masks[s] |= mask_bits(passes) << part * LANES;
+            if (s == 0 && samples > 1)
+                store_where(plane_part(sink->center_depth, block, part),
+                            mode == GENERAL ? passes & sink->rule.writes : passes,
+                            (wint)wf_clamp(center, triangle->plane.z, triangle->nearest));
         }
         UNROLL for (int k = 0; k < 3; k++) {
             edges[k] += triangle->b[k] * rows_in_part;

@@ -22,7 +22,7 @@ typedef struct {
     // origin is the value at the first sample of pixel (0, 0).
     _Alignas(ALIGNMENT) Numbers a[3], b[3], origin[3], edge_to_sample[MAX_SAMPLES][3];
     Numbers greatest[3]; // at any sample of the first block
-    Reals x, y, z, dx, dy, depth_to_sample[MAX_SAMPLES];
+    Reals x, y, z, dx, dy, depth_range, depth_to_sample[MAX_SAMPLES];
     Numbers style, first_visit, across, down; // the blocks of its bounds; none across if it misses the tile
 } Setup;
 

@@ -61,24 +61,34 @@ static WidePoint spread(const ClippedCorner *corner) {
     return (WidePoint){wi(point.x), wi(point.y), wf(point.z), wf(point.inverse_w)};
 }
 
-static void set_weights(ArenaSlot *slot, const ClippedCorner *a, const ClippedCorner *b,
-                        const ClippedCorner *c) {
+static void set_source(const Assembler *assembler, uint32_t slot, const ClippedCorner *a,
+                       const ClippedCorner *b, const ClippedCorner *c) {
+    const Placement *placement = &assembler->placement;
     const ClippedCorner *corners[3] = {a, b, c};
-    for (int k = 0; k < 3; k++)
-        memcpy(slot->weights[k], corners[k]->weights, sizeof corners[k]->weights);
+    ClippedSource *source = (ClippedSource *)&assembler->scratch->binner.arena->slots[slot];
+    for (int k = 0; k < 3; k++) {
+        Vec3 position = mat4_transform_point(&placement->model, corners[k]->position);
+        for (int axis = 0; axis < 3; axis++)
+            source->positions[k][axis] = (float)(vec3_at(position, axis) - vec3_at(placement->view->origin, axis));
+        memcpy(source->shares[k], corners[k]->weights + 1, sizeof source->shares[k]);
+    }
 }
+
+#define SOURCE_SLOTS SLOTS_FOR(sizeof(ClippedSource))
+_Static_assert(sizeof(ClippedSource) <= (STROKE_CORNERS(1, 0) - STROKE_CORNERS(0, 1)) * sizeof(ArenaSlot),
+               "the sources of a line's halves do not overlap");
 
 static void clip_line(Assembler *assembler, const SourceCorner source[3], int from, int to, wint primitive) {
     ClippedCorner ends[MAX_CLIPPED_CORNERS];
     if (clip_primitive(&assembler->placement, source, (const int[]){from, to}, 2, ends) < 2)
         return;
     Binner *binner = &assembler->scratch->binner;
-    uint32_t slot = binner_take(binner, STROKE_WEIGHTS(1, 0) - STROKE_WEIGHTS(0, 1) + 1);
+    uint32_t slot = binner_take(binner, STROKE_CORNERS(1, 0) - STROKE_CORNERS(0, 1) + SOURCE_SLOTS);
     if (slot == NO_SLOT)
         return;
-    slot -= STROKE_WEIGHTS(0, 1);
-    set_weights(&binner->arena->slots[slot + STROKE_WEIGHTS(0, 1)], &ends[0], &ends[0], &ends[1]);
-    set_weights(&binner->arena->slots[slot + STROKE_WEIGHTS(1, 0)], &ends[1], &ends[1], &ends[0]);
+    slot -= STROKE_CORNERS(0, 1);
+    set_source(assembler, slot + STROKE_CORNERS(0, 1), &ends[0], &ends[0], &ends[1]);
+    set_source(assembler, slot + STROKE_CORNERS(1, 0), &ends[1], &ends[1], &ends[0]);
     WidePoint p[2] = {spread(&ends[0]), spread(&ends[1])};
     WIDE(assemble_edges)(assembler, p, 1, assembler->draw->line_width, primitive, slot, 1);
 }
@@ -100,9 +110,9 @@ static void clip_triangle(Assembler *assembler, const SourceCorner source[3], wi
     for (int step = 1; step < count - 1; step++) {
         const ClippedCorner *b = &polygon[(apex + step) % count], *c = &polygon[(apex + step + 1) % count];
         WidePoint p[3] = {spread(&polygon[apex]), spread(b), spread(c)};
-        uint32_t slot = triangle_area(p)[0] * (float)area > 0 ? binner_take(binner, 1) : NO_SLOT;
+        uint32_t slot = triangle_area(p)[0] * (float)area > 0 ? binner_take(binner, SOURCE_SLOTS) : NO_SLOT;
         if (slot != NO_SLOT) {
-            set_weights(&binner->arena->slots[slot], &polygon[apex], b, c);
+            set_source(assembler, slot, &polygon[apex], b, c);
             assemble_triangles(assembler, p, primitive, wi((int32_t)slot), 1);
         }
     }
@@ -134,7 +144,7 @@ static void clip_lane(Geometry *geometry, int corners, int at, int lane) {
 
 INLINE void assemble_solid(Assembler *assembler, const WidePoint p[3], wint primitive, unsigned lanes) {
     wfloat area = triangle_area(p);
-    assemble_triangles(assembler, p, with_facing(assembler, primitive, area), wi(OWN_WEIGHTS),
+    assemble_triangles(assembler, p, with_facing(assembler, primitive, area), wi(OWN_CORNERS),
                        lanes & facing_lanes(assembler, area));
 }
 

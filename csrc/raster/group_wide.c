@@ -34,8 +34,29 @@ INLINE void set_up_depth(Group *group, int at, const WidePoint p[3], wfloat area
 }
 
 typedef struct {
-    uint32_t primitives[GROUP_SIZE + LANES], weights[GROUP_SIZE + LANES];
+    uint32_t primitives[GROUP_SIZE + LANES], sources[GROUP_SIZE + LANES];
+    int32_t first_corners[GROUP_SIZE + LANES];
 } Sources;
+
+// Attributes are interpolated from a record's first corner, and the values at a far one would drown those
+// nearby. So a corner that is much nearer goes first.
+INLINE wint choose_first_corner(const WidePoint p[3]) {
+    wmask is_far = wf_lt(8 * p[0].inverse_w, wf_max(p[1].inverse_w, p[2].inverse_w));
+    return wi_select(is_far, wi_select(wf_lt(p[1].inverse_w, p[2].inverse_w), wi(2), wi(1)), wi(0));
+}
+
+INLINE wint pick_of_three(wint pick, wint first, wint second, wint third) {
+    return wi_select(wi_eq(pick, wi(0)), first, wi_select(wi_eq(pick, wi(1)), second, third));
+}
+
+INLINE void turn_corners(WidePoint p[3], wint first) {
+    const WidePoint old[3] = {p[0], p[1], p[2]};
+    UNROLL for (int k = 0; k < 3; k++) {
+        const WidePoint *a = &old[k], *b = &old[(k + 1) % 3], *c = &old[(k + 2) % 3];
+        p[k].x = pick_of_three(first, a->x, b->x, c->x), p[k].y = pick_of_three(first, a->y, b->y, c->y);
+        p[k].inverse_w = (wfloat)pick_of_three(first, (wint)a->inverse_w, (wint)b->inverse_w, (wint)c->inverse_w);
+    }
+}
 
 static void set_up_shapes(Canvas *canvas, Sources *sources) {
     Group *group = &canvas->group;
@@ -43,13 +64,17 @@ static void set_up_shapes(Canvas *canvas, Sources *sources) {
     for (int at = 0; at < group->count; at += LANES) {
         WideRecord record = load_records(canvas->arena, group->records + at);
         wfloat area = triangle_area(record.corners);
-        set_up_weights(group, at, record.corners, area, canvas->tile.rect);
         if (needs_depth)
             set_up_depth(group, at, record.corners, area, canvas->tile.rect);
+        wint first = choose_first_corner(record.corners);
+        if (mask_bits(wi_lt(wi(0), first)))
+            turn_corners(record.corners, first);
+        wi_store(sources->first_corners + at, first);
+        set_up_weights(group, at, record.corners, area, canvas->tile.rect);
         set_shape(group, SHAPE_FRONT, at, wf_select(wi_lt(record.primitive, wi(0)), wf(0), wf(1)));
         wi_store(group->instances + at, record.instance);
         wi_store(sources->primitives + at, record.primitive & (int32_t)~BACK_FACE);
-        wi_store(sources->weights + at, record.weights);
+        wi_store(sources->sources + at, record.source);
     }
 }
 
@@ -140,21 +165,50 @@ static void face_the_eye(const Canvas *canvas, int at) {
     }
 }
 
-// Goes from the primitive's corners to the record's, in the lanes where they differ.
-static void apply_weights(const Canvas *canvas, int at, const uint32_t *slots, wmask differs) {
-    wfloat weights[3][4];
-    UNROLL for (int corner = 0; corner < 3; corner++) {
-        wf_gather4(canvas->arena->slots->weights[corner], slots, ARENA_SLOT_WORDS, weights[corner]);
-    }
+// Each corner takes the attributes of the one that its lane of `picks` names.
+static void pick_corners(const Canvas *canvas, int at, const wint picks[3]) {
     EACH_SLOT(slot, canvas->group.varying) {
         GroupRow *rows = canvas->programs->corners.rows[slot];
-        wfloat first = wf_load(rows[0].values + at);
-        wfloat second = wf_load(rows[1].values + at) - first, third = wf_load(rows[2].values + at) - first;
+        wint old[3] = {wi_load(rows[0].values + at), wi_load(rows[1].values + at), wi_load(rows[2].values + at)};
         UNROLL for (int corner = 0; corner < 3; corner++) {
-            wfloat mixed = wf_fma(weights[corner][1], second, wf_fma(weights[corner][2], third, first));
-            store_where(rows[corner].values + at, differs, (wint)mixed);
+            wi_store(rows[corner].values + at, pick_of_three(picks[corner], old[0], old[1], old[2]));
         }
     }
+}
+
+static void mix_corners(const Canvas *canvas, int place, const ClippedSource *source) {
+    EACH_SLOT(slot, canvas->group.varying) {
+        GroupRow *rows = canvas->programs->corners.rows[slot];
+        double first = rows[0].values[place];
+        double second = rows[1].values[place] - first, third = rows[2].values[place] - first;
+        for (int corner = 0; corner < 3; corner++) {
+            const double *shares = source->shares[corner];
+            rows[corner].values[place] = POSITION_SLOTS >> slot & 1
+                                             ? source->positions[corner][slot - SLOT_POSITION]
+                                             : (float)(first + shares[0] * second + shares[1] * third);
+        }
+    }
+}
+
+// Goes from the primitives' corners to the records'.
+INLINE void find_record_corners(const Canvas *canvas, int at, const Sources *sources) {
+    wint source = wi_load(sources->sources + at), first = wi_load(sources->first_corners + at);
+    if (mask_bits(wi_eq(source | first, wi(OWN_CORNERS))) == ALL_LANES)
+        return;
+    wmask is_clipped = wi_lt(wi(FIXED_SLOTS - 1), source);
+    for (unsigned left = mask_bits(is_clipped) & first_lanes((size_t)(canvas->group.count - at)); left;
+         left &= left - 1) {
+        int place = at + __builtin_ctz(left);
+        mix_corners(canvas, place, (const ClippedSource *)&canvas->arena->slots[sources->sources[place]]);
+    }
+    wmask is_stroke = wi_lt(wi(OWN_CORNERS), source) & mask_not(is_clipped);
+    wint from = (source - STROKE_CORNERS(0, 0)) / 3, to = source - STROKE_CORNERS(from, 0), picks[3];
+    const wint own[3] = {wi_select(is_stroke, from, wi(0)), wi_select(is_stroke, from, wi(1)),
+                         wi_select(is_stroke, to, wi(2))};
+    UNROLL for (int k = 0; k < 3; k++) {
+        picks[k] = pick_of_three(first, own[k], own[(k + 1) % 3], own[(k + 2) % 3]);
+    }
+    pick_corners(canvas, at, picks);
 }
 
 static Slots varying_slots(const Style *style) {
@@ -173,7 +227,7 @@ void WIDE(group_set_up)(Canvas *canvas) {
     const Style *style = group->style;
     Sources sources;
     set_up_shapes(canvas, &sources);
-    group->varying = canvas->tile.color_words || style->discards ? varying_slots(style) : 0;
+    group->varying = needs_shading(canvas, style) ? varying_slots(style) : 0;
     if (!group->varying)
         return;
 
@@ -196,9 +250,7 @@ void WIDE(group_set_up)(Canvas *canvas) {
             transform(canvas, at, offsetof(Instance, normal_matrix), SLOT_NORMAL);
         if (has_tangent)
             transform_tangents(canvas, at, inputs);
-        wmask differs = mask_not(wi_eq(wi_load(sources.weights + at), wi(OWN_WEIGHTS)));
-        if (mask_bits(differs))
-            apply_weights(canvas, at, sources.weights + at, differs);
+        find_record_corners(canvas, at, &sources);
         EACH_SLOT(slot, group->varying) {
             GroupRow *rows = canvas->programs->corners.rows[slot];
             wfloat first = wf_load(rows[0].values + at);

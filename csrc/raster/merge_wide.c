@@ -101,8 +101,8 @@ static void discard_and_test(const Canvas *canvas, const Source *source, uint32_
                              PixelMask *masks, int offset) {
     const Group *group = &canvas->group;
     int block = PATCH_BLOCK(patch), samples = canvas->tile.samples;
-    wfloat shape[5];
-    UNROLL for (int k = 0; k < 5; k++) {
+    wfloat shape[6];
+    UNROLL for (int k = 0; k < 6; k++) {
         shape[k] = wf(group->shapes[SHAPE_DEPTH_X + k].values[PATCH_RECORD(patch)]);
     }
     WideDepthPlane plane = {shape[0], shape[1], shape[2], shape[3], shape[4]};
@@ -112,15 +112,32 @@ static void discard_and_test(const Canvas *canvas, const Source *source, uint32_
         UNROLL for (int part = 0; part < PARTS; part++) {
             wmask kept = wf_eq((wfloat)spread_part(source->discarded, offset, pixels, part), wf(0)) &
                          mask_from_bits(part_bits(masks[s], part));
-            wfloat depth = depth_at(plane, wf_from_int(part_x(part) + block_x(block)),
-                                    wf_from_int(part_y(part) + block_y(block)));
-            if (samples > 1)
-                depth += depth_to_sample(plane, sample_positions(samples)[s]);
+            wfloat center = depth_at(plane, wf_from_int(part_x(part) + block_x(block)),
+                                     wf_from_int(part_y(part) + block_y(block)));
+            wfloat depth = samples > 1 ? center + depth_to_sample(plane, sample_positions(samples)[s]) : center;
             void *stored = plane_part(canvas->tile.depth, block * samples + s, part);
-            passed |= mask_bits(test_depth(&rule, stored, depth, kept)) << part * LANES;
+            wmask passes = test_depth(&rule, stored, depth, kept);
+            passed |= mask_bits(passes) << part * LANES;
+            if (s == 0 && samples > 1)
+                store_where(plane_part(canvas->tile.center_depth, block, part), passes & rule.writes,
+                            (wint)wf_clamp(center, plane.z, shape[5]));
         }
         masks[s] = (PixelMask)passed;
     }
+}
+
+// A blended fragment that is wholly clear leaves the id alone.
+static void write_ids(const Canvas *canvas, const Source *source, uint32_t patch, unsigned pixels,
+                      const PixelMask *masks, int offset) {
+    const Tile *tile = &canvas->tile;
+    uint32_t id = ((const Instance *)&canvas->arena->slots[canvas->group.instances[PATCH_RECORD(patch)]])->id;
+    unsigned shown = source->blend == BLEND_NONE ? ALL_PIXELS : 0;
+    for (int part = 0; part < PARTS && source->blend != BLEND_NONE; part++) {
+        wfloat alpha = (wfloat)spread_part(source->channels[3], offset, pixels, part);
+        shown |= mask_bits(wf_lt(wf(0), alpha)) << part * LANES;
+    }
+    for (int s = 0; s < tile->samples; s++)
+        fill_where(tile->ids, PATCH_BLOCK(patch) * tile->samples + s, masks[s] & shown, id);
 }
 
 // Returns the offset of the fragments that follow.
@@ -134,12 +151,8 @@ INLINE int merge_patch(Canvas *canvas, const Source *source, uint32_t patch, Pix
     }
     if (!is_plain && source->discarded)
         discard_and_test(canvas, source, patch, pixels, masks, offset);
-    if (!is_plain && tile->ids && canvas->group.style->id_write) {
-        uint32_t instance = canvas->group.instances[PATCH_RECORD(patch)];
-        for (int s = 0; s < samples; s++)
-            fill_where(tile->ids, block * samples + s, masks[s],
-                       ((const Instance *)&canvas->arena->slots[instance])->id);
-    }
+    if (!is_plain && tile->ids && canvas->group.style->id_write)
+        write_ids(canvas, source, patch, pixels, masks, offset);
     bool blends = source->blend != BLEND_NONE;
     if (is_plain || (tile->color_words == 1 && !blends))
         write_colors(source, block, pixels, masks, offset, 1, false, samples);

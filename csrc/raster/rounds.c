@@ -33,7 +33,7 @@ static double list_cost(const DrawList *list) {
 // Enough for one cluster at its worst: every triangle clipped into a fan that crosses every row of tiles.
 static uint32_t cluster_slots(const Surface *surface) {
     size_t fan = (size_t)CLUSTER_SIZE * MAX_CLIPPED_CORNERS;
-    return SLOTS_FOR(fan * (3 * sizeof(ArenaSlot) + (size_t)surface->tiles_down * sizeof(uint32_t)));
+    return SLOTS_FOR(fan * (4 * sizeof(ArenaSlot) + (size_t)surface->tiles_down * sizeof(uint32_t)));
 }
 
 void workspace_lay_out(Workspace *workspace, Layout *layout, const DrawList *list, int threads) {
@@ -77,7 +77,7 @@ static void run_chunk(void *context, size_t index, int worker) {
 // Keeps the chunks before the first that found the arena full.
 static void run_geometry(Round *round, Cursor at, int64_t chunk_cost, int workers) {
     Workspace *workspace = round->workspace;
-    arena_reset(&workspace->arena);
+    arena_reset(&workspace->arena, 0);
     for (int k = 0; k < workers; k++) {
         workspace->workers[k].geometry.binner.arena = &workspace->arena;
         workspace->workers[k].geometry.binner.page = (ArenaPage){0, 0};

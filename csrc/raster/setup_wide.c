@@ -53,7 +53,10 @@ INLINE void set_up(const Canvas *canvas, Rect drawn, const uint32_t *records, in
         WideRecord record = load_records(canvas->arena, records + at);
         wi_store(setup->style + at, record.style);
         wfloat area = triangle_area(record.corners);
-        set_up_depth(setup, at, tile, triangle_depth_plane(record.corners, area), samples);
+        WideDepthPlane plane = triangle_depth_plane(record.corners, area);
+        set_up_depth(setup, at, tile, plane, samples);
+        if (samples > 1)
+            wf_store(setup->depth_range + at, nearest_depth(record.corners) - plane.z);
         wmask misses;
         WideBox box = triangle_box(record.corners, samples, drawn, &misses);
         const int last = TILE_SIZE - 1;

@@ -71,7 +71,7 @@ INLINE int append_fragments(uint32_t *fragments, uint32_t patch, unsigned pixels
 
 static void shade_batch(Canvas *canvas, uint32_t *fragments, int count, int start, int end) {
     const Style *style = canvas->group.style;
-    if (canvas->tile.color_words || style->discards) {
+    if (needs_shading(canvas, style)) {
         wi_store(fragments + count, wi((int32_t)fragments[count - 1]));
         WIDE(interpolate)(canvas, fragments, count);
         WIDE(program_run)(style->shader->fragment, style->bindings, canvas->programs->rows, count);

@@ -25,7 +25,7 @@ INLINE wmask snap_point(const wfloat clip[4], WidePoint *point) {
 
 typedef struct {
     WidePoint corners[3];
-    wint style, instance, primitive, weights;
+    wint style, instance, primitive, source;
 } WideRecord;
 
 INLINE WidePoint load_record_corner(const Arena *arena, const uint32_t *slots, int corner) {
@@ -110,6 +110,10 @@ INLINE WideDepthPlane triangle_depth_plane(const WidePoint p[3], wfloat area) {
     return (WideDepthPlane){wf_from_int(farthest.x - SUBPIXELS / 2) * (1.0f / SUBPIXELS),
                             wf_from_int(farthest.y - SUBPIXELS / 2) * (1.0f / SUBPIXELS), farthest.z,
                             (z1 * y2 - z2 * y1) * scale, (z2 * x1 - z1 * x2) * scale};
+}
+
+INLINE wfloat nearest_depth(const WidePoint p[3]) {
+    return wf_max(wf_max(p[0].z, p[1].z), p[2].z);
 }
 
 INLINE wfloat biased_depth(WideDepthPlane plane, const Style *style) {

@@ -11,6 +11,8 @@ void surface_lay_out(Surface *surface, Layout *layout, int color_words, bool has
     surface->depth = LAYOUT_ARRAY(layout, float, words);
     surface->ids = has_ids ? LAYOUT_ARRAY(layout, uint32_t, words) : NULL;
     surface->sample_colors = splits ? LAYOUT_ARRAY(layout, uint32_t, words * (size_t)color_words) : NULL;
+    surface->center_depth =
+        surface->samples > 1 ? LAYOUT_ARRAY(layout, float, words / (size_t)surface->samples) : NULL;
     if (surface->tiles)
         memset(surface->tiles, 0, tiles * sizeof(TileState));
 }
@@ -21,7 +23,11 @@ static size_t first_sample(const Surface *surface, PixelPlace place) {
 
 float surface_depth(const Surface *surface, int x, int y) {
     PixelPlace place = surface_place(surface, x, y);
-    return surface->tiles[place.tile].has_depth ? surface->depth[first_sample(surface, place)] : 0;
+    float depth = surface->tiles[place.tile].has_depth ? surface->depth[first_sample(surface, place)] : 0;
+    if (depth == 0 || surface->samples == 1)
+        return depth;
+    size_t plane = surface_plane(surface, place.tile, place.block) / (size_t)surface->samples;
+    return CLAMP(surface->center_depth[plane + (size_t)place.word], 0.0f, 1.0f);
 }
 
 uint32_t surface_id(const Surface *surface, int x, int y) {

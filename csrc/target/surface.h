@@ -33,6 +33,11 @@ typedef struct {
     float *depth;
     uint32_t *ids;           // or NULL
     uint32_t *sample_colors; // with a plane for each word of a pixel; NULL unless blocks can split
+    // With several samples, a plane for each block: the depth that the first sample's surface has at the
+    // pixel's center. It means nothing where that sample shows the background.
+    float *center_depth;
+    struct TileHistory *history;   // for each tile, or NULL while all depth is one camera's
+    const struct DistanceMap *map; // of the running pass, or NULL if that writes no depth
 } Surface;
 
 // In sixteenths of a pixel from its top left corner.
@@ -88,6 +93,6 @@ static inline size_t surface_plane(const Surface *surface, size_t tile, int bloc
     return (tile * TILE_BLOCKS + (size_t)block) * (size_t)surface->samples * PLANE_WORDS;
 }
 
-// Of a pixel's first sample, so that they are never averaged and belong together.
+// Of what a pixel's first sample shows, so that they are never averaged and belong together.
 float surface_depth(const Surface *surface, int x, int y);
 uint32_t surface_id(const Surface *surface, int x, int y);

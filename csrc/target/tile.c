@@ -1,5 +1,7 @@
 #include "target/tile.h"
 
+#include "target/distances.h"
+
 void tile_locate(Tile *tile, const Surface *surface, Cell place) {
     size_t index = (size_t)place.y * (size_t)surface->tiles_across + (size_t)place.x;
     size_t plane = surface_plane(surface, index, 0);
@@ -12,6 +14,8 @@ void tile_locate(Tile *tile, const Surface *surface, Cell place) {
     tile->color_words = surface->color ? format_words(tile->format) : 0;
     tile->state = &surface->tiles[index];
     tile->depth = surface->depth + plane;
+    tile->center_depth = surface->center_depth ? surface->center_depth + index * TILE_BLOCKS * PLANE_WORDS : NULL;
+    tile->history = surface->history ? surface->history + index : NULL;
     tile->ids = surface->ids ? surface->ids + plane : NULL;
     tile->sample_colors =
         surface->sample_colors ? surface->sample_colors + plane * (size_t)tile->color_words : NULL;

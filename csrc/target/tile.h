@@ -19,7 +19,8 @@ typedef struct {
     int samples, color_words;
     ImageFormat format;
     TileState *state;
-    float *depth;
+    struct TileHistory *history; // or NULL
+    float *depth, *center_depth;
     uint32_t *ids, *sample_colors;
 } Tile;
 

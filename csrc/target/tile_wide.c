@@ -1,4 +1,4 @@
-#include "target/tile_wide.h"
+#include "target/distances_wide.h"
 
 static uint32_t *image_row(const Tile *tile, int y) {
     return image_pixel(tile->surface->color, tile->rect.x0, tile->rect.y0 + y);
@@ -125,6 +125,8 @@ static void clear_part_of_tile(Tile *tile, const Clear *clear) {
             for (int k = 0; k < words && tile->state->split[block]; k++)
                 fill_where(tile->sample_colors, plane * words + k, masks[block], clear->words[k]);
         }
+        if (tile->history && tile->history->has_past)
+            fill_where(tile->history->past, block * PAST_PLANES + PAST_DEPTH, masks[block], 0);
         for (int k = 0; masks[block] && k < words; k++)
             fill_where(tile->colors, block * words + k, masks[block], clear->words[k]);
     }
@@ -142,11 +144,15 @@ void WIDE(tile_open)(Tile *tile, const Clear *clear, bool is_drawn_on) {
     if (clears_all) {
         state->has_depth = false;
         state->has_ids &= !clear->color;
+        if (tile->history)
+            tile->history->has_past = false;
     } else if (clear) {
         clear_part_of_tile(tile, clear);
     }
     if (!is_drawn_on)
         return;
+    if (tile->history && tile->surface->map)
+        WIDE(tile_change_camera)(tile);
     if (!state->has_depth)
         zero_planes(tile->depth, tile->samples);
     if (!state->has_ids && tile->ids)

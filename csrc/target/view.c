@@ -36,6 +36,8 @@ void view_init(View *view, const Projection *camera, Rect viewport, Rect scissor
     view->rows[ROW_Z] = camera->reversed_z;
     view->rows[ROW_W] = camera->w;
     view->eye = projection_eye(camera);
+    view->axis = view->eye.w == 0 ? camera->near_plane : camera->w;
+    view->axis = vec4_divide(view->axis, vec3_length(vec4_xyz(view->axis)));
     view->origin = shading_origin(camera, view->eye);
     bool looks_left_handed = vec4_dot(camera->near_plane, planes_meet(camera->x, camera->y, camera->w)) < 0;
     view->front_sign = looks_left_handed == (camera->left_handed ^ camera->is_mirrored) ? 1 : -1;

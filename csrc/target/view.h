@@ -22,6 +22,7 @@ typedef struct {
     Plane planes[MAX_VIEW_PLANES];
     int plane_count;
     Vec4 eye;    // as projection_eye gives it
+    Plane axis;  // gives distance along the view axis, from the eye or a parallel camera's near plane
     Vec3 origin; // what shading measures positions from, so that floats can hold them
     // -1 if the projection flips the picture, so that a front face has its normal away from the eye; else 1.
     double front_sign;

@@ -101,3 +101,7 @@ function target:id_image() end
 ---A live view of the distance from the eye, or from a parallel camera's near plane; `math.huge` for the background.
 ---@return frustum.image
 function target:distance_image() end
+
+---A live view of the distance along the view axis, as a depth camera gives; `math.huge` for the background.
+---@return frustum.image
+function target:z_image() end
