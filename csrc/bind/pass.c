@@ -24,6 +24,8 @@ typedef struct {
     // What the last style's bindings were made from.
     const Shader *bound_shader;
     const void *bound_uniforms;
+
+    VolumeDraw *last_volume;
 } DrawStore;
 
 // Leaves room for the draw that is being stored. NULL if there is none.
@@ -107,8 +109,11 @@ static void store_mesh_draw(DrawStore *store, CheckedDraw *checked) {
 
 static void store_volume_draw(DrawStore *store, const VolumeDraw *draw) {
     VolumeDraw *stored = store_copy(store, draw, sizeof *draw);
-    if (stored)
-        volumes_insert(&store->pass->volumes, stored, &store->pass->view);
+    if (!stored)
+        return;
+    stored->next = NULL, stored->place = store->pass->draw_count;
+    *(store->last_volume ? &store->last_volume->next : &store->pass->volumes) = stored;
+    store->last_volume = stored;
 }
 
 // Returns false if it had to get memory instead.

@@ -2,11 +2,10 @@
 
 #include "bind/image.h"
 #include "bind/module.h"
-#include "bind/shader.h"
 
 const Type TARGET_TYPE = {"target", sizeof(Target), false};
 
-enum { KEPT_SHADER = 1, KEPT_IMAGE, KEPT_HISTORY, KEPT_READOUTS };
+enum { KEPT_IMAGE = 1, KEPT_HISTORY, KEPT_READOUTS };
 
 static const char *const COLOR_NAMES[] = {"srgb8", "rgba8", "rgba32f", NULL}; // by ImageFormat
 static const char *const SHADING_NAMES[] = {"pixel", "sample", NULL};
@@ -38,7 +37,6 @@ static int new_target(lua_State *L) {
     plan.shades_samples = opt_choice(L, options + SHADING, "shading", SHADING_NAMES, 0);
     plan.filter = opt_choice(L, options + FILTER, "filter", FILTER_NAMES, RESOLVE_BOX);
 
-    push_default_shader(L);
     if (has_color)
         plan.image = push_image(L, surface->width, surface->height, format);
     else
@@ -48,14 +46,9 @@ static int new_target(lua_State *L) {
     Target *target = new_object_with_buffers(L, &TARGET_TYPE, &layout);
     *target = plan;
     target_lay_out(target, &layout, has_ids);
-    lua_insert(L, -3);
-    keep_value(L, -3, KEPT_IMAGE);
-    keep_value(L, -2, KEPT_SHADER);
+    lua_insert(L, -2);
+    keep_value(L, -2, KEPT_IMAGE);
     return 1;
-}
-
-void push_target_shader(lua_State *L, int index) {
-    push_kept_value(L, index, KEPT_SHADER);
 }
 
 bool plan_pass(lua_State *L, int index, Pass *pass) {

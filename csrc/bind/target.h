@@ -10,9 +10,6 @@ static inline Target *check_target(lua_State *L, int index, const char *name) {
     return check_object(L, index, name, &TARGET_TYPE);
 }
 
-// Pushes the shader of the draws that name none.
-void push_target_shader(lua_State *L, int index);
-
 // Plans a pass that has been read, on the target at `index`. Returns false if it had to get memory instead.
 bool plan_pass(lua_State *L, int index, Pass *pass);
 

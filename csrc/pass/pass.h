@@ -1,7 +1,7 @@
 // A pass that has been checked, and so cannot fail.
 #pragma once
 
-#include "pass/volumes.h"
+#include "pass/media.h"
 
 typedef struct {
     Target *target;
@@ -11,7 +11,11 @@ typedef struct {
     const Draw *draws;
     size_t draw_count;
     VolumeDraw *volumes;
+
+    size_t sorted_end; // the draws from here on lie over the sorted ones and the volumes
+    bool has_layers;   // some draws are sorted
     DepthChange depth;
+    Media media;
     Workspace workspace;
 } Pass;
 

@@ -1,4 +1,4 @@
-// Draws the volumes of a pass over what its meshes have left in the target.
+// The volumes of a pass. Isosurfaces and slices are drawn here, like opaque meshes. The others are media.
 #pragma once
 
 #include "raster/rounds.h"
@@ -7,6 +7,7 @@
 
 #define MAX_PASS_VOLUMES 1024
 
+// A pass lists them in the order given.
 typedef struct VolumeDraw {
     struct VolumeDraw *next;
     VolumeStyle style;
@@ -14,33 +15,30 @@ typedef struct VolumeDraw {
     Plane clip_planes[MAX_CLIP_PLANES];
     int clip_plane_count;
     uint32_t id;
-
-    // To sort by.
-    Mat4 to_box;
-    Vec4 eye; // in the space of the box
-    double distance;
-    bool is_waiting;
+    size_t place; // how many of the pass's meshes come before it
 } VolumeDraw;
 
-// Leaves out a draw whose model is singular.
-void volumes_insert(VolumeDraw **list, VolumeDraw *draw, const View *view);
+static inline void volumes_insert(VolumeDraw **list, VolumeDraw *draw, const View *view) {
+    (void)view;
+    while (*list)
+        list = &(*list)->next;
+    draw->next = NULL, draw->place = SIZE_MAX;
+    *list = draw;
+}
 
-// Into the order of drawing: isosurfaces as they came, then the rest from back to front.
-void volumes_sort(VolumeDraw **list);
+// Sets the pixels that a volume may change. False if there are none. `grid` is the draw's, or a copy of that.
+bool volume_plan(VolumeView *out, Rect *pixels, const VolumeDraw *draw, Grid *grid, const View *view);
 
-// How many of the meshes go before the volumes: up to the last opaque one, and then those that lie behind.
-size_t volumes_place(const VolumeDraw *list, const Draw *meshes, size_t count);
+void volumes_draw_surfaces(const VolumeDraw *list, Target *target, const View *view, Workspace *workspace);
 
-void volumes_draw(const VolumeDraw *list, Target *target, const View *view, Workspace *workspace);
-
-// One volume on its way into a target.
+// One surface on its way into a target.
 typedef struct {
     VolumeView view;
-    Rect pixels; // that may change
+    Rect pixels;
     uint32_t id;
     Target *target;
     Workspace *workspace;
-} VolumeJob;
+} SurfaceJob;
 
 // For an open tile.
-KERNEL(void, volume_tile, const VolumeJob *job, Tile *tile);
+KERNEL(void, surface_tile, const SurfaceJob *job, Tile *tile);

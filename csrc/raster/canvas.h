@@ -3,10 +3,10 @@
 #pragma once
 
 #include "raster/geometry.h"
+#include "raster/layers.h"
 #include "target/tile.h"
 
 #define LOG_PATCHES 16384
-#define LOG_RUNS 1024
 
 // A patch is the samples that one record covers in one block.
 #define PATCH(record, block) ((record) << 8 | (block))
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t patches[LOG_PATCHES];
     PixelMask masks[LOG_PATCHES * MAX_SAMPLES]; // by patch and sample
     int count;
-    Run runs[LOG_RUNS];
+    Run runs[LOG_PATCHES];
     int run_count;
 } Log;
 
@@ -59,10 +59,23 @@ typedef struct {
     const DrawList *list;
     const Arena *arena;
     ProgramScratch *programs;
+    const Clear *clear; // or NULL
+    bool is_open;
+    LayerWindow window; // the whole tile, unless the list is sorted
+    Layers *layers;     // NULL unless there are sorted draws to keep
     Log log;
     Group group;
 } Canvas;
 
-// Draws what the chunks hold for a located tile, which it opens and leaves open. If there is neither anything
-// to draw nor a clear, it does not, and returns false.
-KERNEL(bool, canvas_draw, Canvas *canvas, const Chunk *chunks, size_t chunk_count, const Clear *clear);
+// Logs what the chunks hold for a located tile, and opens the tile if that is anything.
+KERNEL(void, canvas_cover, Canvas *canvas, const Chunk *chunks, size_t chunk_count);
+
+// Shades what is visible of the log, and empties it.
+KERNEL(void, canvas_shade, Canvas *canvas);
+
+// The same for a sorted list, whose fragments become the canvas's layers.
+KERNEL(void, canvas_shade_layers, Canvas *canvas);
+
+// Moves what a sorted log refers to to the start of the arena, so that it outlasts the round. Returns how many
+// slots that takes.
+uint32_t canvas_keep_records(Canvas *canvas, Arena *arena);

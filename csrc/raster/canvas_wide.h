@@ -25,16 +25,13 @@ INLINE wmask test_depth(const DepthRule *rule, void *stored, wfloat depth, wmask
 
 // Without colors, alpha still decides whether a blended fragment writes its id.
 INLINE bool needs_shading(const Canvas *canvas, const Style *style) {
-    return canvas->tile.color_words || style->discards || (style->blend != BLEND_NONE && style->id_write);
+    return canvas->tile.color_words || style->discards || style->blend != BLEND_NONE;
 }
 
 // A fragment is the index of its record in the group, then y and x in sixteenths from the tile's top left.
 #define FRAGMENT_BITS 10
 #define FRAGMENT(index, x, y) ((index) << 2 * FRAGMENT_BITS | (y) << FRAGMENT_BITS | (x))
 #define FRAGMENT_RECORD(fragment) ((fragment) >> 2 * FRAGMENT_BITS)
-
-// Shades what is visible of the log, and empties it.
-void WIDE(shade_log)(Canvas *canvas);
 
 // Fills in the rest of a group whose style, count and records are set. The attributes' first corners, and the
 // other two less the first, go to the program scratch's `corners`.

@@ -1,6 +1,8 @@
 // Finds the samples of a tile that its records cover, and tests their depth.
 #include "raster/cover_wide.h"
 
+#include "raster/layers_wide.h"
+
 #define SMALL_BLOCKS 16 // a triangle with more blocks in its bounds is surveyed first
 #define NO_STYLE UINT32_MAX
 
@@ -13,8 +15,7 @@ typedef enum {
 typedef struct {
     Setup setup;
     Canvas *canvas;
-    const Clear *clear;
-    bool is_open;
+    bool has_started;
     Rect drawn;
     uint32_t queue[2 * QUEUE_SIZE + 2 * LANES]; // the second half is on its way from memory
     int queued;
@@ -23,7 +24,8 @@ typedef struct {
     const Style *style;
     DepthRule rule;
     Mode mode;
-    bool logs;
+    bool logs, tests_late;
+    int log_limit;
 
     uint32_t visits[QUEUE_SIZE * SMALL_BLOCKS + LANES]; // of small triangles
     int visit_count;
@@ -65,10 +67,36 @@ typedef struct {
     size_t count;
 } Sink;
 
+// Narrows the drawn pixels to the canvas's window.
+static void allow_window(Cover *cover) {
+    const Tile *tile = &cover->canvas->tile;
+    const LayerWindow *window = &cover->canvas->window;
+    tile_mask_rect(tile, cover->drawn, cover->allowed);
+    memset(cover->allowed, 0, (size_t)window->first * sizeof(PixelMask));
+    memset(cover->allowed + window->end, 0, (size_t)(TILE_BLOCKS - window->end) * sizeof(PixelMask));
+}
+
+static Rect window_pixels(const Canvas *canvas) {
+    int first = canvas->window.first, last = canvas->window.end - 1, x = canvas->tile.rect.x0, y = canvas->tile.rect.y0;
+    bool is_row = block_y(first) == block_y(last);
+    return (Rect){x + (is_row ? block_x(first) : 0), y + block_y(first),
+                  x + (is_row ? block_x(last) + BLOCK_SIZE : TILE_SIZE), y + block_y(last) + BLOCK_SIZE};
+}
+
+static void make_room(Cover *cover) {
+    if (!cover->canvas->list->is_sorted) {
+        WIDE(canvas_shade)(cover->canvas);
+        return;
+    }
+    WIDE(window_narrow)(cover->canvas);
+    cover->drawn = rect_overlap(cover->drawn, window_pixels(cover->canvas));
+    allow_window(cover);
+}
+
 INLINE Sink open_sink(Cover *cover, int patch_count) {
     Log *log = &cover->canvas->log;
-    if (log->count + patch_count > LOG_PATCHES)
-        WIDE(shade_log)(cover->canvas);
+    if (log->count + patch_count > cover->log_limit)
+        make_room(cover);
     const Tile *tile = &cover->canvas->tile;
     return (Sink){cover->rule, tile->depth, tile->center_depth, cover->allowed, log, (size_t)log->count};
 }
@@ -81,8 +109,8 @@ INLINE void close_sink(Cover *cover, const Sink *sink) {
         log->runs[log->run_count++] = (Run){cover->style, log->count, 0};
     log->count = log->runs[log->run_count - 1].end = (int)sink->count;
     // What discards writes depth only when it is shaded, and until then hides nothing.
-    if (log->run_count == LOG_RUNS || (cover->style->discards && log->count >= TILE_BLOCKS))
-        WIDE(shade_log)(cover->canvas);
+    if (cover->tests_late && log->count >= TILE_BLOCKS)
+        WIDE(canvas_shade)(cover->canvas);
 }
 
 // As test_depth. A sample outside an edge takes that edge's sign, and a negative depth never passes.
@@ -182,8 +210,9 @@ static void cover_large(Cover *cover, size_t place) {
 static void change_style(Cover *cover, uint32_t style_index) {
     Canvas *canvas = cover->canvas;
     const Style *style = canvas->list->draws[style_index].style;
-    if (cover->style && cover->style->discards && !style->discards)
-        WIDE(shade_log)(canvas);
+    if (cover->tests_late && !style->discards)
+        WIDE(canvas_shade)(canvas);
+    cover->tests_late = style->discards && !canvas->list->is_sorted;
     bool writes = style->depth_write && !style->discards;
     cover->style_index = style_index;
     cover->style = style;
@@ -260,14 +289,16 @@ static Rect queued_blocks(const Setup *setup, int count) {
 }
 
 // With the first records set up. If they are all there is, as in a small pass, only their blocks are opened.
-static void open_for_drawing(Cover *cover) {
-    Tile *tile = &cover->canvas->tile;
-    if (cover->queued <= QUEUE_SIZE && !cover->clear && !tile->state->edited)
+static void start_drawing(Cover *cover) {
+    Canvas *canvas = cover->canvas;
+    Tile *tile = &canvas->tile;
+    if (cover->queued <= QUEUE_SIZE && !canvas->clear && !tile->state->edited && !canvas->list->is_sorted)
         tile->open = rect_overlap(tile->open, queued_blocks(&cover->setup, cover->queued));
-    WIDE(tile_open)(tile, cover->clear, true);
-    tile_mask_rect(tile, cover->drawn, cover->allowed);
+    if (!canvas->is_open)
+        WIDE(tile_open)(tile, canvas->clear, true);
+    allow_window(cover);
     memset(cover->row_depths, 0, sizeof cover->row_depths);
-    cover->is_open = true;
+    cover->has_started = canvas->is_open = true;
 }
 
 // Draws the first half of the queue, and fetches the records of the second.
@@ -276,8 +307,8 @@ static void cover_queued(Cover *cover) {
     int count = MIN(cover->queued, QUEUE_SIZE), left = cover->queued - count;
     wi_store(cover->queue + cover->queued, wi((int32_t)cover->queue[0]));
     WIDE(set_up_records)(cover->canvas, cover->drawn, cover->queue, count, &cover->setup);
-    if (!cover->is_open)
-        open_for_drawing(cover);
+    if (!cover->has_started)
+        start_drawing(cover);
     for (int k = 0; k < count; k++) {
         __builtin_prefetch(&slots[cover->queue[count + MIN(k, left)]]);
         cover_record(cover, (size_t)k);
@@ -297,13 +328,13 @@ static void queue_packet(Cover *cover, const Packet *packet, int column, int row
     }
 }
 
-bool WIDE(canvas_draw)(Canvas *canvas, const Chunk *chunks, size_t chunk_count, const Clear *clear) {
+void WIDE(canvas_cover)(Canvas *canvas, const Chunk *chunks, size_t chunk_count) {
     Cover cover; // too large to zero for each tile
-    cover.canvas = canvas, cover.clear = clear, cover.is_open = false;
-    cover.drawn = rect_overlap(canvas->tile.rect, canvas->list->view->drawn);
+    cover.canvas = canvas, cover.has_started = cover.tests_late = false;
+    cover.drawn = rect_overlap(window_pixels(canvas), canvas->list->view->drawn);
+    cover.log_limit = canvas->list->is_sorted ? MAX_LAYERS : LOG_PATCHES;
     cover.queued = cover.visit_count = 0;
     cover.style_index = NO_STYLE, cover.style = NULL;
-    canvas->log.count = canvas->log.run_count = 0;
 
     Rect place = tiles_under(canvas->tile.rect);
     for (size_t k = 0; k < chunk_count && !rect_is_empty(cover.drawn); k++) {
@@ -317,9 +348,4 @@ bool WIDE(canvas_draw)(Canvas *canvas, const Chunk *chunks, size_t chunk_count, 
     }
     while (cover.queued)
         cover_queued(&cover);
-    if (cover.is_open)
-        WIDE(shade_log)(canvas);
-    else if (clear)
-        WIDE(tile_open)(&canvas->tile, clear, false);
-    return cover.is_open || clear;
 }

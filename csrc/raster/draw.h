@@ -43,4 +43,17 @@ typedef struct {
     bool shades_samples; // and not just pixels
     const Draw *draws;
     size_t first, end; // those to be drawn, none of which is empty
+    // Of the draws before `sorted_end`, those that can be sorted are in a sorted list, and in no other.
+    bool is_sorted;
+    size_t sorted_end;
 } DrawList;
+
+// What is added takes part too, so that it is dimmed by what lies before it.
+static inline bool can_be_sorted(const Style *style) {
+    return style->depth_test != DEPTH_ALWAYS &&
+           (style->blend == BLEND_SORTED || (style->blend == BLEND_ADD && !style->depth_write));
+}
+
+static inline bool list_has(const DrawList *list, size_t draw) {
+    return list->is_sorted == (draw < list->sorted_end && can_be_sorted(list->draws[draw].style));
+}

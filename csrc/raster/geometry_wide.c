@@ -270,8 +270,10 @@ void WIDE(geometry_run)(const DrawList *list, Chunk *chunk, GeometryScratch *scr
     Cursor at = chunk->start, end = chunk->end;
     while (chunk->complete && (at.draw < end.draw || at.instance < end.instance)) {
         const Draw *draw = &list->draws[at.draw];
-        run_instance(&geometry, list, at, mesh_cluster_count(draw->style->mesh));
-        at = at.instance + 1 < draw->instance_count ? (Cursor){at.draw, at.instance + 1, 0}
+        bool is_listed = list_has(list, at.draw);
+        if (is_listed)
+            run_instance(&geometry, list, at, mesh_cluster_count(draw->style->mesh));
+        at = is_listed && at.instance + 1 < draw->instance_count ? (Cursor){at.draw, at.instance + 1, 0}
                                                     : (Cursor){at.draw + 1, 0, 0};
     }
     if (chunk->complete && at.cluster < end.cluster)

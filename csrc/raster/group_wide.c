@@ -60,7 +60,7 @@ INLINE void turn_corners(WidePoint p[3], wint first) {
 
 static void set_up_shapes(Canvas *canvas, Sources *sources) {
     Group *group = &canvas->group;
-    bool needs_depth = group->style->discards || group->style->shader->fragment->reads >> SLOT_DEPTH & 1;
+    bool needs_depth = group->style->discards || canvas->list->is_sorted || group->style->shader->fragment->reads >> SLOT_DEPTH & 1;
     for (int at = 0; at < group->count; at += LANES) {
         WideRecord record = load_records(canvas->arena, group->records + at);
         wfloat area = triangle_area(record.corners);

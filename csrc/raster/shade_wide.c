@@ -1,6 +1,6 @@
 // Shades a tile's log: drops what was drawn over, then runs each style's program over full rows of fragments,
 // whichever triangles and blocks they come from.
-#include "raster/canvas_wide.h"
+#include "raster/layers_wide.h"
 
 static bool hides(const Style *style) {
     return style->blend == BLEND_NONE && !style->discards;
@@ -76,7 +76,10 @@ static void shade_batch(Canvas *canvas, uint32_t *fragments, int count, int star
         WIDE(interpolate)(canvas, fragments, count);
         WIDE(program_run)(style->shader->fragment, style->bindings, canvas->programs->rows, count);
     }
-    WIDE(merge_patches)(canvas, start, end, count);
+    if (canvas->list->is_sorted)
+        WIDE(layers_add)(canvas, start, end, count);
+    else
+        WIDE(merge_patches)(canvas, start, end, count);
 }
 
 INLINE void shade_group(Canvas *canvas, int start, int end, int samples) {
@@ -106,10 +109,11 @@ INLINE void shade_group(Canvas *canvas, int start, int end, int samples) {
     }
 }
 
-void WIDE(shade_log)(Canvas *canvas) {
+void WIDE(canvas_shade)(Canvas *canvas) {
     Log *log = &canvas->log;
     if (log->count == 0)
         return;
+    if (!canvas->list->is_sorted)
     WITH_SAMPLES(canvas->tile.samples, drop_hidden, log);
     for (const Run *run = log->runs; run < log->runs + log->run_count; run++) {
         canvas->group.style = run->style;

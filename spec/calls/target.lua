@@ -13,6 +13,12 @@ return function()
     end },
     { "target:new_target", function() return method(target(), "new_target", { width = 3, height = 2 }) end },
     { "target:distance_image", function() return method(drawn(), "distance_image") end },
+    { "target:z_image", function() return method(drawn(), "z_image") end },
+    { "target:render with a second camera", function()
+      local second = pass(draws())
+      second.clear, second.camera = nil, second.camera * F.translation { 0, 0, -1 }
+      return method(drawn(), "render", second)
+    end },
     { "target:render", function() return method(target(), "render", pass(draws())) end },
   }
 end

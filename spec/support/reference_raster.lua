@@ -90,4 +90,40 @@ function reference.nearest(size, triangles)
   end
 end
 
+-- Lays triangles that have a `color` over each other in order of depth at each sample, the later in front at a tie.
+-- Those marked `opaque` hide what is not nearer. Returns color(x, y) --> premultiplied r, g, b, a, or nothing where
+-- two depths differ, but by less than `doubt`.
+function reference.sorted(size, triangles, doubt)
+  local stacks, samples = {}, size.samples or 1
+  for index, t in ipairs(triangles) do
+    reference.cover(size, t, function(x, y, sample, _, v, w)
+      local at = (y * size.width + x) * 8 + sample
+      local depth = t[1][3] + v * (t[2][3] - t[1][3]) + w * (t[3][3] - t[1][3])
+      stacks[at] = stacks[at] or {}
+      table.insert(stacks[at], { depth = depth, rank = t.opaque and 2 * #triangles - index or index, t.color })
+    end)
+  end
+  local function is_in_front(a, b)
+    return a.depth < b.depth or a.depth == b.depth and a.rank > b.rank
+  end
+  return function(x, y)
+    local sums = { 0, 0, 0, 0 }
+    for sample = 1, samples do
+      local stack, through = stacks[(y * size.width + x) * 8 + sample] or {}, 1 / samples
+      table.sort(stack, is_in_front)
+      for i, fragment in ipairs(stack) do
+        local color, gap = fragment[1], stack[i + 1] and stack[i + 1].depth - fragment.depth or 0
+        if gap > 0 and gap < doubt then
+          return
+        end
+        for c = 1, 4 do
+          sums[c] = sums[c] + through * color[4] * (c < 4 and color[c] or 1)
+        end
+        through = through * (1 - color[4])
+      end
+    end
+    return sums[1], sums[2], sums[3], sums[4]
+  end
+end
+
 return reference
