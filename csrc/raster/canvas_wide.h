@@ -28,6 +28,10 @@ INLINE bool needs_shading(const Canvas *canvas, const Style *style) {
     return canvas->tile.color_words || style->discards || style->blend != BLEND_NONE;
 }
 
+INLINE wmask keeps_sample(wfloat discarded, int sample) {
+    return wi_eq(wf_round(discarded) & 1 << (sample & 3), wi(0));
+}
+
 // A fragment is the index of its record in the group, then y and x in sixteenths from the tile's top left.
 #define FRAGMENT_BITS 10
 #define FRAGMENT(index, x, y) ((index) << 2 * FRAGMENT_BITS | (y) << FRAGMENT_BITS | (x))

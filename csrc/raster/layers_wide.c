@@ -2,6 +2,15 @@
 
 #include <math.h>
 
+// A cutout that keeps only some samples becomes that much clearer instead.
+INLINE wfloat kept_alpha(wfloat discarded, wfloat alpha) {
+    wfloat share = wf(0);
+    UNROLL for (int s = 0; s < 4; s++) {
+        share += wf_select(keeps_sample(discarded, s), wf(0.25f), wf(0));
+    }
+    return wf_select(wf_lt(wf(0), share), alpha * share, share);
+}
+
 static void add_colors(const Canvas *canvas, int count) {
     const Style *style = canvas->group.style;
     const int16_t *outputs = style->shader->fragment->outputs;
@@ -15,7 +24,7 @@ static void add_colors(const Canvas *canvas, int count) {
     for (int at = 0; at < count; at += LANES) {
         wfloat rgba[4], alpha = wf_clamp(wf_load(channels[3] + at), wf(0), wf(adds && !clamps ? INFINITY : 1));
         if (discarded)
-            alpha = wf_select(wf_eq(wf_load(discarded + at), wf(0)), alpha, wf(0));
+            alpha = kept_alpha(wf_load(discarded + at), alpha);
         UNROLL for (int k = 0; k < 3; k++) {
             wfloat value = wf_load(channels[k] + at);
             rgba[k] = alpha * (clamps ? wf_clamp(value, wf(0), wf(1))

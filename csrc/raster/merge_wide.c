@@ -110,7 +110,7 @@ static void discard_and_test(const Canvas *canvas, const Source *source, uint32_
     for (int s = 0; s < samples; s++) {
         unsigned passed = 0;
         UNROLL for (int part = 0; part < PARTS; part++) {
-            wmask kept = wf_eq((wfloat)spread_part(source->discarded, offset, pixels, part), wf(0)) &
+            wmask kept = keeps_sample((wfloat)spread_part(source->discarded, offset, pixels, part), s) &
                          mask_from_bits(part_bits(masks[s], part));
             wfloat center = depth_at(plane, wf_from_int(part_x(part) + block_x(block)),
                                      wf_from_int(part_y(part) + block_y(block)));
