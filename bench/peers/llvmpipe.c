@@ -101,11 +101,11 @@ static int new_texture(lua_State *L) {
     return push_name(L, texture);
 }
 
-// bind_texture(texture, refresh_mipmaps)
+// bind_texture(texture, refresh_mipmaps, unit)
 static int bind_texture(lua_State *L) {
     if (lua_toboolean(L, 2))
         glGenerateTextureMipmap(integer(L, 1));
-    glBindTextureUnit(0, integer(L, 1));
+    glBindTextureUnit((GLuint)luaL_optinteger(L, 3, 0), integer(L, 1));
     return 0;
 }
 
