@@ -9,6 +9,7 @@ local THREADS = F.threads()
 local MEAN_GOAL, SCALING_GOAL, MEMORY_GOAL = 5, 1.7, 128
 local GROUPS = {
   { name = "cells", title = ("Rasterizer, 1920x1080, %d threads, %s"):format(THREADS, F.cpu()), goal = 2 },
+  { name = "arithmetic", title = "Arithmetic in shaders", goal = F.cpu() == "avx512" and 2 or 1.5 },
   { name = "workloads", title = "Rasterizer: other workloads", goal = 2 },
   { name = "features", title = "Rasterizer: features", goal = 1 },
   { name = "untuned", title = "Rasterizer: off the tuned path", goal = 1 },

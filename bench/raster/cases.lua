@@ -67,6 +67,19 @@ for _, name in ipairs(MAIN_SCENES) do
   add_textured(name .. " textured 4x", scenes[name], { samples = 4 })
 end
 
+group = "arithmetic"
+add("six octaves of noise", frame_of(scenes.wall, {}, set("shader", materials.noise)))
+add("sphere tracer, 48 steps", frame_of(scenes.wall, {}, set("shader", materials.sphere_tracer)))
+add(
+  "GGX, 4 maps and 4 lights",
+  frame_of(scenes.wall, {}, function(draw)
+    draw.shader = materials.ggx
+    for k, name in ipairs(materials.MAPS) do
+      draw.uniforms[name] = parts.waves(k)
+    end
+  end)
+)
+
 group = "workloads"
 add("city as 10000 draws", frame_of(scenes.city_of_draws))
 add("blended layers", frame_of(scenes.blended_layers))

@@ -133,7 +133,8 @@ local function program_source(draw, options)
     draw.instances and 1 or 0,
     options.ids and 1 or 0
   )
-  local fragment = options.color and FRAGMENT:format(materials.BLINN_PHONG, glsl.fragment) or "void main() {}"
+  local declarations = materials.BLINN_PHONG .. (glsl.declarations or "")
+  local fragment = options.color and FRAGMENT:format(declarations, glsl.fragment) or "void main() {}"
   return header .. VERTEX:format(glsl.vertex or "", table.concat(clipping)) .. "\0" .. header .. fragment
 end
 
@@ -183,10 +184,12 @@ function Recording:draw(draw, pass, options)
       self:set(program .. name, gl.uniform, location, bytes)
     end
   end
-  local map = facts[draw.uniforms and draw.uniforms.map or false]
-  if map then
-    local texture = map.target and self.targets[map.target].color or self.textures[map.image]
-    self:set("texture", gl.bind_texture, texture, map.target ~= nil)
+  for k, name in ipairs(materials.MAPS) do
+    local map = facts[draw.uniforms and draw.uniforms[name] or false]
+    if map then
+      local texture = map.target and self.targets[map.target].color or self.textures[map.image]
+      self:set("texture " .. k, gl.bind_texture, texture, map.target ~= nil, k - 1)
+    end
   end
   self:set(
     "state",

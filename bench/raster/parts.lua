@@ -87,6 +87,14 @@ parts.plaid = once(function()
   end)
 end)
 
+--- A new texture of smooth waves, from 0.3 to 0.9.
+function parts.waves(count)
+  return painted(512, function(u, v)
+    local across, down = math.sin(2 * count * math.pi * u), math.cos(2 * count * math.pi * v)
+    return 0.6 + 0.3 * across, 0.6 + 0.3 * down, 0.6 + 0.3 * across * down, 1
+  end)
+end
+
 parts.leaves = once(function()
   return painted(512, function(u, v)
     local radius = math.sqrt((u - 0.5) ^ 2 + (v - 0.5) ^ 2)
