@@ -1,7 +1,6 @@
 # The libraries of the codec module.
 CODEC_LIBS ?= -lpng -ljpeg -lisal -lz
-# Only glibc, musl and the BSDs have iconv in the C library.
-MODEL_LIBS ?= -lyajl $(if $(findstring mingw,$(MACHINE))$(findstring darwin,$(MACHINE)),-liconv)
+MODEL_LIBS ?= -lyajl $(if $(findstring darwin,$(MACHINE)),-liconv)
 
 # Each of these is used if a program can be built with it. `make WITHOUT="DRACO WEBP"` leaves some out.
 OPTIONAL = DRACO MESHOPT WEBP

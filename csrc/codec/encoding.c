@@ -2,29 +2,42 @@
 
 #include <string.h>
 
+#ifdef _WIN32
+#include "math/numbers.h"
+
+#include <windows.h>
+#else
+#include <iconv.h>
+#endif
+
 #define NO_DIGIT 64
 
-static uint32_t code_unit(Bytes text, size_t offset) {
-    bool is_big_endian = text.data[0] == '\xFE';
-    return (uint8_t)text.data[offset + is_big_endian] | (uint32_t)(uint8_t)text.data[offset + !is_big_endian]
-                                                            << 8;
+#ifdef _WIN32
+bool utf8_from_utf16(Memory *memory, Bytes text, Buffer *out) {
+    size_t count = text.size / 2;
+    if (count < 2 || count > INT_MAX / 3)
+        return count < 2 || fail(memory, "the text is too long for UTF-16");
+    wchar_t *units = memcpy(allocate_array(memory, count, 2), text.data, 2 * count);
+    if (text.data[0] == '\xFE')
+        numbers_swap_bytes(units, NUMBER_U16, count);
+    buffer_reserve(memory, out, 3 * count);
+    out->size = (size_t)WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, units + 1, (int)count - 1,
+                                            out->data, 3 * (int)count, NULL, NULL);
+    return out->size > 0 || fail(memory, "the text is not valid UTF-16");
 }
-
-void utf8_from_utf16(Memory *memory, Bytes text, Buffer *out) {
-    static const uint8_t LEADS[] = {0, 0xC0, 0xE0, 0xF0};
-    for (size_t offset = 2; offset + 2 <= text.size; offset += 2) {
-        uint32_t code = code_unit(text, offset);
-        if (code >> 10 == 0xD800 >> 10 && offset + 4 <= text.size) {
-            offset += 2;
-            code = 0x10000 + ((code & 0x3FF) << 10) + (code_unit(text, offset) & 0x3FF);
-        }
-        size_t extra = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        uint8_t *to = buffer_add(memory, out, extra + 1);
-        for (size_t k = extra; k > 0; k--, code >>= 6)
-            to[k] = (uint8_t)(0x80 | (code & 0x3F));
-        to[0] = (uint8_t)(LEADS[extra] | code);
-    }
+#else
+bool utf8_from_utf16(Memory *memory, Bytes text, Buffer *out) {
+    size_t room = text.size / 2 * 3, left = text.size;
+    char *from = (char *)text.data, *to = buffer_add(memory, out, room);
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return fail(memory, "this system cannot convert UTF-16");
+    iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
+    out->size -= room;
+    return left == 0 || fail(memory, "offset %zu: the text is not valid UTF-16", text.size - left);
 }
+#endif
 
 bool decode_base64(Memory *memory, Bytes text, Buffer *out) {
     static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

@@ -1,10 +1,10 @@
-// Two ways in which model files wrap their contents. The C library has no portable decoder for either.
+// Two ways in which model files wrap their contents.
 #pragma once
 
 #include "codec/memory.h"
 
 // `text` starts with a byte order mark, which is dropped.
-void utf8_from_utf16(Memory *memory, Bytes text, Buffer *out);
+bool utf8_from_utf16(Memory *memory, Bytes text, Buffer *out);
 
 // Skips spaces, and stops at the padding.
 bool decode_base64(Memory *memory, Bytes text, Buffer *out);

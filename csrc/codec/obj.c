@@ -1,10 +1,11 @@
 #include "codec/obj.h"
 
+#include "codec/statement.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#define NONE 1 // the uv or normal of a corner that has none
 #define MAX_VERTEX_NUMBERS 7
 
 static const char *const ATTRIBUTE_NAMES[] = {"vertex", "texture vertex", "normal"};
@@ -18,24 +19,13 @@ typedef struct {
     int64_t highest[OBJ_ATTRIBUTES];
     const char *highest_at[OBJ_ATTRIBUTES];
     size_t corner_count;
+    ObjState state;
+    Bytes object;
+    bool has_new_state;
     // The first position with a misspelt number. It does no harm if the elements use only earlier ones.
     const char *misspelt_at;
     int64_t before_misspelt;
 } Scanner;
-
-// Moves to the statement's next word, if it has one.
-static inline bool has_more(Text *text) {
-    for (;;) {
-        skip_blanks(text);
-        if (*text->at != '\\')
-            return !at_line_end(text) && *text->at != '#';
-        Text rest = {text->start, text->at + 1, text->end};
-        skip_blanks(&rest);
-        if (!at_line_end(&rest))
-            return true;
-        text->at = rest.at + (rest.at < rest.end) + (rest.at[0] == '\r' && rest.at[1] == '\n');
-    }
-}
 
 // Gives how many there were, or 0 if it stops at something else. Any beyond MAX_VERTEX_NUMBERS are left.
 static int scan_numbers(Scanner *scanner, int needed, double numbers[MAX_VERTEX_NUMBERS]) {
@@ -118,7 +108,7 @@ static inline bool scan_index(Scanner *scanner, int attribute, uint32_t *index) 
 
 static inline bool scan_corner(Scanner *scanner, uint32_t corner[OBJ_ATTRIBUTES]) {
     Text *text = &scanner->text;
-    corner[OBJ_POSITION] = corner[OBJ_UV] = corner[OBJ_NORMAL] = NONE;
+    corner[OBJ_POSITION] = corner[OBJ_UV] = corner[OBJ_NORMAL] = OBJ_NONE;
     if (!scan_index(scanner, OBJ_POSITION, &corner[OBJ_POSITION]))
         return false;
     for (int attribute = OBJ_UV; attribute < OBJ_ATTRIBUTES && *text->at == '/'; attribute++) {
@@ -136,23 +126,26 @@ static inline void add_corner(Scanner *scanner, const uint32_t corner[OBJ_ATTRIB
     UNROLL for (int attribute = 0; attribute < OBJ_ATTRIBUTES; attribute++) {
         Buffer *indices = &scanner->obj->corners[attribute];
         if (attribute != OBJ_POSITION && indices->size == 0) {
-            if (corner[attribute] == NONE)
+            if (corner[attribute] == OBJ_NONE)
                 continue;
             for (size_t i = 0; i < scanner->corner_count; i++)
-                *BUFFER_ADD(scanner->memory, indices, uint32_t, 1) = NONE;
+                *BUFFER_ADD(scanner->memory, indices, uint32_t, 1) = OBJ_NONE;
         }
         *BUFFER_ADD(scanner->memory, indices, uint32_t, 1) = corner[attribute];
     }
     scanner->corner_count++;
 }
 
-static inline void extend_runs(Scanner *scanner, Bytes statement, char kind, bool has_normals) {
+static inline void extend_runs(Scanner *scanner, char kind, bool has_normals) {
     Buffer *runs = &scanner->obj->runs;
     ObjRun *run = runs->size ? (ObjRun *)(runs->data + runs->size) - 1 : NULL;
-    if (!run || statement.size || run->kind != kind || run->has_normals != has_normals)
+    if (!run || scanner->has_new_state || run->kind != kind || run->has_normals != has_normals) {
         run = BUFFER_ADD(scanner->memory, runs, ObjRun, 1);
-    *run = (ObjRun){statement, kind, has_normals, scanner->corner_count,
-                    scanner->obj->face_sizes.size / sizeof(uint32_t)};
+        *run = (ObjRun){.state = scanner->state, .kind = kind, .has_normals = has_normals};
+        scanner->has_new_state = false;
+    }
+    run->corner_end = scanner->corner_count;
+    run->face_end = scanner->obj->face_sizes.size / sizeof(uint32_t);
 }
 
 static bool scan_element(Scanner *scanner, char kind) {
@@ -164,14 +157,43 @@ static bool scan_element(Scanner *scanner, char kind) {
         if (!scan_corner(scanner, corner))
             return false;
         add_corner(scanner, corner);
-        has_normals &= corner[OBJ_NORMAL] != NONE;
+        has_normals &= corner[OBJ_NORMAL] != OBJ_NONE;
     }
     if (count < needed)
         return fail_expecting(scanner->memory, &scanner->text, "another vertex index");
     if (kind == 'f')
         *BUFFER_ADD(scanner->memory, &scanner->obj->face_sizes, uint32_t, 1) = count;
-    extend_runs(scanner, (Bytes){0}, kind, has_normals);
+    extend_runs(scanner, kind, has_normals);
     return true;
+}
+
+static uint32_t scan_smoothing_group(Text *text) {
+    Bytes word = scan_argument(text);
+    uint32_t group = word_is(word, "on");
+    for (size_t i = 0; i < word.size && is_digit(word.data[i]); i++)
+        group = group * 10 + (uint32_t)(word.data[i] - '0');
+    return group;
+}
+
+static void scan_state(Scanner *scanner, Bytes word) {
+    Text *text = &scanner->text;
+    if (word_is(word, "usemtl")) {
+        scanner->state.material = scan_name(text);
+        scanner->obj->has_materials = true;
+    } else if (word_is(word, "o")) {
+        scanner->state.name = scanner->object = scan_name(text);
+    } else if (word_is(word, "g")) {
+        Bytes group = scan_name(text);
+        scanner->state.name = group.size && !word_is(group, "default") ? group : scanner->object;
+    } else if (word_is(word, "s")) {
+        scanner->state.smoothing = scan_smoothing_group(text);
+    } else {
+        if (word_is(word, "mtllib"))
+            *BUFFER_ADD(scanner->memory, &scanner->obj->libraries, Bytes, 1) = scan_argument(text);
+        scanner->obj->has_curves |= word_is(word, "cstype");
+        return;
+    }
+    scanner->has_new_state = true;
 }
 
 static bool scan_statement(Scanner *scanner) {
@@ -183,12 +205,7 @@ static bool scan_statement(Scanner *scanner) {
         return scan_element(scanner, (char)(word.data[0] | 0x20));
     if (word_is(word, "vt") || word_is(word, "vn"))
         return scan_attribute(scanner, word_is(word, "vt") ? OBJ_UV : OBJ_NORMAL);
-    if (word_is(word, "usemtl") || word_is(word, "mtllib") || word_is(word, "s") || word_is(word, "cstype")) {
-        while (has_more(text))
-            scan_word(text);
-        skip_to_line_end(text); // a name may hold a '#'
-        extend_runs(scanner, (Bytes){word.data, (size_t)(text->at - word.data)}, 0, false);
-    }
+    scan_state(scanner, word);
     return true;
 }
 

@@ -1,15 +1,25 @@
-// The vertices and elements of a Wavefront OBJ file. What its other statements mean is left to the caller.
+// Scans the vertices and elements of a Wavefront OBJ file.
 #pragma once
 
 #include "codec/text.h"
 
 enum { OBJ_POSITION, OBJ_UV, OBJ_NORMAL, OBJ_ATTRIBUTES };
 
-// Consecutive elements of one kind, with no statement of interest between them; or one such statement.
+#define OBJ_NONE 1 // the uv or normal of a corner that has none
+
+// What the statements before an element say of it.
 typedef struct {
-    Bytes statement;  // its whole line, or empty
+    Bytes name; // of its group or, failing that, its object
+    Bytes material;
+    uint32_t smoothing; // its smoothing group, or 0
+} ObjState;
+
+// Consecutive elements that are alike.
+typedef struct {
+    ObjState state;
     char kind;        // 'f', 'l' or 'p'
     bool has_normals; // at every corner
+    bool is_doubled;  // see obj_parts.h
     size_t corner_end, face_end;
 } ObjRun;
 
@@ -23,6 +33,8 @@ typedef struct {
     Buffer corners[OBJ_ATTRIBUTES];
     Buffer face_sizes; // uint32
     Buffer runs;       // ObjRun
+    Buffer libraries;  // Bytes: what follows each "mtllib"
+    bool has_materials, has_curves;
 } Obj;
 
 // `obj` starts as {0}. A problem that is recorded on success is a warning.

@@ -69,10 +69,3 @@ bool is_opaque(const uint8_t *pixels, size_t count) {
         all &= (uint32_t)pixels[4 * i + 3] << 24;
     return all >> 24 == 255;
 }
-
-void apply_mask(const uint8_t *pixels, const uint8_t *mask, size_t count, uint8_t *out) {
-    size_t channel = is_opaque(mask, count) ? 1 : 3;
-    memcpy(out, pixels, 4 * count);
-    for (size_t i = 0; i < count; i++)
-        out[4 * i + 3] = mask[4 * i + channel];
-}

@@ -45,6 +45,3 @@ bool encode_png(Memory *memory, const PngOptions *options, Bytes *file);
 bool encode_jpeg(Memory *memory, const Image *image, int quality, Bytes *file);
 
 bool is_opaque(const uint8_t *pixels, size_t count);
-
-// Copies the pixels, with the mask's alpha or, if that is all opaque, with its green as alpha.
-void apply_mask(const uint8_t *pixels, const uint8_t *mask, size_t count, uint8_t *out);

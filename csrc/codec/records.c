@@ -153,35 +153,8 @@ INLINE bool read_fixed_field(Memory *memory, Text text, const Records *records, 
     return true;
 }
 
-// Indices as nearly every glTF file has them. Gives how many leading ones are in range.
-INLINE size_t read_packed_indices(const char *from, size_t size, size_t count, const Column *column) {
-    uint32_t *to = (uint32_t *)column->values.data, limit = (uint32_t)column->count;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t index = 0;
-        memcpy(&index, from + i * size, size);
-        if (index >= limit)
-            return i;
-        to[i] = index + 1;
-    }
-    return count;
-}
-
-// Gives how many leading records it has read.
-static size_t read_fast(const char *from, const Records *records, size_t stride) {
-    const Field *field = records->fields;
-    const Column *column = field->column;
-    if (records->encoding != ENCODING_LITTLE_ENDIAN || !column || column->type != NUMBER_U32 ||
-        column->width != 1)
-        return 0;
-    if (field->type == NUMBER_U16 && stride == 2)
-        return read_packed_indices(from, 2, records->count, column);
-    return field->type == NUMBER_U32 && stride == 4 ? read_packed_indices(from, 4, records->count, column)
-                                                    : 0;
-}
-
 static bool read_fixed(Memory *memory, Text *text, const Records *records, size_t stride) {
-    for (size_t first = read_fast(text->at, records, stride); first < records->count;
-         first += CHUNK_RECORDS) {
+    for (size_t first = 0; first < records->count; first += CHUNK_RECORDS) {
         size_t end = MIN(first + CHUNK_RECORDS, records->count);
         Text place = {text->start, text->at + first * stride, text->end};
         for (const Field *field = records->fields; field < records->fields + records->field_count; field++) {
@@ -190,7 +163,7 @@ static bool read_fixed(Memory *memory, Text *text, const Records *records, size_
             place.at += number_size(field->type);
         }
     }
-    text->at += records->count ? records->count * stride - records->padding : 0;
+    text->at += records->count * stride;
     return true;
 }
 
@@ -213,7 +186,7 @@ static void prepare_column(Memory *memory, const Records *records, Column *colum
 bool read_records(Memory *memory, Text *text, const Records *records) {
     if (records->field_count == 0)
         return true;
-    size_t least_size = records->padding;
+    size_t least_size = 0;
     bool has_lists = false;
     for (const Field *field = records->fields; field < records->fields + records->field_count; field++) {
         has_lists |= field->is_list;
@@ -221,7 +194,7 @@ bool read_records(Memory *memory, Text *text, const Records *records) {
                           ? 1
                           : number_size(field->is_list ? field->length_type : field->type);
     }
-    if (records->count > ((size_t)(text->end - text->at) + records->padding) / least_size) {
+    if (records->count > (size_t)(text->end - text->at) / least_size) {
         char problem[100];
         (void)snprintf(problem, sizeof problem, "the file is too short for %zu records", records->count);
         return fail_here(memory, *text, records->encoding, problem);

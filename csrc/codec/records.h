@@ -1,4 +1,4 @@
-// Tables of numbers, as PLY and glTF hold them: records of fields, each a number or a list.
+// Tables of numbers, as PLY holds them: records of fields, each a number or a list.
 #pragma once
 
 #include "codec/text.h"
@@ -26,7 +26,6 @@ typedef struct {
 typedef struct {
     Encoding encoding;
     size_t count;
-    size_t padding; // bytes between binary records that have no lists
     Field *fields;
     Column *columns;
     size_t field_count, column_count;

@@ -52,19 +52,31 @@ static bool scan_facet(Memory *memory, Text *text, Buffer *positions) {
 }
 
 // A solid's name may hold any word, so it runs to the end of its line; but some files are all one line.
-static void skip_name(Text *text) {
-    for (skip_blanks(text); !at_line_end(text); skip_blanks(text)) {
+static Bytes scan_solid_name(Text *text) {
+    skip_blanks(text);
+    Bytes name = {text->at, 0};
+    for (; !at_line_end(text); skip_blanks(text)) {
         Text rest = *text;
         bool is_facet = word_is(scan_word(&rest), "facet");
         skip_blanks(&rest);
         if (is_facet && word_is(scan_word(&rest), "normal"))
-            return;
+            break;
         scan_word(text);
+        name.size = (size_t)(text->at - name.data);
     }
+    return name;
 }
 
-bool scan_stl(Memory *memory, Text text, Buffer *positions) {
+static void begin_solid(Memory *memory, Bytes name, Stl *stl) {
+    const StlSolid *last = stl->solids.size ? (StlSolid *)(stl->solids.data + stl->solids.size) - 1 : NULL;
+    if (!last || last->name.size != name.size || memcmp(last->name.data, name.data, name.size) != 0)
+        *BUFFER_ADD(memory, &stl->solids, StlSolid, 1) = (StlSolid){name, stl->positions.size / VERTEX_SIZE};
+}
+
+bool scan_stl(Memory *memory, Text text, Stl *stl) {
+    Buffer *positions = &stl->positions;
     bool in_solid = false;
+    begin_solid(memory, (Bytes){"", 0}, stl);
     buffer_reserve(memory, positions, (size_t)(text.end - text.at) / 2); // enough for most files
     for (skip_space(&text); text.at < text.end; skip_space(&text)) {
         Bytes word = scan_word(&text);
@@ -75,7 +87,9 @@ bool scan_stl(Memory *memory, Text text, Buffer *positions) {
         } else if (word_is(word, "solid") || word_is(word, "endsolid") || word_is(word, "end") ||
                    word_is(word, "color")) {
             in_solid = (word.data[0] | 0x20) != 'e';
-            skip_name(&text);
+            Bytes name = scan_solid_name(&text);
+            if (word_is(word, "solid") && name.size)
+                begin_solid(memory, name, stl);
         } else {
             return fail_at_word(memory, &text, word, "\"facet\" or \"endsolid\"");
         }

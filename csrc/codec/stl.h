@@ -3,5 +3,15 @@
 
 #include "codec/text.h"
 
-// Adds nine doubles for each triangle of each solid.
-bool scan_stl(Memory *memory, Text text, Buffer *positions);
+typedef struct {
+    Bytes name;
+    size_t first_vertex;
+} StlSolid;
+
+typedef struct {
+    Buffer positions; // nine doubles for each triangle
+    Buffer solids;    // StlSolid: one wherever the name changes. It may have no triangles
+} Stl;
+
+// `stl` starts as {0}.
+bool scan_stl(Memory *memory, Text text, Stl *stl);

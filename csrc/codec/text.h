@@ -90,14 +90,14 @@ INLINE int peek_digits(const char *at, const char *end, uint64_t *value) {
     return count;
 }
 
-// Ignores case. `expected` is in lower case.
+// Ignores case.
 INLINE bool word_is(Bytes word, const char *expected) {
     size_t size = strlen(expected);
     if (word.size != size)
         return false;
     int difference = 0;
     UNROLL for (size_t i = 0; i < size; i++) {
-        difference |= (word.data[i] | 0x20) ^ expected[i];
+        difference |= (word.data[i] | 0x20) ^ (expected[i] | 0x20);
     }
     return difference == 0;
 }

@@ -22,12 +22,16 @@ static bool is_vertex(const uint32_t *const streams[], size_t stream_count, size
 }
 
 void weld_corners(Memory *memory, const uint32_t *const streams[], size_t stream_count, size_t corner_count,
-                  Buffer *indices, Buffer sources[]) {
+                  Weld *weld) {
     int bits = 64 - __builtin_clzll(corner_count + corner_count / 4 + 1);
     size_t slot_count = (size_t)1 << bits;
-    uint32_t *slots = allocate_array(memory, slot_count, sizeof(uint32_t)), vertex_count = 0;
+    Buffer *sources = weld->sources;
+    weld->slots.size = weld->indices.size = 0;
+    for (size_t k = 0; k < MAX_STREAMS; k++)
+        sources[k].size = 0;
+    uint32_t *slots = BUFFER_ADD(memory, &weld->slots, uint32_t, slot_count), vertex_count = 0;
     memset(slots, 0, slot_count * sizeof(uint32_t));
-    uint32_t *out = BUFFER_ADD(memory, indices, uint32_t, corner_count);
+    uint32_t *out = BUFFER_ADD(memory, &weld->indices, uint32_t, corner_count);
     for (size_t corner = 0; corner < corner_count; corner++) {
         size_t slot = hash_corner(streams, stream_count, corner, bits);
         while (slots[slot] && !is_vertex(streams, stream_count, corner, sources, slots[slot]))
@@ -49,20 +53,25 @@ void find_zero_normals(Memory *memory, const float *normals, size_t count, Buffe
     }
 }
 
-void linearize_colors(const float *encoded, size_t count, float *linear) {
+bool linearize_colors(float *colors, size_t count) {
     float levels[256], to_level[2] = {255, 255}; // for color and for alpha
     for (int level = 0; level < 256; level++)
         levels[level] = (float)srgb_to_linear(level / 255.0);
+    bool has_alpha = false, is_translucent = false;
     for (size_t i = 0; i < 4 * count; i++) {
-        if (encoded[i] >= 2)
+        if (colors[i] >= 2)
             to_level[i % 4 == 3] = 1;
+        has_alpha |= i % 4 == 3 && colors[i] != 0;
     }
     for (size_t i = 0; i < 4 * count; i++) {
-        float level = encoded[i] <= 0 ? 0 : MIN(encoded[i] * to_level[i % 4 == 3], 255);
-        if (i % 4 == 3)
-            linear[i] = level / 255;
-        else
-            linear[i] =
+        float level = colors[i] <= 0 ? 0 : MIN(colors[i] * to_level[i % 4 == 3], 255);
+        if (i % 4 == 3) {
+            colors[i] = has_alpha ? level / 255 : 1;
+            is_translucent |= colors[i] < 1;
+        } else {
+            colors[i] =
                 level == (float)(int)level ? levels[(int)level] : (float)srgb_to_linear(level / 255.0);
+        }
     }
+    return is_translucent;
 }

@@ -83,7 +83,7 @@ describe("glTF", function()
     assert.same({ 0, 0, 0, 1, 0, 0, 4, 5, 6 }, files.corners(load()))
     positions.bufferView = nil
     assert.same({ 0, 0, 0, 0, 0, 0, 4, 5, 6 }, files.corners(load()))
-    positions.count = 2
+    positions.count, primitive.mode = 2, 0
     assert_refused("accessors[0]: a sparse index is out of range")
   end)
 
@@ -142,13 +142,13 @@ describe("glTF", function()
       local draw = load()[1]
       return { draw.shader, draw.uniforms.opaque or false, draw.uniforms.cutoff, draw.blend, draw.cull }
     end
-    assert.same({ F.shaders.phong, true, nil, nil, "back" }, draw_with { name = "plain" })
+    assert.same({ F.shaders.pbr, true, nil, nil, "back" }, draw_with { name = "plain" })
     assert.same(
-      { F.shaders.phong_cutout, false, 0.25 },
+      { F.shaders.pbr_cutout, false, 0.25 },
       draw_with { alphaMode = "MASK", alphaCutoff = 0.25, doubleSided = true }
     )
     assert.same(
-      { F.shaders.unlit, false, nil, "over", "back" },
+      { F.shaders.unlit, false, nil, "sorted", "back" },
       draw_with { alphaMode = "BLEND", extensions = { KHR_materials_unlit = {} } }
     )
   end)
@@ -215,9 +215,83 @@ describe("glTF", function()
     assert.same({ TRIANGLE, { 1, 0, 0, 1 } }, { files.corners(draws), draws[1].uniforms.color })
   end)
 
-  it("refuses a required extension by name", function()
-    json.extensionsRequired = { "KHR_mesh_quantization", "KHR_draco_mesh_compression" }
-    assert_refused("the required extension KHR_draco_mesh_compression is not supported")
+  it("warns of each extension that would change the picture, required or not", function()
+    json.extensionsRequired = { "KHR_mesh_quantization", "KHR_materials_sheen" }
+    json.extensionsUsed = { "KHR_materials_sheen", "VENDOR_fog", "KHR_xmp_json_ld", "KHR_texture_basisu" }
+    local warnings = load().warnings
+    assert.equal(2, #warnings)
+    assert.matches("the required extension KHR_materials_sheen is not supported", warnings[1])
+    assert.matches("the extension VENDOR_fog is not supported", warnings[2])
+  end)
+
+  it("refuses geometry that only an unknown extension holds, by its name", function()
+    json.extensionsRequired, json.accessors[1].bufferView = { "VENDOR_squeeze" }, nil
+    assert_refused("accessors[0]: it has no data (the required extension VENDOR_squeeze is not supported)")
+  end)
+
+  it("reads a later minor version, unless minVersion forbids it", function()
+    json.asset = { version = "2.3", minVersion = "2.0" }
+    assert.equal(1, #load())
+    json.asset.minVersion = "2.1"
+    assert_refused("its minVersion is 2.1")
+    json.asset = { version = "3.0" }
+    assert_refused("glTF version 3.0 is not supported")
+  end)
+
+  it("gives the path of a value that is wrong, or names nothing", function()
+    for problem, spoil in pairs {
+      ["meshes[0].primitives[0].attributes.NORMAL: index of one of the accessors expected"] = function()
+        primitive.attributes.NORMAL = 1
+      end,
+      ["nodes[0].scale: array of 3 expected"] = function()
+        json.nodes[1].scale = { 1, 2 }
+      end,
+      ["nodes[0].scale[2]: finite number expected"] = function()
+        json.nodes[1].scale = { 1, 2, "3" }
+      end,
+      ["accessors[0].count: it is missing"] = function()
+        json.accessors[1].count = nil
+      end,
+      ["nodes[0]: object expected"] = function()
+        json.nodes[1] = { 0 }
+      end,
+    } do
+      document = new_document()
+      json, primitive = document.json, document.primitive
+      spoil()
+      assert_refused(problem)
+    end
+  end)
+
+  it("skips what it does not read, however deep, and takes null for absent", function()
+    local extras = '{"extras":' .. ("["):rep(300000) .. ("]"):rep(300000) .. ',"samplers":null,'
+    folder:write("a.bin", document.binary)
+    assert.same(TRIANGLE, files.corners(folder:load("a.gltf", extras .. document:text("a.bin"):sub(2))))
+  end)
+
+  it("names a draw after its node or else its mesh, in UTF-8 or UTF-16", function()
+    json.nodes, json.scenes[1].nodes = { { mesh = 0, name = "@" }, { mesh = 0 } }, { 0, 1 }
+    json.meshes[1].name = "mesh"
+    folder:write("a.bin", document.binary)
+    local text = document:text("a.bin")
+    for _, file in ipairs {
+      (text:gsub("@", "\\ud83d\\ude00")),
+      "\254\255" .. text:gsub(".", "\0%0"):gsub(".@", "\216\61\222\0"),
+    } do
+      local draws = folder:load("a.gltf", file)
+      assert.same({ "\240\159\152\128", "mesh" }, { draws[1].name, draws[2].name })
+    end
+    assert.matches("not valid UTF%-16", folder:refusal("a.gltf", "\254\255\216\61\0{"))
+  end)
+
+  it("leaves out what KHR_node_visibility hides, with all below it", function()
+    local function node(visible, children)
+      return { mesh = 0, children = children, extensions = { KHR_node_visibility = { visible = visible } } }
+    end
+    json.nodes = { node(true, { 1 }), node(false, { 2 }), node(true) }
+    assert.equal(1, #load())
+    json.scenes[1].nodes = { 1 }
+    assert.equal(0, #load())
   end)
 
   it("refuses indices, accessors and views that are out of range", function()
@@ -247,8 +321,8 @@ describe("glTF", function()
   end)
 
   it("refuses bad JSON and a GLB that is cut short", function()
-    assert.matches("bad JSON: .* line 2", folder:refusal("a.gltf", '{\n"nodes": [{'))
-    assert.matches("nested", folder:refusal("a.gltf", ("["):rep(300000)))
+    assert.matches("^line 2: bad JSON: ", folder:refusal("a.gltf", '{\n"nodes": [{'))
+    assert.matches("bad JSON", folder:refusal("a.gltf", ("["):rep(300000)))
     local glb = document:glb()
     for _, length in ipairs { 4, 19, 30, #glb - 1 } do
       assert.matches("^offset %d+: the file is cut short", folder:refusal("a.glb", glb:sub(1, length)))

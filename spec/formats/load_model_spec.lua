@@ -13,7 +13,9 @@ describe("load_model", function()
   end)
 
   it("goes by the name's end, unless it is told the format", function()
-    assert.matches("no format was given", folder:refusal("a.fbx", TRIANGLE))
+    assert.matches("no format was given", folder:refusal("a.dat", TRIANGLE))
+    assert.matches("^FBX files are not read; convert it .* `assimp export", folder:refusal("a.FBX", TRIANGLE))
+    assert.matches("STEP files are not read; .* FreeCAD", folder:refusal("a.stl", "ISO-10303-21;\nHEADER;"))
     assert.equal(1, #folder:load("a.txt", TRIANGLE, { format = "obj" }))
   end)
 

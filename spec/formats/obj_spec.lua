@@ -172,7 +172,7 @@ describe("OBJ", function()
         opaque = true,
       }, draws[1].uniforms)
       assert.same(
-        { { 0, 0.5, 1, 0.25 }, "over", 2 },
+        { { 0, 0.5, 1, 0.25 }, "sorted", 2 },
         { draws[2].uniforms.color, draws[2].blend, draws[2].mesh:triangle_count() }
       )
       assert.same({}, draws.warnings)
@@ -203,7 +203,7 @@ describe("OBJ", function()
       folder:write("hard.png", RED_AND_CLEAR)
       folder:write("soft.png", files.png(128, 128, 128, 255))
       assert.equal(F.shaders.phong_cutout, load_with("newmtl a\nmap_Kd hard.png\nmap_d hard.png")[1].shader)
-      assert.equal("over", load_with("newmtl a\nmap_Kd hard.png\nmap_d soft.png")[1].blend)
+      assert.equal("sorted", load_with("newmtl a\nmap_Kd hard.png\nmap_d soft.png")[1].blend)
     end)
 
     it("draw a texture upright, through its opacity map", function()

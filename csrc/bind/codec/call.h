@@ -15,7 +15,7 @@ typedef struct {
 // Adds functions to the table on top of the stack. The list is static, and ends with NULL.
 void add_codecs(lua_State *L, const Codec codecs[]);
 
-extern const Codec GEOMETRY_CODECS[], GLTF_CODECS[];
+extern const Codec GEOMETRY_CODECS[], PART_CODECS[], GLTF_CODECS[];
 
 Bytes check_bytes(lua_State *L, int index);
 

@@ -1,71 +1,15 @@
-// The functions of frustum.codec that read the bulk of a model file. Numbers come and go packed in strings.
+// The functions of frustum.codec that read tables of numbers, and reshape vertices. Numbers come and go
+// packed in strings.
 #include "bind/codec/call.h"
 #include "codec/encoding.h"
-#include "codec/obj.h"
-#include "codec/picture.h"
+#include "codec/opacity.h"
 #include "codec/polygon.h"
 #include "codec/records.h"
-#include "codec/stl.h"
 #include "codec/vertices.h"
 
 static const char *const ENCODING_NAMES[] = {"text", "little", "big", NULL};
 
 #define MAX_WIDTH 16
-
-// Sets a field of the table on top of the stack, unless the buffer is empty.
-static void set_buffer(lua_State *L, const char *key, Buffer buffer) {
-    if (buffer.size) {
-        push_buffer(L, buffer);
-        lua_setfield(L, -2, key);
-    }
-}
-
-static void push_run(lua_State *L, const ObjRun *run) {
-    if (run->statement.size) {
-        push_bytes(L, run->statement);
-        return;
-    }
-    lua_createtable(L, 0, 4);
-    lua_pushlstring(L, &run->kind, 1);
-    lua_setfield(L, -2, "kind");
-    lua_pushboolean(L, run->has_normals);
-    lua_setfield(L, -2, "has_normals");
-    lua_pushinteger(L, (lua_Integer)run->corner_end);
-    lua_setfield(L, -2, "corner_end");
-    lua_pushinteger(L, (lua_Integer)run->face_end);
-    lua_setfield(L, -2, "face_end");
-}
-
-static int codec_scan_obj(lua_State *L, Memory *memory) {
-    Text text = text_of(check_bytes(L, 1));
-    Obj obj = {0};
-    if (!scan_obj(memory, text, &obj))
-        return FAILED;
-    lua_newtable(L);
-    if (memory->problem[0]) {
-        lua_pushstring(L, memory->problem);
-        lua_setfield(L, -2, "warning");
-    }
-    set_buffer(L, "positions", obj.positions);
-    set_buffer(L, "colors", obj.colors);
-    set_buffer(L, "uvs", obj.uvs);
-    set_buffer(L, "normals", obj.normals);
-    set_buffer(L, "position_indices", obj.corners[OBJ_POSITION]);
-    set_buffer(L, "uv_indices", obj.corners[OBJ_UV]);
-    set_buffer(L, "normal_indices", obj.corners[OBJ_NORMAL]);
-    set_buffer(L, "face_sizes", obj.face_sizes);
-    for (size_t i = 0; i < obj.runs.size / sizeof(ObjRun); i++) {
-        push_run(L, (const ObjRun *)obj.runs.data + i);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-    return 1;
-}
-
-static int codec_scan_stl(lua_State *L, Memory *memory) {
-    Text text = text_of(check_bytes(L, 1));
-    Buffer positions = {0};
-    return scan_stl(memory, text, &positions) ? push_buffer(L, positions) : FAILED;
-}
 
 // These read a field of the table on top of the stack.
 static double get_number(lua_State *L, const char *key, double fallback) {
@@ -126,7 +70,6 @@ static int codec_read_records(lua_State *L, Memory *memory) {
     int encoding = get_choice(L, "encoding", ENCODING_NAMES);
     Records records = {.encoding = encoding < 0 ? ENCODING_LITTLE_ENDIAN : (Encoding)encoding,
                        .count = get_size(L, "count", UINT32_MAX),
-                       .padding = get_size(L, "padding", UINT32_MAX),
                        .field_count = lua_rawlen(L, 3),
                        .column_count = lua_rawlen(L, 4)};
     records.fields = allocate_array(memory, records.field_count, sizeof(Field));
@@ -185,20 +128,61 @@ static int codec_weld_corners(lua_State *L, Memory *memory) {
         streams[k] = check_elements(L, k + 1, sizeof(uint32_t), &counts[k]);
         luaL_argcheck(L, counts[k] == counts[0] && counts[k] < UINT32_MAX, k + 1, "wrong length");
     }
-    Buffer indices = {0}, sources[MAX_STREAMS] = {{0}};
-    weld_corners(memory, streams, (size_t)stream_count, counts[0], &indices, sources);
-    push_buffer(L, indices);
+    Weld weld = {0};
+    weld_corners(memory, streams, (size_t)stream_count, counts[0], &weld);
+    push_buffer(L, weld.indices);
     for (int k = 0; k < stream_count; k++)
-        push_buffer(L, sources[k]);
+        push_buffer(L, weld.sources[k]);
     return 1 + stream_count;
+}
+
+static void *copy_elements(lua_State *L, Memory *memory, size_t element_size, Buffer *copy, size_t *count) {
+    const void *elements = check_elements(L, 1, element_size, count);
+    return memcpy(buffer_add(memory, copy, *count * element_size), elements, *count * element_size);
 }
 
 static int codec_linearize_colors(lua_State *L, Memory *memory) {
     size_t count = 0;
-    const float *encoded = check_elements(L, 1, 4 * sizeof(float), &count);
-    Buffer linear = {0};
-    linearize_colors(encoded, count, BUFFER_ADD(memory, &linear, float, 4 * count));
-    return push_buffer(L, linear);
+    Buffer out = {0};
+    float *colors = copy_elements(L, memory, 4 * sizeof(float), &out, &count);
+    bool is_translucent = linearize_colors(colors, count);
+    push_buffer(L, out);
+    lua_pushboolean(L, is_translucent);
+    return 2;
+}
+
+static int codec_transform_uvs(lua_State *L, Memory *memory) {
+    double m[6];
+    for (int k = 0; k < 6; k++)
+        m[k] = luaL_checknumber(L, 2 + k);
+    size_t count = 0;
+    Buffer out = {0};
+    float *uv = copy_elements(L, memory, 2 * sizeof(float), &out, &count);
+    for (size_t i = 0; i < count; i++, uv += 2) {
+        double u = uv[0], v = uv[1];
+        uv[0] = (float)(m[0] * u + m[1] * v + m[2]);
+        uv[1] = (float)(m[3] * u + m[4] * v + m[5]);
+    }
+    return push_buffer(L, out);
+}
+
+static int codec_offset_indices(lua_State *L, Memory *memory) {
+    uint32_t offset = (uint32_t)check_size(L, 2, UINT32_MAX);
+    size_t count = 0;
+    Buffer out = {0};
+    uint32_t *indices = copy_elements(L, memory, sizeof(uint32_t), &out, &count);
+    for (size_t i = 0; i < count; i++)
+        indices[i] += offset;
+    return push_buffer(L, out);
+}
+
+static int codec_count_up(lua_State *L, Memory *memory) {
+    size_t count = check_size(L, 1, UINT32_MAX);
+    Buffer out = {0};
+    uint32_t *indices = BUFFER_ADD(memory, &out, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = (uint32_t)i + 1;
+    return push_buffer(L, out);
 }
 
 static int codec_find_zero_normals(lua_State *L, Memory *memory) {
@@ -223,8 +207,7 @@ static int codec_scan_number(lua_State *L, Memory *memory) {
 static int codec_utf8_from_utf16(lua_State *L, Memory *memory) {
     Bytes bytes = check_bytes(L, 1);
     Buffer out = {0};
-    utf8_from_utf16(memory, bytes, &out);
-    return push_buffer(L, out);
+    return utf8_from_utf16(memory, bytes, &out) ? push_buffer(L, out) : FAILED;
 }
 
 static int codec_decode_base64(lua_State *L, Memory *memory) {
@@ -235,18 +218,22 @@ static int codec_decode_base64(lua_State *L, Memory *memory) {
     return ok ? push_buffer(L, out) : FAILED;
 }
 
-static int codec_apply_mask(lua_State *L, Memory *memory) {
+static int codec_mask_texels(lua_State *L, Memory *memory) {
+    static const char *const CHANNELS[] = {"r", "g", "b", "m", "l", NULL};
+    static const char *const COVERAGES[] = {"opaque", "cutout", "blended"};
     size_t count = 0, mask_count = 0;
-    const uint8_t *pixels = check_elements(L, 1, 4, &count), *mask = check_elements(L, 2, 4, &mask_count);
-    luaL_argcheck(L, count == mask_count, 2, "wrong length");
+    const uint8_t *mask = check_elements(L, 2, 4, &mask_count);
+    MaskChannel channel = (MaskChannel)luaL_checkoption(L, 3, NULL, CHANNELS);
     Buffer out = {0};
-    apply_mask(pixels, mask, count, buffer_add(memory, &out, 4 * count));
-    return push_buffer(L, out);
+    uint8_t *texels = copy_elements(L, memory, 4, &out, &count);
+    luaL_argcheck(L, count == mask_count, 2, "wrong length");
+    Coverage coverage = mask_texels(texels, mask, channel, count);
+    push_buffer(L, out);
+    lua_pushstring(L, COVERAGES[coverage]);
+    return 2;
 }
 
 const Codec GEOMETRY_CODECS[] = {
-    {"scan_obj", codec_scan_obj},
-    {"scan_stl", codec_scan_stl},
     {"read_records", codec_read_records},
     {"triangulate", codec_triangulate},
     {"weld_corners", codec_weld_corners},
@@ -255,6 +242,9 @@ const Codec GEOMETRY_CODECS[] = {
     {"scan_number", codec_scan_number},
     {"utf8_from_utf16", codec_utf8_from_utf16},
     {"decode_base64", codec_decode_base64},
-    {"apply_mask", codec_apply_mask},
+    {"mask_texels", codec_mask_texels},
+    {"transform_uvs", codec_transform_uvs},
+    {"offset_indices", codec_offset_indices},
+    {"count_up", codec_count_up},
     {NULL, NULL},
 };

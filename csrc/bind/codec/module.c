@@ -82,5 +82,7 @@ int luaopen_frustum_codec(lua_State *L) {
     add_codecs(L, codecs);
     add_codecs(L, PICTURE_CODECS);
     add_codecs(L, GEOMETRY_CODECS);
+    add_codecs(L, PART_CODECS);
+    add_codecs(L, GLTF_CODECS);
     return 1;
 }

@@ -4,21 +4,6 @@ local codec = require "frustum.codec"
 
 local mtl = {}
 
----@param text string
----@return string
-local function trim(text)
-  return text:match("^.*[^%s]", text:find("[^%s]") or #text + 1) or ""
-end
-
----@param line string
----@return string keyword In lower case.
----@return string rest Without any comment. A "#" inside a word, or before a digit, is part of a name.
-function mtl.split_statement(line)
-  local keyword, rest = line:match("^%s*(%S*)(.*)$")
-  local comment = (rest .. " "):find("%s#%D", rest:find("%S") or 1)
-  return keyword:lower(), trim(comment and rest:sub(1, comment) or rest)
-end
-
 ---@param text? string
 ---@return number[] numbers The finite ones that `text` starts with.
 local function numbers_in(text)
@@ -31,13 +16,6 @@ local function numbers_in(text)
     numbers[#numbers + 1] = number
   end
   return numbers
-end
-
----@param text? string
----@return number[]?
-local function read_color(text)
-  local rgb = numbers_in(text)
-  return rgb[1] and { rgb[1], rgb[2] or rgb[1], rgb[3] or rgb[1] }
 end
 
 -- How many words follow each option of a map. Those with 3 take from one to three numbers.
@@ -66,61 +44,77 @@ local function split_map(text)
   end
 end
 
+---@class frustum.formats.MtlMap
+---@field picture frustum.formats.Picture
+---@field options table<string, string>
+
+---@param source frustum.formats.Source
+---@param definition frustum.formats.MtlDefinition
+---@param keyword string
+---@return frustum.formats.MtlMap?
+local function request_map(source, definition, keyword)
+  local name, options = split_map(((definition[keyword] or ""):gsub("\\[ \t]*[\r\n]+", " ")))
+  return name ~= ""
+      and { picture = source:request_picture_file(name, "srgb8", definition.folder), options = options }
+    or nil
+end
+
+local CHANNELS = { ["r "] = "r", ["g "] = "g", ["b "] = "b", ["m "] = "m", ["l "] = "l" }
+
 ---The color map, with the opacity map as its alpha.
 ---@param source frustum.formats.Source
 ---@param color? frustum.image
 ---@param mask frustum.image
+---@param channel? string
 ---@return frustum.image
-local function with_opacity(source, color, mask)
+---@return "opaque"|"cutout"|"blended" coverage
+local function with_opacity(source, color, mask, channel)
+  -- Blender names the color map again to mean its alpha. A mask of its own is gray, unless it has alpha.
+  local may_be_gray = not channel and mask ~= color
   local width, height = (color or mask):size()
   local mask_width, mask_height = mask:size()
   if mask_width ~= width or mask_height ~= height then
     mask = mask:resize(width, height)
   end
-  source:count_pixels(mask)
-  local pixels = codec.apply_mask(color and color:bytes() or ("\255"):rep(4 * width * height), mask:bytes())
-  return F.image { width = width, height = height, data = pixels }
-end
-
----Whether alpha is mostly near 0 or 1, as in foliage. Cutting that out needs no sorting, unlike blending it.
----@param image frustum.image
----@return boolean
-local function is_stencil(image)
-  local width, height = image:size()
-  local samples, soft = 1000, 0
-  for i = 1, samples do
-    local _, _, _, alpha =
-      image:get(math.floor(i * 0.618034 % 1 * width), math.floor((i - 0.5) / samples * height))
-    soft = soft + (math.abs(alpha - 0.5) < 0.4 and 1 or 0)
+  source:count_pixels(width, height)
+  local colors, masks = color and color:bytes() or ("\255"):rep(4 * width * height), mask:bytes()
+  local texels, coverage = codec.mask_texels(colors, masks, channel or "m")
+  if coverage == "opaque" and may_be_gray then
+    texels, coverage = codec.mask_texels(colors, masks, "l")
   end
-  return soft < samples / 5
+  return F.image { width = width, height = height, data = texels }, coverage
 end
 
 ---@param source frustum.formats.Source
----@param statements table<string, string>
+---@param definition frustum.formats.MtlDefinition
 ---@param material frustum.formats.Material
 ---@param textures table<string, any> Those made so far.
-local function add_maps(source, statements, material, textures)
-  local color_name, options = split_map(statements.map_kd or "")
-  local mask_name, mask_options = split_map(statements.map_d or "")
-  local color = color_name ~= "" and source:load_image(color_name, statements[1]) or nil
-  local mask = mask_name ~= "" and source:load_image(mask_name, statements[1]) or nil
+local function add_maps(source, definition, material, textures)
+  local color = definition.color_map and source:image_of(definition.color_map.picture)
+  local mask = definition.opacity_map and source:image_of(definition.opacity_map.picture)
   if not color and not mask then
     return
   end
-  options = color and options or mask_options
+  local options = (color and definition.color_map or definition.opacity_map).options
   local wrap = options.clamp == "on " and "clamp" or "repeat"
-  local opaque = not mask and material.uniforms.opaque or false
-  local key = ("%p %p %s %s"):format(color or wrap, mask or wrap, wrap, tostring(opaque))
-  if not textures[key] then
-    local image = assert(mask and with_opacity(source, color, mask) or color)
-    textures[key] =
-      { map = F.texture(image, { wrap = wrap, opaque = opaque }), is_stencil = mask and is_stencil(image) }
-  end
+  local channel = mask and CHANNELS[definition.opacity_map.options.imfchan]
   local uniforms = material.uniforms
-  uniforms.map = textures[key].map
-  if mask then
-    material.blend = material.blend or not textures[key].is_stencil
+  local opaque = not mask and uniforms.opaque or false
+  local key = table.concat({ wrap, channel or "", tostring(opaque) }, " ")
+  for _, step in ipairs { color or false, mask or false, key } do
+    textures[step] = textures[step] or {}
+    textures = textures[step]
+  end
+  if not textures.map then
+    local image = color
+    if mask then
+      image, textures.coverage = with_opacity(source, color, mask, channel)
+    end
+    textures.map = F.texture(assert(image), { filter = "anisotropic", wrap = wrap, opaque = opaque })
+  end
+  uniforms.map = textures.map
+  if mask and textures.coverage ~= "opaque" then
+    material.blend = material.blend or textures.coverage == "blended"
     uniforms.opaque, uniforms.cutoff = nil, not material.blend and 0.5 or nil
   end
   if color and uniforms.color[1] + uniforms.color[2] + uniforms.color[3] == 0 then
@@ -129,51 +123,53 @@ local function add_maps(source, statements, material, textures)
   if options.s or options.o then
     local scale, offset = numbers_in(options.s), numbers_in(options.o)
     local scale_v = scale[2] or 1 -- and v runs upwards in the file
-    material.uv_transform = { scale[1] or 1, 0, offset[1] or 0, 0, scale_v, 1 - scale_v - (offset[2] or 0) }
+    material.uv_transform = F.compose(
+      { offset[1] or 0, 1 - scale_v - (offset[2] or 0), 0 },
+      nil,
+      { scale[1] or 1, scale_v, 1 }
+    )
   end
+end
+
+local UNREAD_MAPS = {}
+for keyword in
+  ("map_ke map_ks map_ns map_pr map_pm map_bump bump norm disp decal refl map_refl"):gmatch("%S+")
+do
+  UNREAD_MAPS[keyword] = true
 end
 
 ---@param source frustum.formats.Source
----@param statements table<string, string> By keyword; the first item is the library's folder.
+---@param name string
+---@param definition frustum.formats.MtlDefinition
 ---@param textures table<string, any>
 ---@return frustum.formats.Material
-local function make_material(source, statements, textures)
-  local color = read_color(statements.kd) or (statements.map_kd and { 1, 1, 1 } or { 0.8, 0.8, 0.8 })
-  -- Some exporters write "Tr 1" for opaque; none means invisible by it.
-  local transparency = numbers_in(statements.tr)[1] or 0
-  color[4] = math.max(0, math.min(1, numbers_in(statements.d)[1] or (1 - transparency % 1)))
-  local shininess, illumination = numbers_in(statements.ns)[1], numbers_in(statements.illum)[1]
+local function make_material(source, name, definition, textures)
+  local color = definition.kd or (definition.map_kd and { 1, 1, 1 } or { 0.8, 0.8, 0.8 })
+  -- MeshLab writes "Tr 1" for opaque; nothing means invisible by it.
+  local alpha = math.max(0, math.min(1, definition.d or (1 - (definition.tr or 0) % 1)))
+  color[4] = alpha
+  local shininess, illumination = definition.ns, definition.illum
   local is_matte = shininess == 0 or illumination == 0 or illumination == 1
   local material = {
-    uniforms = { color = color, opaque = color[4] == 1 or nil },
+    shader = "phong",
+    uniforms = { color = color, opaque = alpha == 1 or nil },
     lighting = {
-      specular = not is_matte and read_color(statements.ks) or { 0, 0, 0 },
+      specular = not is_matte and definition.ks or { 0, 0, 0 },
       shininess = shininess and math.max(shininess, 1),
-      emissive = not statements.map_ke and read_color(statements.ke) or nil,
+      emissive = not definition.map_ke and definition.ke or nil,
     },
-    blend = color[4] < 1,
+    blend = alpha < 1,
   }
-  add_maps(source, statements, material, textures)
+  for keyword, value in pairs(definition) do
+    if UNREAD_MAPS[keyword] or keyword == "pm" and value > 0 then
+      source:warn(('"%s" of material "%s" was left out'):format(keyword, name))
+    end
+  end
+  add_maps(source, definition, material, textures)
   return material
 end
 
----@param text string
----@param folder string
----@param definitions table<string, table>
-local function read_library(text, folder, definitions)
-  local current
-  for line in text:gsub("\\[ \t]*\r?\n", " "):gmatch("[^\r\n]+") do
-    local keyword, rest = mtl.split_statement(line)
-    if keyword == "newmtl" then
-      current = { folder }
-      definitions[rest] = current
-    elseif current then
-      current[keyword] = rest
-    end
-  end
-end
-
----A statement names one file with spaces in its name, or several without.
+---Blender names one library, with any spaces in its name. The format allows several, without.
 ---@param source frustum.formats.Source
 ---@param statement string
 ---@return string[]
@@ -189,20 +185,26 @@ local function library_names(source, statement)
 end
 
 ---@param source frustum.formats.Source
----@param statements string[] What follows each "mtllib".
----@return fun(name: string): frustum.formats.Material? find_material
-function mtl.load(source, statements)
-  local definitions, seen, is_complete = {}, {}, #statements > 0
+---@param statements string[]
+---@return table<string, frustum.formats.MtlDefinition> definitions
+---@return boolean is_complete
+local function read_libraries(source, statements)
+  local definitions, seen, is_complete = {}, {}, true
   for _, statement in ipairs(statements) do
-    for _, name in ipairs(library_names(source, statement)) do
+    for _, name in ipairs(library_names(source, (statement:gsub("\\[ \t]*[\r\n]+", " ")))) do
+      local text
       local path, problem = source:find(name)
-      -- A model and its library are often renamed together.
-      path = path or source:find((source.path:sub(#source.folder + 1):gsub("%.?%w*$", ".mtl", 1)))
       if path and not seen[path] then
         seen[path] = true
-        local text, unreadable = source:read(path)
-        problem = problem or unreadable
-        read_library(source.text(text or ""), path:match("^.*/"), definitions)
+        text, problem = source:read(path)
+      end
+      if text then
+        text, problem = source.text(text)
+      end
+      local folder = path and path:match("^.*/") or ""
+      for material, definition in pairs(codec.scan_mtl(text or "")) do
+        definitions[material] = definition
+        definition.folder = (definition.map_kd or definition.map_d) and folder
       end
       if problem then
         is_complete = false
@@ -210,15 +212,32 @@ function mtl.load(source, statements)
       end
     end
   end
+  return definitions, is_complete
+end
 
+---Gives each part the material that it names.
+---@param source frustum.formats.Source
+---@param statements string[] What follows each "mtllib".
+---@param parts frustum.formats.Part[]
+function mtl.assign(source, statements, parts)
+  local definitions, is_complete = read_libraries(source, statements)
+  for _, part in ipairs(parts) do
+    local definition = definitions[part.material_name or ""]
+    if definition and definition.folder then
+      definition.color_map = request_map(source, definition, "map_kd")
+      definition.opacity_map = request_map(source, definition, "map_d")
+      definition.folder = nil
+    end
+  end
   local materials, textures = {}, {}
-  return function(name)
+  for _, part in ipairs(parts) do
+    local name = part.material_name or ""
     if definitions[name] then
-      materials[name] = materials[name] or make_material(source, definitions[name], textures)
-    elseif is_complete and name ~= "" then
+      materials[name] = materials[name] or make_material(source, name, definitions[name], textures)
+      part.material = materials[name]
+    elseif is_complete and #statements > 0 and name ~= "" then
       source:warn(('material "%s" is in no library'):format(name))
     end
-    return materials[name]
   end
 end
 

@@ -1,7 +1,8 @@
 -- PLY, as text or in either byte order. This reads the header, and tells the codec where each property goes.
 local F = require "frustum"
 local codec = require "frustum.codec"
-local draws = require "frustum.formats.draws"
+local geometry = require "frustum.formats.geometry"
+local model = require "frustum.formats.model"
 
 local MAX_HEADER_SIZE = 2 ^ 20
 
@@ -14,7 +15,8 @@ local TYPES = {
   float = "f32", double = "f64", float32 = "f32", float64 = "f64",
 }
 
-local WIDTHS = { positions = 3, normals = 3, uvs = 2, colors = 4, edges = 2, indices = 0, corner_uvs = 0 }
+local WIDTHS =
+  { positions = 3, normals = 3, uvs = 2, colors = 4, edges = 2, pages = 1, indices = 0, corner_uvs = 0 }
 
 -- The column and the slot of each property that is read.
 local PLACES = {}
@@ -25,6 +27,7 @@ for _, row in ipairs {
   { "colors", "red green blue alpha", "r g b a", "diffuse_red diffuse_green diffuse_blue diffuse_alpha" },
   { "indices", "vertex_indices", "vertex_index", "vertex_indexes" },
   { "corner_uvs", "texcoord" },
+  { "pages", "texnumber" },
 } do
   for i = 2, #row do
     local slot = 0
@@ -38,7 +41,7 @@ PLACES.vertex1, PLACES.vertex2 = { column = "edges", slot = 0 }, { column = "edg
 -- The columns that each element may have, and how many properties each needs.
 local WANTED = {
   vertex = { positions = 2, normals = 3, uvs = 2, colors = 3 },
-  face = { indices = 1, corner_uvs = 1, colors = 3 },
+  face = { indices = 1, corner_uvs = 1, colors = 3, pages = 1 },
   tristrips = { indices = 1 },
   edge = { edges = 2 },
 }
@@ -50,7 +53,7 @@ local WANTED = {
 ---@class frustum.formats.PlyHeader
 ---@field [integer] frustum.formats.PlyElement
 ---@field encoding? string
----@field texture? string
+---@field textures string[]
 ---@field vertex_count integer
 ---@field size integer
 
@@ -85,7 +88,7 @@ local function read_header_line(header, line)
     end
     element[#element + 1] = field
   elseif words[1] == "comment" and words[2] == "texturefile" then
-    header.texture = header.texture or line:match("^%s*%S+%s+%S+%s+(%S.*)"):match("^.*%S")
+    table.insert(header.textures, line:match("^%s*%S+%s+%S+%s*(.*)"):match("^.*%S") or "")
   end
   return nil
 end
@@ -95,7 +98,7 @@ end
 ---@return frustum.formats.PlyHeader
 local function read_header(source, bytes)
   source:check(bytes:find("^%s*[Pp][Ll][Yy]%s"), 'line 1: "ply" expected')
-  local start, header, at, number = bytes:sub(1, MAX_HEADER_SIZE), { vertex_count = 0 }, 1, 0
+  local start, header, at, number = bytes:sub(1, MAX_HEADER_SIZE), { vertex_count = 0, textures = {} }, 1, 0
   local first_ending
   while at <= #start do
     local line, ending, after = start:match("^([^\r\n]*)(\r?\n?)()", at)
@@ -160,74 +163,121 @@ local function assign_columns(element, vertex_count)
   return list, by_name
 end
 
----Gives each corner a vertex of its own, for the colors and uvs that belong to faces.
----@param part frustum.formats.Part
----@param face table<string, frustum.formats.Column>
-local function split_corners(part, face)
-  for name, width in pairs(WIDTHS) do
-    part[name] = width > 0
-        and part[name]
-        and F.array(name == "positions" and "f64" or "f32", part[name]):gather(face.indices.values, width)
-      or nil
-  end
-  local corners, owners = {}, {}
-  for index, size in ipairs(F.array("u32", face.indices.sizes):to_table()) do
-    for corner = #corners + 1, #corners + size do
-      corners[corner], owners[corner] = corner, index
+---For each corner of the faces, or for each triangle that they are cut into, its face.
+---@param sizes string
+---@param less 0|2
+---@return integer[]
+local function owners_of(sizes, less)
+  local owners, count = {}, 0
+  for face, size in ipairs(F.array("u32", sizes):to_table()) do
+    for i = count + 1, count + size - less do
+      owners[i], count = face, i
     end
   end
-  part.indices = F.array("u32", corners):bytes()
-  if face.colors then
-    part.colors = F.array("f32", codec.linearize_colors(face.colors.values)):gather(owners, 4)
+  return owners
+end
+
+local V_DOWNWARDS = F.translation { 0, 1, 0 } * F.scaling { 1, -1, 1 }
+
+---Gives each corner a vertex of its own if colors or uvs belong to faces, and cuts the faces into triangles.
+---@param source frustum.formats.Source
+---@param part frustum.formats.Part Without its positions.
+---@param positions string Float64.
+---@param face table<string, frustum.formats.Column>
+---@return frustum.formats.Part
+---@return string positions
+local function add_faces(source, part, positions, face)
+  local corners, uvs, colors = face.indices.values, face.corner_uvs, not part.colors and face.colors
+  if uvs and #uvs.values ~= 2 * #corners then
+    source:warn("the uvs were left out, as some corners have none")
+    uvs = nil
   end
-  if face.corner_uvs then
-    part.uvs = draws.transform_uvs(face.corner_uvs.values, { 1, 0, 0, 0, -1, 1 })
+  if uvs or colors then
+    part, positions = geometry.select_vertices(part, corners), geometry.gather(positions, corners, 6)
+    part.uvs = uvs and geometry.transform_uvs(uvs.values, V_DOWNWARDS) or part.uvs
+    part.colors = colors and geometry.gather(colors.values, owners_of(face.indices.sizes, 0), 4)
+      or part.colors
+    corners = codec.count_up(#corners / 4)
   end
+  part.indices = source:check(codec.triangulate(positions, corners, face.indices.sizes))
+  return part, positions
 end
 
 ---@param source frustum.formats.Source
 ---@param elements table<string, table<string, frustum.formats.Column>>
 ---@return frustum.formats.Part
 local function make_part(source, elements)
-  local vertex, face = elements.vertex, elements.face or {}
+  local vertex = elements.vertex
+  local positions = vertex.positions.values
   local part = {
-    primitive = "triangles",
-    positions = F.array("f64", vertex.positions.values),
     normals = vertex.normals and vertex.normals.values,
     uvs = vertex.uvs and vertex.uvs.values,
-    colors = vertex.colors and codec.linearize_colors(vertex.colors.values),
+    colors = vertex.colors and vertex.colors.values,
   }
-  if face.indices then
-    part.indices = face.indices.values
-    if face.corner_uvs and #face.corner_uvs.values ~= 2 * #part.indices then
-      source:warn("the uvs were left out, as some corners have none")
-      face.corner_uvs = nil
-    end
-    if vertex.colors then
-      face.colors = nil
-    end
-    local positions = vertex.positions.values
-    if face.colors or face.corner_uvs then
-      split_corners(part, face)
-      positions = part.positions:bytes()
-    end
-    part.indices = source:check(codec.triangulate(positions, part.indices, face.indices.sizes))
+  if elements.face then
+    part, positions = add_faces(source, part, positions, elements.face)
   elseif elements.tristrips and elements.tristrips.indices then
     local strips = elements.tristrips.indices
-    part.indices = draws.unroll("triangle strip", strips.values, strips.sizes)
+    part.indices = geometry.unroll("triangle strip", strips.values, strips.sizes)
   elseif elements.edge and elements.edge.edges then
     part.primitive, part.indices = "lines", elements.edge.edges.values
   else
     part.primitive = "points"
   end
+  local placed = codec.place_positions(positions, part.indices or "")
+  part.positions, part.origin = placed.positions, placed.origin
   return part
+end
+
+---A part for each of the textures that the faces name by their number.
+---@param part frustum.formats.Part
+---@param face table<string, frustum.formats.Column>
+---@param count integer Of textures.
+---@return table<integer, frustum.formats.Part> parts By texture, from 1; the last is for faces with none.
+local function split_by_texture(part, face, count)
+  local pages, triangles = F.array("f32", face.pages.values):to_table(), {}
+  for triangle, owner in ipairs(owners_of(face.indices.sizes, 2)) do
+    local page = pages[owner] + 1
+    page = page >= 1 and page <= count and math.floor(page) or count + 1
+    local list = triangles[page] or {}
+    triangles[page], list[#list + 1] = list, triangle
+  end
+  local parts, indices, whole = {}, F.array("u32", part.indices), geometry.as_arrays(part)
+  for page, list in pairs(triangles) do
+    local welded, vertices = codec.weld_corners(indices:gather(list, 3):bytes())
+    parts[page] = geometry.select_vertices(whole, vertices)
+    parts[page].indices = welded
+  end
+  return parts
+end
+
+---@param source frustum.formats.Source
+---@param part frustum.formats.Part
+---@param face? table<string, frustum.formats.Column>
+---@param names string[]
+---@return frustum.formats.Part[]
+local function add_textures(source, part, face, names)
+  local by_page = face and face.pages and #names > 1 and split_by_texture(part, face, #names) or { part }
+  local pictures, parts = {}, {}
+  for page, name in ipairs(names) do
+    pictures[page] = by_page[page] and source:request_picture_file(name, "srgb8")
+  end
+  for page = 1, #names + 1 do
+    local image = pictures[page] and source:image_of(pictures[page])
+    if image then
+      local map = F.texture(image, { filter = "anisotropic", opaque = true })
+      by_page[page].material = { shader = "phong", uniforms = { map = map, opaque = true } }
+    end
+    parts[#parts + 1] = by_page[page]
+  end
+  return parts
 end
 
 ---@param source frustum.formats.Source
 ---@param bytes string
 ---@return table[]
 return function(source, bytes)
-  bytes = source.text(bytes)
+  bytes = source:check(source.text(bytes))
   local header = read_header(source, bytes)
   local elements, offset = {}, header.size
   for _, element in ipairs(header) do
@@ -241,13 +291,20 @@ return function(source, bytes)
   if not elements.vertex then
     return {}
   end
+  for _, field in ipairs(header[1]) do
+    if field.name == "f_dc_0" then
+      source:warn("the shapes and colors of its Gaussian splats were left out")
+    end
+  end
   source:check(elements.vertex.positions, "the vertices have no x, y and z")
   source:check(not elements.face or elements.face.indices, "the faces have no vertex_indices")
-  local part = make_part(source, elements)
-  local image = part.uvs and header.texture and source:load_image(header.texture)
-  return draws.from_parts(
-    source,
-    { part },
-    { image and { uniforms = { map = F.texture(image, { opaque = true }), opaque = true } } or nil }
-  )
+  local part, is_translucent = make_part(source, elements), false
+  if part.colors then
+    part.colors, is_translucent = codec.linearize_colors(part.colors)
+  end
+  if #header.textures > 0 and not part.uvs then
+    source:warn("the texture was left out, as the file has no uvs")
+  end
+  local parts = part.uvs and add_textures(source, part, elements.face, header.textures) or { part }
+  return model.draws(source, parts, is_translucent)
 end

@@ -1,6 +1,5 @@
 -- A model file while it loads: the files that it names, its warnings, and the way out if it is bad.
 local codec = require "frustum.codec"
-local picture = require "frustum.formats.picture"
 
 local MAX_FILE_SIZE = 2 ^ 32
 local MAX_TEXTURE_PIXELS = 2 ^ 30
@@ -13,13 +12,53 @@ local MAX_WARNINGS = 100
 ---@field options frustum.load_model_options
 ---@field warnings string[]
 ---@field size integer Bytes read so far.
+---@field hint? string The likely cause of any refusal.
 ---@field private pixels integer
 ---@field private warned table<string, true>
----@field private images table<string, frustum.image|false>
+---@field private fetched table<string, string> What the option `read` has given, by path.
+---@field private pictures table<string, frustum.formats.Picture> By format and path.
+---@field private waiting frustum.formats.Picture[]
 local Source = {}
 Source.__index = Source
 
 local Refusal = {}
+
+---@param options frustum.load_model_options
+---@param path string
+---@return string?, string? problem
+local function fetch(options, path)
+  if not options.read then
+    return codec.read_file(path, MAX_FILE_SIZE)
+  end
+  local bytes, problem = options.read(path)
+  if bytes and type(bytes) ~= "string" then
+    error(
+      ("bad argument 'read' to 'load_model' (it must give a string or nil, got %s)"):format(type(bytes)),
+      0
+    )
+  end
+  return bytes or nil, not bytes and (type(problem) == "string" and problem or "`read` gave nothing") or nil
+end
+
+---@param ok boolean
+---@param ... any
+---@return any ...
+local function catch_refusal(ok, ...)
+  if ok then
+    return ...
+  elseif getmetatable((...)) == Refusal then
+    return nil, (...).problem
+  end
+  error((...), 0)
+end
+
+---Calls a function, and gives nil and the problem if it refuses the file.
+---@param step function
+---@param ... any
+---@return any, any
+function Source.attempt(step, ...)
+  return catch_refusal(pcall(step, ...))
+end
 
 ---Runs `read`, and gives nil and a message if it refuses the file.
 ---@generic T
@@ -28,7 +67,7 @@ local Refusal = {}
 ---@param read fun(source: frustum.formats.Source, bytes: string): T
 ---@return T?, string? problem
 function Source.load(path, options, read)
-  local bytes, problem = codec.read_file(path, MAX_FILE_SIZE)
+  local bytes, problem = fetch(options, path)
   if not bytes then
     return nil, path .. ": " .. problem
   end
@@ -40,21 +79,22 @@ function Source.load(path, options, read)
     size = #bytes,
     pixels = 0,
     warned = {},
-    images = {},
+    fetched = {},
+    pictures = {},
+    waiting = {},
   }, Source)
-  local ok, result = pcall(read, source, bytes)
-  if ok then
-    return result
-  elseif getmetatable(result) == Refusal then
-    return nil, result.message
+  local result
+  result, problem = Source.attempt(read, source, bytes)
+  if problem then
+    return nil, path .. ": " .. problem .. (source.hint and " (" .. source.hint .. ")" or "")
   end
-  error(result, 0)
+  return result
 end
 
 ---Does not return.
 ---@param problem string
-function Source:refuse(problem)
-  error(setmetatable({ message = self.path .. ": " .. problem }, Refusal))
+function Source.refuse(_, problem)
+  error(setmetatable({ problem = problem }, Refusal))
 end
 
 ---Like `assert`, for the results of a codec.
@@ -77,23 +117,54 @@ function Source:warn(problem)
   end
 end
 
+---Resolves "." and ".." by the text alone.
+---@param path string
+---@return string
+local function simplify(path)
+  local steps = {}
+  for step in path:gmatch("[^/\\]+") do
+    if step == ".." and #steps > 0 and steps[#steps] ~= ".." then
+      steps[#steps] = nil
+    elseif step ~= "." then
+      steps[#steps + 1] = step
+    end
+  end
+  return (path:find("^/") and "/" or "") .. table.concat(steps, "/")
+end
+
+---@param path string
+---@param root string
+---@return boolean
+local function is_inside(path, root)
+  if root == "" then
+    return not (path:find("^/") or path:find("^%a:") or path:find("^%.%./"))
+  end
+  root = root:gsub("/?$", "/", 1)
+  return path:sub(1, #root) == root and not path:find("^%.%./", #root + 1)
+end
+
 ---@private
 ---@param path string
 ---@return string?, string? problem
 function Source:resolve(path)
-  local resolved, problem = codec.resolve_path(path)
-  if resolved and not self.options.allow_outside then
-    local root = codec.resolve_path(self.folder .. ".")
-    root = root and root:gsub("/?$", "/", 1)
-    if not root or resolved:sub(1, #root) ~= root then
-      return nil, "it is outside the model's folder, which needs allow_outside = true"
+  local resolve = self.options.read and simplify or codec.resolve_path
+  local resolved, problem = resolve(path)
+  if not resolved then
+    return nil, problem
+  elseif not self.options.allow_outside then
+    local root = resolve(self.folder .. ".")
+    if not root or not is_inside(resolved, root) then
+      return nil, "it is outside the file's folder, which needs allow_outside = true"
     end
   end
-  return resolved, problem
+  if self.options.read and not self.fetched[resolved] then -- nothing else tells whether it exists
+    self.fetched[resolved], problem = fetch(self.options, resolved)
+  end
+  return not problem and resolved or nil, problem
 end
 
----The real path of a file that the model names. Names often hold a folder from the author's machine, or the
----wrong case, so the end of the name is tried too.
+---The real path of a file that the model names. Exporters on Windows write folders from the author's machine,
+---and any case, so the end of the name and its lower case are tried too.
 ---@param name string
 ---@param folder? string What the name is relative to, if not the model's folder.
 ---@return string?, string? problem
@@ -114,54 +185,87 @@ end
 ---@param path string From `find`.
 ---@return string?, string? problem
 function Source:read(path)
-  local bytes, problem = codec.read_file(path, MAX_FILE_SIZE)
+  local bytes, problem = self.fetched[path], nil
+  if not bytes then
+    bytes, problem = fetch(self.options, path)
+  end
   self.size = self.size + #(bytes or "")
   return bytes, problem
 end
 
----@param image frustum.image
-function Source:count_pixels(image)
-  local width, height = image:size()
+---@param width integer
+---@param height integer
+function Source:count_pixels(width, height)
   self.pixels = self.pixels + width * height
   self:check(self.pixels <= MAX_TEXTURE_PIXELS, "its textures are over the limit of 2^30 pixels")
 end
 
----Gives nil, with a warning, if there are no bytes or they are no picture.
+---A picture that is asked for before it is needed, so that all can be decoded at once.
+---@class frustum.formats.Picture
+---@field name string
+---@field format "srgb8"|"rgba8"
+---@field bytes? string Until it is decoded.
+---@field image? frustum.image
+---@field problem? string
+
 ---@param name string
+---@param format "srgb8"|"rgba8"
 ---@param bytes? string
 ---@param problem? string Why there are none.
----@return frustum.image?
-function Source:decode_image(name, bytes, problem)
-  local image
+---@return frustum.formats.Picture
+function Source:request_picture(name, format, bytes, problem)
+  local picture = { name = name, format = format, problem = problem }
   if bytes then
-    image, problem = picture.decode(bytes, "srgb8")
+    local width, height = codec.picture_size(bytes)
+    if width then
+      self:count_pixels(width, height)
+      picture.bytes, self.waiting[#self.waiting + 1] = bytes, picture
+    else
+      picture.problem = tostring(height)
+    end
   end
-  if image then
-    self:count_pixels(image)
-  else
-    self:warn(('texture "%s" was left out: %s'):format(name, problem))
-  end
-  return image
+  return picture
 end
 
 ---The same for a file, which is decoded once however often it is named.
 ---@param name string
+---@param format "srgb8"|"rgba8"
 ---@param folder? string
----@return frustum.image?
-function Source:load_image(name, folder)
+---@return frustum.formats.Picture
+function Source:request_picture_file(name, format, folder)
   local path, problem = self:find(name, folder)
   if not path then
-    return self:decode_image(name, nil, problem)
+    return self:request_picture(name, format, nil, problem)
   end
-  if self.images[path] == nil then
-    self.images[path] = self:decode_image(name, self:read(path)) or false
+  local key = format .. path
+  self.pictures[key] = self.pictures[key] or self:request_picture(name, format, self:read(path))
+  return self.pictures[key]
+end
+
+---Gives nil, with a warning, if the picture cannot be had.
+---@param picture frustum.formats.Picture
+---@return frustum.image?
+function Source:image_of(picture)
+  if picture.bytes then
+    local files, formats = {}, {}
+    for i, each in ipairs(self.waiting) do
+      files[i], formats[i] = each.bytes, each.format
+    end
+    for i, result in ipairs(codec.decode_pictures(files, formats)) do
+      local each = self.waiting[i]
+      each.bytes, each[type(result) == "string" and "problem" or "image"] = nil, result
+    end
+    self.waiting = {}
   end
-  return self.images[path] or nil
+  if not picture.image then
+    self:warn(('texture "%s" was left out: %s'):format(picture.name, picture.problem))
+  end
+  return picture.image
 end
 
 ---Text without its byte order mark. UTF-16, as Windows saves "Unicode", becomes UTF-8.
 ---@param bytes string
----@return string
+---@return string?, string? problem
 function Source.text(bytes)
   local mark = bytes:sub(1, 2)
   if mark == "\255\254" or mark == "\254\255" then

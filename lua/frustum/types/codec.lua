@@ -64,10 +64,4 @@ function codec.encode_png(image, bits, scale) end
 ---@return string?, string? problem
 function codec.encode_jpeg(image, quality) end
 
----The pixels with the mask's alpha or, if that is all opaque, with its green as alpha.
----@param pixels string
----@param mask string
----@return string
-function codec.apply_mask(pixels, mask) end
-
 return codec

@@ -11,7 +11,7 @@ function codec.decode_base64(text, offset) end
 
 ---Takes text that starts with a byte order mark.
 ---@param text string
----@return string
+---@return string?, string? problem
 function codec.utf8_from_utf16(text) end
 
 ---The same under every locale.
@@ -19,35 +19,43 @@ function codec.utf8_from_utf16(text) end
 ---@return number?
 function codec.scan_number(word) end
 
----The fields of `Obj` in codec/obj.h, absent if empty. The list holds its runs: statements, or these tables.
+---The list holds the parts.
 ---@class frustum.formats.ScannedObj
----@field [integer] string|{ kind: "f"|"l"|"p", has_normals: boolean, corner_end: integer, face_end: integer }
----@field positions? string
----@field colors? string
----@field uvs string
----@field normals string
----@field position_indices string
----@field uv_indices? string
----@field normal_indices string
----@field face_sizes string
+---@field [integer] frustum.formats.Part
+---@field libraries string[] What follows each "mtllib".
 ---@field warning? string
+---@field has_curves? boolean
+---@field is_translucent? boolean Whether any vertex color is.
 
----Scans an OBJ file.
+---Reads an OBJ file.
 ---@param text string
 ---@return frustum.formats.ScannedObj?, string? problem
 function codec.scan_obj(text) end
 
----Gives nine float64 for each triangle of a text STL file.
+---A material's statements, by their keywords in lower case: colors, numbers, and the text of maps.
+---@alias frustum.formats.MtlDefinition table<string, any>
+
+---Reads the materials of an MTL file, by name.
 ---@param text string
----@return string?, string? problem
+---@return table<string, frustum.formats.MtlDefinition>
+function codec.scan_mtl(text) end
+
+---Reads a text STL file, with a part for each name.
+---@param text string
+---@return frustum.formats.Part[]?, string? problem
 function codec.scan_stl(text) end
+
+---Makes a part with float32 positions, which are relative to its `origin` if they are far away.
+---@param positions string Float64.
+---@param indices string The vertices in use, or empty for all.
+---@return frustum.formats.Part
+function codec.place_positions(positions, indices) end
 
 ---As in codec/records.h, with the fields in the list part.
 ---@class frustum.formats.Records
 ---@field [integer] table `type`, `length_type`, `column`, `slot`, `scale` and `bias`.
 ---@field count integer
 ---@field encoding? string "text", "big", or the default "little".
----@field padding? integer
 
 ---`type`, `width`, `fill`, `lowest` and `count`, as in codec/records.h. Reading sets `values` and `sizes`.
 ---@alias frustum.formats.Column table
@@ -79,5 +87,110 @@ function codec.find_zero_normals(normals) end
 
 ---From float32 sRGB with alpha, which runs to 1 or to 255.
 ---@param colors string
----@return string
+---@return string linear
+---@return boolean is_translucent
 function codec.linearize_colors(colors) end
+
+---Applies a matrix of two rows of three.
+---@param uvs string
+---@param ... number
+---@return string
+function codec.transform_uvs(uvs, ...) end
+
+---Adds a number to each index.
+---@param indices string
+---@param offset integer
+---@return string
+function codec.offset_indices(indices, offset) end
+
+---The indices from 1 to `count`.
+---@param count integer
+---@return string
+function codec.count_up(count) end
+
+---The texels with one channel of the mask as their alpha: "m" is its alpha, and "l" its luminance.
+---@param texels string
+---@param mask string
+---@param channel string "r", "g", "b", "m" or "l".
+---@return string texels
+---@return "opaque"|"cutout"|"blended" coverage
+function codec.mask_texels(texels, mask, channel) end
+
+---Whether an optional library was found when the module was built.
+---@param name string "libdraco", "libmeshoptimizer" or "libwebp".
+---@return boolean
+function codec.has_library(name) end
+
+---Reads JSON under a schema. The items of collections go into `collections`, which holds a table for each.
+---@param text string
+---@param schema frustum.formats.Rule
+---@param collections table<string, table>
+---@param is_complete boolean Whether they have been filled before, so that a bad reference can be refused.
+---@return table? document
+---@return boolean|string outcome Whether a reference names nothing; or the problem.
+function codec.decode_json(text, schema, collections, is_complete) end
+
+---Makes `width` float32 of each element of an accessor.
+---@param bytes string
+---@param offset integer
+---@param stride integer
+---@param count integer
+---@param type frustum.number_type
+---@param components integer
+---@param normalized? boolean
+---@param width integer
+---@param fill number For the components that it lacks.
+---@return string
+function codec.read_floats(bytes, offset, stride, count, type, components, normalized, width, fill) end
+
+---Makes indices that count from 1 of those of an accessor.
+---@param bytes string
+---@param offset integer
+---@param stride integer
+---@param count integer
+---@param type frustum.number_type
+---@param vertex_count integer
+---@return string?, string? problem
+function codec.read_indices(bytes, offset, stride, count, type, vertex_count) end
+
+---A copy in which the elements at some places are changed.
+---@param elements string
+---@param places string
+---@param changes string
+---@param size integer Of an element.
+---@return string
+function codec.replace_elements(elements, places, changes, size) end
+
+---Whether every float32 is finite.
+---@param numbers string
+---@return boolean
+function codec.are_finite(numbers) end
+
+---Turns sets of joints and weights, each set after the last, into what F.skin takes.
+---@param joints string Float32.
+---@param weights string
+---@param set_count integer
+---@param joint_count integer
+---@return string? joints
+---@return string weights Or the problem.
+function codec.bind_joints(joints, weights, set_count, joint_count) end
+
+---Decodes a buffer view of EXT_meshopt_compression.
+---@param bytes string
+---@param count integer
+---@param stride integer
+---@param mode string
+---@param filter? string
+---@return string?, string? problem
+function codec.decode_meshopt(bytes, count, stride, mode, filter) end
+
+---The attributes are under their ids.
+---@class frustum.formats.DracoMesh
+---@field [integer] { type: frustum.number_type, components: integer, values: string }
+---@field count integer Of vertices.
+---@field indices string Counting from 0; empty for a point cloud.
+
+---Decodes a Draco mesh or point cloud.
+---@param bytes string
+---@return frustum.formats.DracoMesh?, string? problem
+function codec.decode_draco(bytes) end

@@ -1,158 +1,164 @@
--- Reads the numbers of glTF accessors.
-local F = require "frustum"
+-- Reads the numbers of glTF accessors, into strings of float32 or uint32.
 local codec = require "frustum.codec"
 
 local accessor = {}
 
--- A small file can claim zeros without end, or use the same bytes again and again.
-local FREE_NUMBERS, NUMBERS_PER_BYTE = 2 ^ 24, 16
-local MAX_NUMBERS = 2 ^ 30
+local SIZES = { i8 = 1, u8 = 1, i16 = 2, u16 = 2, i32 = 4, u32 = 4, f32 = 4, i64 = 8, u64 = 8, f64 = 8 }
+local COMPONENTS = { SCALAR = 1, VEC2 = 2, VEC3 = 3, VEC4 = 4, MAT4 = 16 }
+local MAX_STRIDE = 65535
 
-local TYPES = { [5120] = "i8", [5121] = "u8", [5122] = "i16", [5123] = "u16", [5125] = "u32", [5126] = "f32" }
-local SIZES = { i8 = 1, u8 = 1, i16 = 2, u16 = 2, u32 = 4, f32 = 4 }
-local COMPONENTS = { SCALAR = 1, VEC2 = 2, VEC3 = 3, VEC4 = 4 }
-
----Counts numbers that are about to be made from an item against the limit.
----@param gltf frustum.formats.Gltf
----@param item table
----@param count number
-function accessor.spend(gltf, item, count)
-  gltf.numbers = gltf.numbers + count
-  gltf:check(count <= MAX_NUMBERS, item, "it is over the limit of 2^30 numbers")
-  gltf:check(
-    gltf.numbers <= FREE_NUMBERS + NUMBERS_PER_BYTE * gltf.source.size,
-    item,
-    "the meshes are over the limit of 2^24 numbers and 16 more for each byte of the files"
-  )
-end
-
----Where some records lie, as F.array takes it.
+---Where some elements lie.
 ---@param gltf frustum.formats.Gltf
 ---@param item table The accessor.
 ---@param place table It, or a part of it that has a bufferView.
----@param from string
----@param components integer
+---@param size integer Of an element.
 ---@param count integer
 ---@return string bytes
----@return table layout
-local function locate(gltf, item, place, from, components, count)
-  local view, size = place.bufferView, SIZES[from] * components
+---@return integer offset
+---@return integer stride
+local function locate(gltf, item, place, size, count)
+  local view = place.bufferView
   local bytes, start = gltf:view_bytes(view)
   local offset, stride = place.byteOffset or 0, place == item and (view.byteStride or item.byteStride) or 0
-  stride = stride == 0 and size or stride
-  gltf:check(
-    stride >= size and stride < 2 ^ 16,
-    item,
-    "its stride is shorter than an element, or absurdly long"
-  )
-  if offset + math.max(count - 1, 0) * stride + (count > 0 and size or 0) > view.byteLength then
-    gltf:check(
-      false,
+  if stride == 0 then
+    stride = size
+  elseif stride < size or stride > MAX_STRIDE then
+    gltf:refuse(item, "its stride is shorter than an element, or absurdly long")
+  end
+  if offset + (count > 0 and (count - 1) * stride + size or 0) > view.byteLength then
+    gltf:refuse(
       item,
-      ("%d elements from offset %d do not fit in %s"):format(count, offset, gltf.names[view])
+      ("%.0f elements from offset %.0f do not fit in %s"):format(count, offset, gltf:name(view))
     )
   end
-  return bytes,
-    { from = from, offset = start + offset, stride = stride, components = components, count = count }
+  return bytes, start + offset, stride
 end
 
 ---@param gltf frustum.formats.Gltf
 ---@param item table
----@param components integer
----@param array_type "f32"|"f64"
+---@param place table
+---@param count integer
+---@param limit integer
+---@return string?, string? problem
+local function read_indices(gltf, item, place, count, limit)
+  local type = place.componentType or item.componentType
+  local bytes, offset, stride = locate(gltf, item, place, SIZES[type], count)
+  gltf:spend(item, count)
+  return codec.read_indices(bytes, offset, stride, count, type, limit)
+end
+
+---@param gltf frustum.formats.Gltf
+---@param item table
+---@param values string
+---@param changes string
+---@param width integer
+---@return string
+local function apply_sparse(gltf, item, values, changes, width)
+  local places = read_indices(gltf, item, item.sparse.indices, item.sparse.count, item.count)
+  return codec.replace_elements(
+    values,
+    gltf:check(places, item, "a sparse index is out of range"),
+    changes,
+    4 * width
+  )
+end
+
+---How to read an accessor.
+---@class frustum.formats.Shape
+---@field types table<string, true> Those that it may have.
+---@field expected string
+---@field width integer The floats to make of each element.
+---@field fill number For the components that it lacks.
+---@field normalized? boolean Integers are fractions, whatever the accessor says.
+
+---@param expected string Such as "VEC3 or VEC4".
+---@param width integer
+---@param fill? number
 ---@param normalized? boolean
----@return frustum.array
-local function read(gltf, item, components, array_type, normalized)
-  local from, sparse = TYPES[item.componentType], item.sparse
-  ---@param place table
-  ---@param count integer
-  ---@return frustum.array
-  local function read_from(place, count)
-    local bytes, layout = locate(gltf, item, place, from, components, count)
-    layout.normalized = from ~= "f32" and (normalized or item.normalized)
-    accessor.spend(gltf, item, count * components)
-    return F.array(array_type, bytes, layout)
+---@return frustum.formats.Shape
+function accessor.shape(expected, width, fill, normalized)
+  local types = {}
+  for type in expected:gmatch("%u[%u%d]+") do
+    types[type] = true
   end
-  if not item.bufferView then
-    accessor.spend(gltf, item, item.count * components)
+  return { types = types, expected = expected, width = width, fill = fill or 0, normalized = normalized }
+end
+
+---@param gltf frustum.formats.Gltf
+---@param item table
+---@param place table
+---@param count integer
+---@param shape frustum.formats.Shape
+---@return string
+local function read_floats(gltf, item, place, count, shape)
+  local type, components, width = item.componentType, COMPONENTS[item.type], shape.width
+  if not place.bufferView then
+    gltf:spend(item, count * width)
+    return codec.read_floats(("\0"):rep(components), 0, 0, count, "u8", components, false, width, shape.fill)
   end
-  local values = item.bufferView and read_from(item, item.count)
-    or F.array(array_type, item.count * components)
+  local bytes, offset, stride = locate(gltf, item, place, SIZES[type] * components, count)
+  gltf:spend(item, count * width)
+  if type == "f32" and stride == 4 * width and components == width then
+    return bytes:sub(offset + 1, offset + count * stride)
+  end
+  local normalized = shape.normalized or item.normalized
+  return codec.read_floats(bytes, offset, stride, count, type, components, normalized, width, shape.fill)
+end
+
+---@param gltf frustum.formats.Gltf
+---@param item table
+---@param shape frustum.formats.Shape
+---@return string
+function accessor.floats(gltf, item, shape)
+  if not shape.types[item.type] then
+    gltf:refuse(item, shape.expected .. " expected, got " .. item.type)
+  end
+  local values, sparse = read_floats(gltf, item, item, item.count, shape), item.sparse
   if sparse then
-    local changes = read_from(sparse.values, sparse.count)
-    local places =
-      F.array("u32", locate(gltf, item, sparse.indices, TYPES[sparse.indices.componentType], 1, sparse.count))
-    for i = 1, #places do
-      gltf:check(places[i] < item.count, item, "a sparse index is out of range")
-      for k = 1, components do
-        values[places[i] * components + k] = changes[(i - 1) * components + k]
-      end
-    end
+    return apply_sparse(
+      gltf,
+      item,
+      values,
+      read_floats(gltf, item, sparse.values, sparse.count, shape),
+      shape.width
+    )
   end
   return values
 end
 
+---The same, for numbers that go into matrices.
 ---@param gltf frustum.formats.Gltf
 ---@param item table
----@param expected string
----@param normalized? boolean Whatever the accessor says.
----@return frustum.array
-function accessor.floats(gltf, item, expected, normalized)
-  gltf:check(item.type == expected, item, expected .. " expected, got " .. item.type)
-  return gltf:once(
-    normalized and "fractions" or "floats",
-    item,
-    read,
-    COMPONENTS[expected],
-    "f32",
-    normalized
-  )
+---@param shape frustum.formats.Shape
+---@return string
+function accessor.finite_floats(gltf, item, shape)
+  local values = accessor.floats(gltf, item, shape)
+  gltf:check(codec.are_finite(values), item, "it holds a number that is not finite")
+  return values
 end
 
----@param gltf frustum.formats.Gltf
----@param item table
----@return frustum.array
-local function read_rgb(gltf, item)
-  local records, rgba = { count = item.count }, { type = "f32", width = 4, fill = 1 }
-  for slot = 0, 2 do
-    records[slot + 1] = { type = "f32", column = 1, slot = slot }
-  end
-  codec.read_records(accessor.floats(gltf, item, "VEC3", true):bytes(), 0, records, { rgba })
-  return F.array("f32", rgba.values)
-end
-
----@param gltf frustum.formats.Gltf
----@param item table
----@return frustum.array rgba
-function accessor.colors(gltf, item)
-  return item.type == "VEC3" and gltf:once("rgba", item, read_rgb)
-    or accessor.floats(gltf, item, "VEC4", true)
-end
-
----Packed, counting from 1, and in range.
+---Counting from 1, and in range.
 ---@param gltf frustum.formats.Gltf
 ---@param item table
 ---@param vertex_count integer
 ---@return string
 function accessor.indices(gltf, item, vertex_count)
-  gltf:check(item.type == "SCALAR", item, "SCALAR expected, got " .. item.type)
-  local bytes, layout
-  if item.bufferView and not item.sparse then
-    bytes, layout = locate(gltf, item, item, TYPES[item.componentType], 1, item.count)
-    accessor.spend(gltf, item, item.count)
-  else
-    bytes, layout = read(gltf, item, 1, "f64"):bytes(), { from = "f64", offset = 0 }
+  if item.type ~= "SCALAR" then
+    gltf:refuse(item, "SCALAR expected, got " .. item.type)
   end
-  local padding = layout.stride and layout.stride - SIZES[layout.from]
-  local indices = { type = "u32", width = 1, count = vertex_count }
-  local ok, problem = codec.read_records(
-    bytes,
-    layout.offset,
-    { count = item.count, padding = padding, { type = layout.from, column = 1 } },
-    { indices }
-  )
-  gltf:check(ok, item, problem)
-  return indices.values
+  local indices, problem
+  if item.bufferView then
+    indices, problem = read_indices(gltf, item, item, item.count, vertex_count)
+  else
+    gltf:spend(item, item.count)
+    indices, problem = codec.read_indices("\0", 0, 0, item.count, "u8", vertex_count)
+  end
+  indices = gltf:check(indices, item, problem)
+  if item.sparse then
+    local changes, wrong = read_indices(gltf, item, item.sparse.values, item.sparse.count, vertex_count)
+    return apply_sparse(gltf, item, indices, gltf:check(changes, item, wrong), 1)
+  end
+  return indices
 end
 
 return accessor

@@ -1,26 +1,25 @@
 -- Opens a .gltf or .glb file as a checked document, and finds the bytes that the document refers to.
 local F = require "frustum"
-local check_schema = require "frustum.formats.gltf.schema"
 local codec = require "frustum.codec"
+local extensions = require "frustum.formats.gltf.extensions"
+local schema = require "frustum.formats.gltf.schema"
 
-local SUPPORTED_EXTENSIONS = {
-  EXT_mesh_gpu_instancing = true,
-  KHR_lights_punctual = true, -- lights are the caller's
-  KHR_materials_emissive_strength = true,
-  KHR_materials_pbrSpecularGlossiness = true,
-  KHR_materials_unlit = true,
-  KHR_mesh_quantization = true,
-  KHR_texture_transform = true,
-}
+-- A small file can claim zeros without end, or use the same bytes again and again.
+local FREE_NUMBERS, NUMBERS_PER_BYTE = 2 ^ 24, 16
+local MAX_NUMBERS = 2 ^ 30
+
+-- For that limit, compressed data counts as its decoded size, up to so many times its own.
+local MAX_COMPRESSION = 64
 
 ---@class frustum.formats.Gltf
 ---@field source frustum.formats.Source
 ---@field json table
 ---@field version integer
----@field names table<table, string>
----@field cache table<string, table> What has been made so far, by kind and then by item.
----@field numbers number How many have been made from accessors.
----@field private buffers table<table, { bytes: string, start: integer, length: integer }>
+---@field required table<string, true> Extensions.
+---@field unread? string A required extension that is not supported.
+---@field private cache table<any, table> What has been made so far, by kind and then by item.
+---@field private numbers number How many have been made from accessors.
+---@field private names? table<table, string>
 ---@field private files table<string, string>
 local Gltf = {}
 Gltf.__index = Gltf
@@ -50,74 +49,12 @@ local function split_glb(source, bytes)
     return json, offset, #bytes - offset
   end
   source:check(take(16, 4) == "JSON", "offset 16: a JSON chunk expected")
-  for _, start in ipairs { offset, offset + -offset % 4 } do
-    if bytes:sub(start + 5, start + 8) == "BIN\0" then
-      local length = F.array("u32", take(start, 4))[1]
-      take(start + 8 + length, 0)
-      return json, start + 8, length
-    end
+  if bytes:sub(offset + 5, offset + 8) ~= "BIN\0" then
+    return json
   end
-  return json
-end
-
----Takes the data URIs out, since dkjson would spend far longer on them than on all the rest.
----@param text string
----@return string rest
----@return table<string, string> uris By what stands for them.
-local function lift_data_uris(text)
-  local pieces, uris, copied, at = {}, {}, 0, 1
-  while true do
-    local open = text:find('"data:', at, true)
-    local close = open and text:find('"', open + 1, true)
-    if not open or not close then
-      return copied == 0 and text or table.concat(pieces) .. text:sub(copied + 1), uris
-    end
-    local uri = text:sub(open + 1, close - 1)
-    if text:sub(open - 1, open - 1) ~= "\\" and not uri:find("\\", 1, true) then
-      local name = "data:" .. open
-      pieces[#pieces + 1], uris[name], copied = text:sub(copied + 1, open) .. name, uri, close - 1
-    end
-    at = close
-  end
-end
-
----@param source frustum.formats.Source
----@param text string
----@return table
-local function decode_json(source, text)
-  local found, dkjson = pcall(require, "dkjson")
-  if not found and not tostring(dkjson):find("not found", 1, true) then
-    error(dkjson, 0)
-  end
-  source:check(found, "reading glTF needs the Lua module dkjson (luarocks install dkjson)")
-  local ok, json, _, problem = pcall(dkjson.decode, text, 1, nil, nil)
-  if not ok and tostring(json):find("not enough memory", 1, true) then
-    error(json, 0)
-  end
-  source:check(
-    ok,
-    "bad JSON: " .. (tostring(json):find("overflow") and "it is nested too deeply" or tostring(json))
-  )
-  source:check(not problem, problem and "bad JSON: " .. problem)
-  source:check(type(json) == "table", "bad JSON: an object expected")
-  return json
-end
-
----@param source frustum.formats.Source
----@param json table
----@return integer
-local function check_version(source, json)
-  local named = type(json.asset) == "table" and json.asset.version or "2.0"
-  local version = tonumber(tostring(named):match("^%d+") or "")
-  source:check(version == 1 or version == 2, "glTF version " .. tostring(named) .. " is not supported")
-  for _, name in ipairs(type(json.extensionsRequired) == "table" and json.extensionsRequired or {}) do
-    if not SUPPORTED_EXTENSIONS[name] then
-      local problem = ("the required extension %s is not supported"):format(tostring(name))
-      source:check(problem:find(" KHR_techniques?_webgl "), problem)
-      source:warn(problem .. ", so its shaders were left out")
-    end
-  end
-  return version == 1 and 1 or 2
+  local length = F.array("u32", take(offset, 4))[1]
+  take(offset + 8 + length, 0)
+  return json, offset + 8, length
 end
 
 ---@param source frustum.formats.Source
@@ -128,37 +65,78 @@ function Gltf.open(source, bytes)
   if bytes:find("^glTF") then
     text, start, length = split_glb(source, bytes)
   end
-  local rest, uris = lift_data_uris(source.text(text))
-  local json = decode_json(source, rest)
-  local version = check_version(source, json)
-  local names, buffers = check_schema(source, json, version), {}
-  for item in pairs(names) do
-    item.uri = uris[item.uri] or item.uri
-  end
+  local json = source:check(schema.decode(source:check(source.text(text))))
+  local version = extensions.check_version(source, json.asset or {})
+  local required, unread = extensions.check(source, json)
+  source.hint = unread and ("the required extension %s is not supported"):format(unread)
   local own = json.buffers and (json.buffers[1] or json.buffers.binary_glTF or json.buffers.KHR_binary_glTF)
   if start and own and (version == 1 or not own.uri) then
-    buffers[own] = { bytes = bytes, start = start, length = length }
+    own.bytes, own.start, own.length = bytes, start, length
   end
   return setmetatable({
     source = source,
     json = json,
     version = version,
-    names = names,
-    buffers = buffers,
+    required = required,
+    unread = unread,
     files = {},
     cache = {},
     numbers = 0,
   }, Gltf)
 end
 
----Refuses the file, naming the item, unless `condition` holds.
----@param condition any
+---How messages name an item, such as "meshes[3]".
+---@param item table
+---@return string
+function Gltf:name(item)
+  self.names = self.names or schema.names(self.json)
+  return self.names[item] or self.names[item.stands_for]
+end
+
+---Refuses the file, naming the item. Does not return.
 ---@param item table
 ---@param problem? string
-function Gltf:check(condition, item, problem)
-  if not condition then
-    self.source:refuse(self.names[item] .. ": " .. problem)
+function Gltf:refuse(item, problem)
+  self.source:refuse(self:name(item) .. ": " .. problem)
+end
+
+---Like `assert`.
+---@generic T
+---@param value T?
+---@param item table
+---@param problem? string
+---@return T
+function Gltf:check(value, item, problem)
+  if not value then
+    self:refuse(item, problem)
   end
+  return value
+end
+
+---@param item table
+---@param problem string
+function Gltf:warn(item, problem)
+  self.source:warn(self:name(item) .. ": " .. problem)
+end
+
+---Counts numbers that are about to be made from an item against the limit.
+---@param item table
+---@param count number
+function Gltf:spend(item, count)
+  self.numbers = self.numbers + count
+  if count > MAX_NUMBERS then
+    self:refuse(item, "it is over the limit of 2^30 numbers")
+  elseif self.numbers > FREE_NUMBERS + NUMBERS_PER_BYTE * self.source.size then
+    self.numbers = self.numbers - count
+    self:refuse(item, "the meshes are over the limit of 2^24 numbers and 16 more for each byte of the files")
+  end
+end
+
+---Raises the limit for data that was compressed.
+---@param decoded_size number
+---@param size number
+function Gltf:credit(decoded_size, size)
+  self.source.size = self.source.size + math.min(decoded_size, MAX_COMPRESSION * size)
 end
 
 ---Makes something of an item once, however often the item is used.
@@ -198,7 +176,7 @@ function Gltf.inline_data(uri)
   return unescape(uri:sub(comma + 1))
 end
 
----Some exporters do not escape a "%" in a name.
+---assimp does not escape a "%" in a name.
 ---@param uri string
 ---@return string
 function Gltf:file_name(uri)
@@ -210,11 +188,10 @@ end
 ---@param buffer table
 ---@return string
 function Gltf:read_buffer(buffer)
-  self:check(buffer.uri, buffer, "it has no uri, and the file has no binary chunk")
-  local bytes, problem = self.inline_data(buffer.uri)
+  local bytes, problem =
+    self.inline_data(self:check(buffer.uri, buffer, "it has no uri, and the file has no binary chunk"))
   if bytes or problem then
-    self:check(bytes, buffer, problem)
-    return bytes or ""
+    return self:check(bytes, buffer, problem)
   end
   local name = self:file_name(buffer.uri)
   local path
@@ -222,8 +199,28 @@ function Gltf:read_buffer(buffer)
   if path and not self.files[path] then
     self.files[path], problem = self.source:read(path)
   end
-  self:check(self.files[path], buffer, problem and ('"%s" cannot be read: %s'):format(name, problem))
-  return self.files[path]
+  return self:check(self.files[path], buffer, problem and ('"%s" cannot be read: %s'):format(name, problem))
+end
+
+---Points a view at its decoded bytes. If meshopt is optional and cannot be had, the view has a plain copy.
+---@private
+---@param view table
+function Gltf:decompress(view)
+  local name = next(view.extensions)
+  local packed = view.extensions[name]
+  if packed and (self.required[name] or not view.buffer.uri or codec.has_library("libmeshoptimizer")) then
+    self:check(packed.filter ~= "COLOR", view, "meshopt's filter COLOR is not supported")
+    packed.stands_for = view
+    local size = packed.count * 1.0 * packed.byteStride
+    local data = self:view_string(packed)
+    self:credit(size, #data)
+    self:spend(view, size / 4)
+    local bytes, problem =
+      codec.decode_meshopt(data, packed.count, packed.byteStride, packed.mode, packed.filter)
+    self:check(bytes, view, problem)
+    view.buffer, view.byteOffset = { bytes = bytes, start = 0, length = #bytes }, 0
+  end
+  view.extensions = nil
 end
 
 ---A string that holds the view, and its offset there.
@@ -231,19 +228,29 @@ end
 ---@return string bytes
 ---@return integer offset
 function Gltf:view_bytes(view)
-  if not self.buffers[view.buffer] then
-    local bytes = self:read_buffer(view.buffer)
-    self.buffers[view.buffer] = { bytes = bytes, start = 0, length = #bytes }
+  if view.extensions then
+    self:decompress(view)
   end
-  local buffer, offset = self.buffers[view.buffer], view.byteOffset or 0
+  local buffer, offset = view.buffer, view.byteOffset or 0
+  if not buffer.bytes then
+    buffer.bytes = self:read_buffer(buffer)
+    buffer.start, buffer.length = 0, #buffer.bytes
+  end
   if offset + view.byteLength > buffer.length then
-    self:check(
-      false,
+    self:refuse(
       view,
-      ("it ends at offset %d, but its buffer has %d bytes"):format(offset + view.byteLength, buffer.length)
+      ("it ends at offset %.0f, but its buffer has %d bytes"):format(offset + view.byteLength, buffer.length)
     )
   end
   return buffer.bytes, buffer.start + offset
+end
+
+---@param view table
+---@return string
+function Gltf:view_string(view)
+  local bytes, offset = self:view_bytes(view)
+  self:spend(view, view.byteLength)
+  return bytes:sub(offset + 1, offset + view.byteLength)
 end
 
 return Gltf

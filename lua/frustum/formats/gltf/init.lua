@@ -1,90 +1,40 @@
--- glTF and GLB: walks the default scene, and makes a draw of each primitive where its node puts it.
+-- glTF and GLB: makes a draw of each primitive in the default scene, where its node puts it.
 local F = require "frustum"
 local Gltf = require "frustum.formats.gltf.document"
+local Rig = require "frustum.formats.gltf.rig"
 local accessor = require "frustum.formats.gltf.accessor"
-local draws = require "frustum.formats.draws"
-local read_primitives = require "frustum.formats.gltf.primitive"
+local deform = require "frustum.formats.gltf.deform"
+local geometry = require "frustum.formats.geometry"
+local material = require "frustum.formats.gltf.material"
+local model = require "frustum.formats.model"
+local primitives = require "frustum.formats.gltf.primitive"
+local stage = require "frustum.formats.gltf.stage"
 
-local MAX_DEPTH = 1000
-local MAX_VISITS = 2 ^ 20
+local NONE = {}
+local VEC3, ROTATION = accessor.shape("VEC3", 3), accessor.shape("VEC4", 4, 0, true)
 
----@param node table
+---A file with no scene is a library: then every node counts, or failing those every mesh.
+---@param json table
 ---@return table[]
-local function meshes_of(node)
-  return node.meshes or { node.mesh }
-end
-
----@param node table
----@return table<string, table>?
-local function instancing_of(node)
-  return ((node.extensions or {}).EXT_mesh_gpu_instancing or {}).attributes
-end
-
----@param attributes? table<string, table>
----@return integer
-local function instance_count(attributes)
-  local first = attributes and (attributes.TRANSLATION or attributes.ROTATION or attributes.SCALE)
-  return first and first.count or 1
-end
-
----Counts the nodes and draws from these down, before any is made: shared children multiply.
----@param gltf frustum.formats.Gltf
----@param nodes table[]
----@param depth integer
----@param measured table<table, { visits: number, height: integer }|false> False while a node is open.
----@return number visits
----@return integer height
-local function measure(gltf, nodes, depth, measured)
-  local visits, height = 0, 0
-  for _, node in ipairs(nodes) do
-    gltf:check(measured[node] ~= false, node, "it is its own ancestor, in a cycle of nodes")
-    if not measured[node] and depth <= MAX_DEPTH then
-      measured[node] = false
-      local below, height_below = measure(gltf, node.children or {}, depth + 1, measured)
-      for _, mesh in ipairs(meshes_of(node)) do
-        below = below + math.max(#mesh.primitives, 1) * instance_count(instancing_of(node))
-      end
-      measured[node] = { visits = below + 1, height = height_below + 1 }
-    end
-    local own = measured[node] or { visits = 0, height = math.huge }
-    gltf:check(depth + own.height - 1 <= MAX_DEPTH, node, "nodes are nested over the limit of 1000 deep")
-    visits, height = visits + own.visits, math.max(height, own.height)
-    gltf:check(visits <= MAX_VISITS, node, "the scene is over the limit of 2^20 nodes and draws")
+local function root_nodes(json)
+  local scenes = json.scenes or NONE
+  local scene = json.scene or scenes[1] or select(2, next(scenes))
+  if scene then
+    return scene.nodes or NONE
   end
-  return visits, height
-end
-
----@param gltf frustum.formats.Gltf
----@param node table
----@param translation? number[]
----@param rotation? number[]
----@param scale? number[]
----@return frustum.mat4
-local function compose(gltf, node, translation, rotation, scale)
-  local x, y, z, w = 0, 0, 0, 1
-  if rotation and math.abs(rotation[1]) + math.abs(rotation[2]) + math.abs(rotation[3]) > 0 then
-    x, y, z, w = rotation[1], rotation[2], rotation[3], rotation[4]
-  end
-  for _, numbers in pairs { translation, rotation, scale } do
-    for _, number in ipairs(numbers) do
-      gltf:check(math.abs(number) < 1e100, node, "its transform is not finite")
+  local is_child, roots = {}, {}
+  for _, node in ipairs(json.nodes or NONE) do
+    for _, child in ipairs(node.children or NONE) do
+      is_child[child] = true
     end
   end
-  return F.compose(translation or { 0, 0, 0 }, F.quat(x, y, z, w), scale or { 1, 1, 1 })
-end
-
----@param gltf frustum.formats.Gltf
----@param node table
----@return frustum.mat4
-local function local_matrix(gltf, node)
-  local m = node.matrix
-  if not m then
-    return compose(gltf, node, node.translation, node.rotation, node.scale)
+  for _, node in ipairs(json.nodes or NONE) do
+    roots[#roots + 1] = not is_child[node] and node or nil
   end
-  local drift = math.abs(m[4]) + math.abs(m[8]) + math.abs(m[12]) + math.abs(m[16] - 1)
-  gltf:check(drift < 1e-4, node, "its matrix is not affine")
-  m[4], m[8], m[12], m[16] = 0, 0, 0, 1
-  return F.mat4(m, "columns")
+  for i, mesh in ipairs(#roots == 0 and json.meshes or NONE) do
+    roots[i] = { mesh = mesh, stands_for = mesh }
+  end
+  return roots
 end
 
 ---The matrices of a node's instances, relative to it.
@@ -92,80 +42,158 @@ end
 ---@param node table
 ---@return frustum.mat4[]
 local function read_instances(gltf, node)
-  local attributes = instancing_of(node) or {}
-  local count, matrices = instance_count(attributes), {}
-  ---@param name string
-  ---@param width integer
-  ---@param index integer
-  ---@return number[]?
-  local function element(name, width, index)
-    local item = attributes[name]
+  local attributes, count, matrices = Rig.instancing_of(node) or NONE, Rig.instance_count(node), {}
+  ---@param item? table
+  ---@param shape frustum.formats.Shape
+  ---@return fun(index: integer): number[]?
+  local function reader(item, shape)
     gltf:check(not item or item.count == count, node, "its instances' attributes differ in count")
-    return item and accessor.floats(gltf, item, "VEC" .. width):gather({ index }, width):to_table()
+    local values, element = item and F.array("f32", accessor.finite_floats(gltf, item, shape)), {}
+    return function(index)
+      for k = 1, values and shape.width or 0 do
+        element[k] = values[(index - 1) * shape.width + k]
+      end
+      return values and element
+    end
   end
+  local translation, scale = reader(attributes.TRANSLATION, VEC3), reader(attributes.SCALE, VEC3)
+  local rotation = reader(attributes.ROTATION, ROTATION)
   for i = 1, count do
-    matrices[i] =
-      compose(gltf, node, element("TRANSLATION", 3, i), element("ROTATION", 4, i), element("SCALE", 3, i))
+    matrices[i] = Rig.compose(translation(i), rotation(i), scale(i))
+  end
+  if attributes._COLOR_0 then
+    gltf:warn(node, "the colors of its instances were left out")
   end
   return matrices
 end
 
 ---@param gltf frustum.formats.Gltf
----@param nodes table[]
----@param parent frustum.mat4
----@param list table[]
-local function add_draws(gltf, nodes, parent, list)
-  for _, node in ipairs(nodes) do
-    local world = parent * local_matrix(gltf, node)
-    gltf:check(
-      math.abs(world:determinant()) < math.huge and world:get(4, 4) == 1,
-      node,
-      "its transform is not finite"
-    )
-    for _, mesh in ipairs(meshes_of(node)) do
-      for _, part in ipairs(gltf:once("primitives", mesh, read_primitives)) do
-        for _, instance in ipairs(gltf:once("instances", node, read_instances)) do
-          list[#list + 1] = draws.draw(part.mesh, part.material, world * instance)
+---@param rig frustum.formats.Rig
+local function request_pictures(gltf, rig)
+  for i, node in ipairs(rig.nodes) do
+    for _, mesh in ipairs(not rig.hidden[i] and (node.meshes or { node.mesh }) or NONE) do
+      for _, primitive in ipairs(mesh.primitives) do
+        if primitive.material then
+          gltf:once("pictures", primitive.material, material.request_pictures)
         end
       end
     end
-    add_draws(gltf, node.children or {}, world, list)
   end
 end
 
----A file with no scene is a library: then every node counts, or failing those every mesh.
+---Nodes share the mesh of a primitive, unless they give it a shape of their own.
 ---@param gltf frustum.formats.Gltf
----@return table[]
-local function root_nodes(gltf)
-  local json = gltf.json
-  local scenes = json.scenes or {}
-  local scene = json.scene or scenes[1] or select(2, next(scenes))
-  if scene then
-    return scene.nodes or {}
+---@param rig frustum.formats.Rig
+---@param node table
+---@param mesh table
+---@param primitive table
+---@param skin? frustum.formats.Skin
+---@return frustum.mesh|false
+local function mesh_of(gltf, rig, node, mesh, primitive, skin)
+  local state = (skin or primitive.targets) and rig:state_of(node)
+  local is_shared = not (skin or state and (state.is_morphing or node.weights))
+  if is_shared and primitive.shared ~= nil then
+    return primitive.shared
   end
-  local is_child, roots = {}, {}
-  for _, node in ipairs(json.nodes or {}) do
-    for _, child in ipairs(node.children or {}) do
-      is_child[child] = true
+  local part = primitives.read(gltf, mesh, primitive)
+  local made = part
+    and (state and deform.mesh(gltf, primitive, part, rig, state, skin) or geometry.mesh(gltf.source, part))
+  if is_shared then
+    primitive.shared = made or false
+  end
+  return made or false
+end
+
+---@param gltf frustum.formats.Gltf
+---@param rig frustum.formats.Rig
+---@param node table
+---@param world frustum.mat4
+---@param primitive table
+---@return frustum.formats.Skin?
+local function skin_of(gltf, rig, node, world, primitive)
+  if node.skin and primitive.attributes.JOINTS_0 and primitive.attributes.WEIGHTS_0 then
+    local is_mirrored = world:determinant() < 0
+    return gltf:once(is_mirrored and "mirrored skin" or "skin", node.skin, deform.skin, rig, is_mirrored)
+  end
+end
+
+---A matrix for one draw, which follows the pose.
+---@param rig frustum.formats.Rig
+---@param world frustum.mat4
+---@param instance? frustum.mat4
+---@return frustum.mat4
+local function matrix_of(rig, world, instance)
+  local matrix = instance and world * instance or world:copy()
+  if rig.moving[world] then
+    rig:follow(function()
+      return instance and world:mul(instance, matrix) or world:copy(matrix)
+    end)
+  end
+  return matrix
+end
+
+---@param gltf frustum.formats.Gltf
+---@param rig frustum.formats.Rig
+---@param node table
+---@param world frustum.mat4
+---@param mesh table
+---@param draws table[]
+local function add_draws(gltf, rig, node, world, mesh, draws)
+  local name = node.name ~= "" and node.name or mesh.name
+  local instances = Rig.instancing_of(node) and gltf:once("instances", node, read_instances)
+  for _, primitive in ipairs(mesh.primitives) do
+    local skin = skin_of(gltf, rig, node, world, primitive)
+    local made = mesh_of(gltf, rig, node, mesh, primitive, skin)
+    local used = made and material.of(gltf, primitive)
+    for i = 1, made and (instances and #instances or 1) or 0 do
+      local matrix = matrix_of(rig, skin and skin.model or world, instances and instances[i])
+      draws[#draws + 1] = model.draw(made, used, matrix, name)
     end
   end
-  for _, node in ipairs(json.nodes or {}) do
-    roots[#roots + 1] = not is_child[node] and node or nil
-  end
-  for i, mesh in ipairs(#roots == 0 and json.meshes or {}) do
-    roots[i] = { mesh = mesh }
-    gltf.names[roots[i]] = gltf.names[mesh]
-  end
-  return roots
 end
 
 ---@param source frustum.formats.Source
 ---@param bytes string
 ---@return table[]
+---@return frustum.formats.Extras
 return function(source, bytes)
-  local gltf, list = Gltf.open(source, bytes), {}
-  local roots = root_nodes(gltf)
-  measure(gltf, roots, 1, {})
-  add_draws(gltf, roots, F.mat4(), list)
-  return list
+  local gltf = Gltf.open(source, bytes)
+  local json = gltf.json
+  if gltf.version == 1 and (next(json.skins or NONE) or next(json.animations or NONE)) then
+    source:warn("the skins and animations of glTF 1 were left out")
+  end
+  local rig, draws, cameras, lights, has_hidden_nodes = Rig.new(gltf, root_nodes(json)), {}, {}, {}, false
+  if json.textures then
+    request_pictures(gltf, rig)
+  end
+  for i, node in ipairs(rig.nodes) do
+    local world = rig.worlds[i]
+    if node.camera then
+      cameras[#cameras + 1] = stage.camera(gltf, rig, node.camera, world)
+    end
+    if rig.hidden[i] then
+      has_hidden_nodes = true
+    else
+      if node.mesh then
+        add_draws(gltf, rig, node, world, node.mesh, draws)
+      end
+      for _, mesh in ipairs(node.meshes or NONE) do
+        add_draws(gltf, rig, node, world, mesh, draws)
+      end
+      if node.extensions and node.extensions.KHR_lights_punctual then
+        lights[#lights + 1] = stage.light(gltf, rig, node, world)
+      end
+    end
+  end
+  if #lights > 0 then
+    stage.shine(gltf, rig, lights, draws)
+  end
+  return draws,
+    {
+      animations = rig.animations,
+      cameras = cameras,
+      lights = lights,
+      pose = rig:poser(),
+      has_hidden_nodes = has_hidden_nodes,
+    }
 end

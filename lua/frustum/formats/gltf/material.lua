@@ -1,130 +1,216 @@
--- Maps glTF's materials onto the built-in ones: the base color, its texture and the alpha mode carry over.
+-- Maps glTF's materials onto F.shaders.pbr and F.shaders.unlit.
 local F = require "frustum"
-local accessor = require "frustum.formats.gltf.accessor"
+local texture = require "frustum.formats.gltf.texture"
 
-local WRAPS = { [33071] = "clamp", [33648] = "mirror" }
-local NEAREST, LINEAR = 9728, 9729
+local material = {}
 
----@param gltf frustum.formats.Gltf
----@param view table
----@param name string
----@return frustum.image?
-local function decode_view(gltf, view, name)
-  local bytes, offset = gltf:view_bytes(view)
-  accessor.spend(gltf, view, view.byteLength)
-  return gltf.source:decode_image(name, bytes:sub(offset + 1, offset + view.byteLength))
-end
+local NONE = {}
 
----@param gltf frustum.formats.Gltf
----@param image table
----@return frustum.image?
-local function load_image(gltf, image)
-  local name, view = gltf.names[image], ((image.extensions or {}).KHR_binary_glTF or image).bufferView
-  if view then
-    return gltf:once("image in view", view, decode_view, name)
-  elseif not image.uri then
-    return gltf.source:decode_image(name, nil, "it has no uri")
-  end
-  local bytes, problem = gltf.inline_data(image.uri)
-  if bytes or problem then
-    return gltf.source:decode_image(name, bytes, problem)
-  end
-  return gltf.source:load_image(gltf:file_name(image.uri))
-end
+---@class frustum.formats.GltfMaterial: frustum.formats.Material
+---@field uv_set integer What becomes the mesh's uvs.
+---@field second_uv_set? integer What becomes its attribute uv2.
+---@field is_mapped? boolean Whether it has any texture.
 
----@param _ frustum.formats.Gltf
----@param image any
----@param options table
----@return frustum.texture
-local function new_texture(_, image, options)
-  return F.texture(image, options)
-end
-
----@param gltf frustum.formats.Gltf
----@param texture table
----@param opaque boolean
----@return frustum.texture?
-local function load_texture(gltf, texture, opaque)
-  if not texture.source then
-    gltf.source:warn("a texture was left out: it has no PNG or JPEG source")
-  end
-  local image, sampler =
-    texture.source and gltf:once("image", texture.source, load_image), texture.sampler or {}
-  local has_mipmaps = sampler.minFilter ~= NEAREST and sampler.minFilter ~= LINEAR
-  local filter = sampler.magFilter == NEAREST and "nearest" or has_mipmaps and "trilinear" or "bilinear"
-  local wrap = { WRAPS[sampler.wrapS] or "repeat", WRAPS[sampler.wrapT] or "repeat" }
-  local key = filter .. table.concat(wrap) .. tostring(opaque)
-  return image and gltf:once(key, image, new_texture, { filter = filter, wrap = wrap, opaque = opaque })
-    or nil
-end
-
----@param transform table A KHR_texture_transform.
----@return number[]
-local function uv_matrix(transform)
-  local offset, scale, angle =
-    transform.offset or { 0, 0 }, transform.scale or { 1, 1 }, transform.rotation or 0
-  local cos, sin = math.cos(angle), math.sin(angle)
-  return { cos * scale[1], sin * scale[2], offset[1], -sin * scale[1], cos * scale[2], offset[2] }
-end
+---@class frustum.formats.MapUse
+---@field uniform string
+---@field use table
+---@field format "srgb8"|"rgba8"
+---@field opaque boolean
 
 ---glTF 1 leaves materials to shaders, which by custom call their color "diffuse".
+---@param _ frustum.formats.Gltf
 ---@param item table
 ---@return table
-local function upgrade(item)
-  local diffuse = (((item.extensions or {}).KHR_materials_common or item).values or {}).diffuse or {}
-  local pbr = { baseColorFactor = diffuse[1] and diffuse, baseColorTexture = diffuse.index and diffuse }
-  return { pbrMetallicRoughness = pbr, doubleSided = true }
+local function upgrade(_, item)
+  local diffuse = (((item.extensions or NONE).KHR_materials_common or item).values or NONE).diffuse or NONE
+  local pbr = {
+    baseColorFactor = diffuse[3] and { diffuse[1], diffuse[2], diffuse[3], diffuse[4] or 1 },
+    baseColorTexture = diffuse.source and { index = diffuse },
+    metallicFactor = 0,
+  }
+  return { pbrMetallicRoughness = pbr, doubleSided = true, stands_for = item }
 end
 
 ---@param item table
----@param roughness number
+---@return number[]? emissive Unless it is black.
+local function emission_of(item)
+  local factor = item.emissiveFactor
+  local strength = ((item.extensions or NONE).KHR_materials_emissive_strength or NONE).emissiveStrength or 1
+  if factor and factor[1] + factor[2] + factor[3] > 0 then
+    return { factor[1] * strength, factor[2] * strength, factor[3] * strength }
+  end
+end
+
+---The textures that count, the base color's first.
+---@param item table
+---@return frustum.formats.MapUse[]
+local function list_maps(item)
+  local extensions, pbr, maps = item.extensions or NONE, item.pbrMetallicRoughness or NONE, {}
+  local glossy = extensions.KHR_materials_pbrSpecularGlossiness
+  ---@param uniform string
+  ---@param use? table
+  ---@param format "srgb8"|"rgba8"
+  ---@param has_alpha? boolean
+  local function add(uniform, use, format, has_alpha)
+    maps[#maps + 1] = use and { uniform = uniform, use = use, format = format, opaque = not has_alpha } or nil
+  end
+  local has_alpha = (item.alphaMode or "OPAQUE") ~= "OPAQUE"
+  add("map", (glossy or NONE).diffuseTexture or not glossy and pbr.baseColorTexture, "srgb8", has_alpha)
+  if extensions.KHR_materials_unlit then
+    return maps
+  end
+  add("emissive_map", emission_of(item) and item.emissiveTexture, "srgb8")
+  add("normal_map", item.normalTexture, "rgba8")
+  if glossy then
+    add("reflectance_map", glossy.specularGlossinessTexture, "srgb8", true)
+  else
+    add("metallic_roughness_map", pbr.metallicRoughnessTexture, "rgba8")
+    add("reflectance_map", (extensions.KHR_materials_specular or NONE).specularColorTexture, "srgb8")
+  end
+  add("occlusion_map", item.occlusionTexture, "rgba8")
+  add("transmission_map", (extensions.KHR_materials_transmission or NONE).transmissionTexture, "rgba8")
+  return maps
+end
+
+---Asks for the material's pictures, so that they are decoded together with those of the others.
+---@param gltf frustum.formats.Gltf
+---@param item table
+function material.request_pictures(gltf, item)
+  for _, map in ipairs(list_maps(gltf.version == 1 and upgrade(gltf, item) or item)) do
+    texture.request(gltf, map.use.index, map.format)
+  end
+end
+
+---The first map's placement goes into the mesh's uvs, where every shader finds it. The others are relative to it.
+---@param gltf frustum.formats.Gltf
+---@param item table
+---@param made frustum.formats.GltfMaterial
+local function add_maps(gltf, item, made)
+  local undo
+  for i, map in ipairs(list_maps(item)) do
+    local set, transform = texture.placement(map.use)
+    if i == 1 then
+      made.uv_set, made.uv_transform, made.is_mapped = set, transform, true
+      undo = not transform and F.mat4() or transform:inverse()
+    end
+    local uniforms, name = map.uniform == "map" and made.uniforms or made.lighting, map.uniform
+    local is_placed = true
+    if set == made.uv_set and transform == made.uv_transform then
+      transform = nil
+    elseif set == made.uv_set and undo then
+      transform = (transform or F.mat4()) * undo
+    elseif set == (made.second_uv_set or set) then
+      made.second_uv_set, uniforms[name .. "_uv"] = set, 2
+    else
+      is_placed = false
+      gltf:warn(item, ("its %s was left out, as it reads a third set of uvs"):format(name))
+    end
+    if is_placed then
+      uniforms[name] = texture.load(gltf, map.use.index, map.format, map.opaque)
+      uniforms[name .. "_transform"] = transform
+    end
+  end
+end
+
+---What a non-metal reflects when seen head on.
+---@param extensions table
+---@return number[]?
+local function reflectance_of(extensions)
+  local specular, ior = extensions.KHR_materials_specular, extensions.KHR_materials_ior
+  if not specular and not ior then
+    return nil
+  end
+  ior, specular = math.max((ior or NONE).ior or 1.5, 0), specular or NONE
+  local reflectance = {}
+  for k, tint in ipairs(specular.specularColorFactor or { 1, 1, 1 }) do
+    reflectance[k] = math.min(((ior - 1) / (ior + 1)) ^ 2 * tint, 1) * (specular.specularFactor or 1)
+  end
+  return reflectance
+end
+
+---@param value number
+---@return number
+local function fraction(value)
+  return math.max(0, math.min(value, 1))
+end
+
+---@param item table
 ---@return table<string, any>
-local function lighting(item, roughness)
-  local gloss = 1 - math.max(0.1, math.min(roughness, 1))
-  local specular = 0.5 * gloss * gloss
-  local values = {
-    specular = { specular, specular, specular },
+local function lighting_of(item)
+  local extensions, pbr = item.extensions or NONE, item.pbrMetallicRoughness or NONE
+  local glossy = extensions.KHR_materials_pbrSpecularGlossiness
+  local roughness = fraction(glossy and 1 - (glossy.glossinessFactor or 1) or pbr.roughnessFactor or 1)
+  local transmission = (extensions.KHR_materials_transmission or NONE).transmissionFactor or 0
+  local gloss = 1 - math.max(0.1, roughness)
+  local highlight = 0.5 * gloss * gloss
+  return {
+    metallic = glossy and 0 or fraction(pbr.metallicFactor or 1),
+    roughness = roughness,
+    reflectance = glossy and (glossy.specularFactor or { 1, 1, 1 }) or reflectance_of(extensions),
+    transmission = transmission > 0 and fraction(transmission) or nil,
+    normal_scale = (item.normalTexture or NONE).scale,
+    occlusion_strength = (item.occlusionTexture or NONE).strength,
+    -- For a program that draws the model with phong.
+    specular = { highlight, highlight, highlight },
     shininess = math.max(1, math.min(2 / (1 - gloss) ^ 4 - 2, 512)),
   }
-  -- With a texture that is not read, the factor would light up the whole surface.
-  local emissive = not item.emissiveTexture and item.emissiveFactor
-  local strength = ((item.extensions or {}).KHR_materials_emissive_strength or {}).emissiveStrength or 1
-  values.emissive = emissive and { emissive[1] * strength, emissive[2] * strength, emissive[3] * strength }
-    or nil
-  return values
 end
 
 ---@param gltf frustum.formats.Gltf
 ---@param item table
----@return frustum.formats.Material
-return function(gltf, item)
-  item = gltf.version == 1 and upgrade(item) or item
-  local extensions, pbr = item.extensions or {}, item.pbrMetallicRoughness or {}
-  local color, use, roughness = pbr.baseColorFactor, pbr.baseColorTexture, pbr.roughnessFactor or 1
+---@return frustum.formats.GltfMaterial
+local function read(gltf, item)
+  item = gltf.version == 1 and upgrade(gltf, item) or item
+  local extensions, mode = item.extensions or NONE, item.alphaMode or "OPAQUE"
   local glossy = extensions.KHR_materials_pbrSpecularGlossiness
-  if glossy then
-    color, use, roughness = glossy.diffuseFactor, glossy.diffuseTexture, 1 - (glossy.glossinessFactor or 1)
-  end
-  -- Scans and painted models are often black, with all their color in what they emit.
-  local only_emits = item.emissiveTexture and color and color[1] + color[2] + color[3] == 0
-  if only_emits then
-    local emitted = item.emissiveFactor or { 0, 0, 0 }
-    color, use = { emitted[1], emitted[2], emitted[3], color[4] }, item.emissiveTexture
-  end
-  local transform = use and (use.extensions or {}).KHR_texture_transform
-  local mode = item.alphaMode or "OPAQUE"
-  return {
+  local color = (glossy or NONE).diffuseFactor
+    or not glossy and (item.pbrMetallicRoughness or NONE).baseColorFactor
+  local lighting = not extensions.KHR_materials_unlit and lighting_of(item) or nil
+  local made = {
+    shader = lighting and "pbr",
     uniforms = {
       color = color or { 1, 1, 1, 1 },
-      map = use and load_texture(gltf, use.index, mode == "OPAQUE"),
       opaque = mode == "OPAQUE" or nil,
       cutoff = mode == "MASK" and (item.alphaCutoff or 0.5) or nil,
     },
-    lighting = lighting(item, roughness),
-    unlit = only_emits or extensions.KHR_materials_unlit ~= nil,
-    blend = mode == "BLEND",
+    lighting = lighting,
+    blend = mode == "BLEND" or lighting and lighting.transmission ~= nil,
     cull = not item.doubleSided and "back" or nil,
-    uv_set = transform and transform.texCoord or use and use.texCoord,
-    uv_transform = transform and uv_matrix(transform),
+    uv_set = 0,
+  }
+  add_maps(gltf, item, made)
+  local emissive = lighting and emission_of(item)
+  -- Without its map, the factor would light up the whole surface. So would `emissive` in another shader.
+  if emissive and (lighting.emissive_map or not item.emissiveTexture) then
+    lighting[lighting.emissive_map and "map_emissive" or "emissive"] = emissive
+    made.emission = { emissive = emissive, emissive_map = lighting.emissive_map }
+  end
+  if lighting and (extensions.KHR_materials_specular or NONE).specularTexture then
+    gltf:warn(item, "the specularTexture of KHR_materials_specular was left out")
+  end
+  return made
+end
+
+-- For a primitive that names none, by whether its vertex colors have an alpha to ignore.
+local DEFAULTS = {}
+for _, has_alpha in ipairs { false, true } do
+  DEFAULTS[has_alpha] = {
+    shader = "pbr",
+    uniforms = { opaque = has_alpha or nil },
+    lighting = { metallic = 1, roughness = 1 },
+    cull = "back",
+    uv_set = 0,
   }
 end
+
+---@param gltf frustum.formats.Gltf
+---@param primitive table
+---@return frustum.formats.GltfMaterial
+function material.of(gltf, primitive)
+  if primitive.material then
+    return gltf:once("material", primitive.material, read)
+  end
+  return DEFAULTS[(primitive.attributes.COLOR_0 or NONE).type == "VEC4"]
+end
+
+return material

@@ -1,9 +1,12 @@
--- Makes the meshes of glTF primitives.
+-- Reads glTF primitives as parts.
 local F = require "frustum"
 local accessor = require "frustum.formats.gltf.accessor"
 local codec = require "frustum.codec"
-local draws = require "frustum.formats.draws"
-local read_material = require "frustum.formats.gltf.material"
+local geometry = require "frustum.formats.geometry"
+local material = require "frustum.formats.gltf.material"
+local unpack_draco = require "frustum.formats.gltf.draco"
+
+local primitives = {}
 
 -- By mode: the primitive, its corners, and how the file runs them together.
 local MODES = {
@@ -11,91 +14,129 @@ local MODES = {
   { "lines", 2 },
   { "lines", 2, "line loop" },
   { "lines", 2, "line strip" },
-  { "triangles", 3 },
-  { "triangles", 3, "triangle strip" },
-  { "triangles", 3, "triangle fan" },
+  { nil, 3 },
+  { nil, 3, "triangle strip" },
+  { nil, 3, "triangle fan" },
 }
 
-local WIDTHS = { positions = 3, normals = 3, uvs = 2, colors = 4 }
-
----@param count integer
----@return string
-local function sequence(count)
-  local indices = {}
-  for i = 1, count do
-    indices[i] = i
-  end
-  return F.array("u32", indices):bytes()
-end
+local VEC2, VEC3, VEC4 = accessor.shape("VEC2", 2), accessor.shape("VEC3", 3), accessor.shape("VEC4", 4)
+local COLOR = accessor.shape("VEC3 or VEC4", 4, 1, true)
 
 ---@param gltf frustum.formats.Gltf
----@param attributes table<string, table>
----@param uv_set integer
----@return frustum.formats.Part
-local function read_vertices(gltf, attributes, uv_set)
-  local normals, colors = attributes.NORMAL, attributes.COLOR_0 or attributes.COLOR
-  local uvs = attributes[("TEXCOORD_%d"):format(uv_set)]
-  local part = { positions = accessor.floats(gltf, attributes.POSITION, "VEC3") }
-  for _, item in pairs { normals, uvs, colors } do
-    gltf:check(item.count == attributes.POSITION.count, item, "its count is not that of the positions")
-  end
-  part.normals = normals and accessor.floats(gltf, normals, "VEC3")
-  part.uvs = uvs and accessor.floats(gltf, uvs, "VEC2")
-  part.colors = colors and accessor.colors(gltf, colors)
-  return part
+---@param item table
+---@param shape frustum.formats.Shape
+---@return frustum.array
+local function read_shared(gltf, item, shape)
+  return F.array("u32", accessor.floats(gltf, item, shape))
 end
 
----Some exporters have all their primitives share one set of vertices. Each mesh keeps only its own.
----@param part frustum.formats.Part
-local function drop_unused_vertices(part)
-  local used
-  part.indices, used = codec.weld_corners(part.indices)
-  for name, width in pairs(WIDTHS) do
-    part[name] = part[name] and part[name]:gather(used, width)
+---An accessor's elements, for each of the primitive's vertices or for those in `sources`.
+---@param gltf frustum.formats.Gltf
+---@param item table
+---@param shape frustum.formats.Shape
+---@param count integer Of the primitive's vertices.
+---@param sources? string
+---@return string
+function primitives.read_attribute(gltf, item, shape, count, sources)
+  if item.count ~= count then
+    gltf:refuse(item, "its count is not that of the positions")
+  elseif not sources then
+    return accessor.floats(gltf, item, shape)
   end
+  gltf:spend(item, #sources / 4 * shape.width)
+  return geometry.gather(gltf:once(shape, item, read_shared, shape), sources, shape.width)
+end
+local read_attribute = primitives.read_attribute
+
+---@param set? integer
+---@return string?
+function primitives.uv_name(set)
+  return set == 0 and "TEXCOORD_0" or set and ("TEXCOORD_%.0f"):format(set)
 end
 
 ---@param gltf frustum.formats.Gltf
 ---@param mesh table
 ---@param primitive table
----@param material? frustum.formats.Material
----@return frustum.mesh?
-local function make_mesh(gltf, mesh, primitive, material)
-  local mode, count = MODES[primitive.mode or 4], primitive.attributes.POSITION.count
-  local part = read_vertices(gltf, primitive.attributes, material and material.uv_set or 0)
-  part.primitive = mode[1]
-  part.indices = primitive.indices and accessor.indices(gltf, primitive.indices, count)
-  if not part.indices and (mode[3] or count % mode[2] ~= 0) then
-    part.indices = sequence(count)
+---@param count integer
+---@return string? indices
+local function read_indices(gltf, mesh, primitive, count)
+  local mode = MODES[primitive.mode or 4]
+  local indices = primitive.indices and accessor.indices(gltf, primitive.indices, count)
+  if not indices and (mode[3] or count % mode[2] ~= 0) then
+    gltf:spend(mesh, count)
+    indices = codec.count_up(count)
   end
   if mode[3] then
-    part.indices = draws.unroll(mode[3], part.indices)
+    indices = geometry.unroll(mode[3], indices)
   end
-  local excess = #(part.indices or "") % (4 * mode[2])
+  local excess = indices and #indices % (4 * mode[2]) or 0
   if excess > 0 then
-    gltf.source:warn(gltf.names[mesh] .. ": an incomplete primitive was left out")
-    part.indices = part.indices:sub(1, -1 - excess)
+    gltf:warn(mesh, "an incomplete primitive was left out")
+    indices = indices:sub(1, -1 - excess)
   end
-  if part.indices and #part.indices / 4 < count / 2 then
-    drop_unused_vertices(part)
-  end
-  for name in pairs(WIDTHS) do
-    accessor.spend(gltf, mesh, #(part[name] or ""))
-  end
-  return #part.positions > 0 and part.indices ~= "" and draws.mesh(gltf.source, part, material) or nil
+  return indices
 end
 
 ---@param gltf frustum.formats.Gltf
 ---@param mesh table
----@return { mesh: frustum.mesh, material: frustum.formats.Material? }[]
-return function(gltf, mesh)
-  local list = {}
-  for _, primitive in ipairs(mesh.primitives) do
-    if primitive.attributes.POSITION then
-      local material = primitive.material and gltf:once("material", primitive.material, read_material)
-      local made = make_mesh(gltf, mesh, primitive, material)
-      list[#list + 1] = made and { mesh = made, material = material }
-    end
+---@param attributes table<string, table>
+---@param part frustum.formats.Part
+---@param used frustum.formats.GltfMaterial
+local function add_texture_attributes(gltf, mesh, attributes, part, used)
+  local count, sources = attributes.POSITION.count, part.sources
+  local second = used.second_uv_set and attributes[primitives.uv_name(used.second_uv_set)]
+  if not part.uvs or used.second_uv_set and not second then
+    gltf:warn(mesh, "it lacks the uvs that a texture reads")
   end
-  return list
+  if part.uvs and used.uv_transform then
+    part.uvs = geometry.transform_uvs(part.uvs, used.uv_transform)
+  end
+  part.second_uvs = second and read_attribute(gltf, second, VEC2, count, sources)
+  if attributes.TANGENT and used.lighting and used.lighting.normal_map then
+    part.tangents = read_attribute(gltf, attributes.TANGENT, VEC4, count, sources)
+  end
 end
+
+---Gives nil if there is nothing to draw.
+---@param gltf frustum.formats.Gltf
+---@param mesh table
+---@param primitive table
+---@return frustum.formats.Part?
+function primitives.read(gltf, mesh, primitive)
+  local attributes = primitive.attributes
+  if not attributes.POSITION then
+    return nil
+  elseif primitive.extensions then
+    unpack_draco(gltf, primitive)
+  end
+  local positions, colors = attributes.POSITION, attributes.COLOR_0 or attributes.COLOR
+  if gltf.unread and not positions.bufferView and not positions.sparse then
+    gltf:refuse(positions, "it has no data")
+  end
+  local count, sources = positions.count, nil
+  local indices = read_indices(gltf, mesh, primitive, count)
+  if count == 0 or indices == "" then
+    return nil
+  elseif indices and #indices / 4 < count / 2 then -- the primitives share their vertices, and each keeps its own
+    indices, sources = codec.weld_corners(indices)
+  end
+  local used = material.of(gltf, primitive)
+  local normals, uvs = attributes.NORMAL, attributes[primitives.uv_name(used.uv_set)]
+  local part = {
+    primitive = MODES[primitive.mode or 4][1],
+    positions = read_attribute(gltf, positions, VEC3, count, sources),
+    normals = normals and read_attribute(gltf, normals, VEC3, count, sources),
+    uvs = uvs and read_attribute(gltf, uvs, VEC2, count, sources),
+    colors = colors and read_attribute(gltf, colors, COLOR, count, sources),
+    indices = indices,
+    sources = sources,
+    material = used,
+  }
+  if used.is_mapped then
+    add_texture_attributes(gltf, mesh, attributes, part, used)
+  end
+  geometry.prepare(gltf.source, part)
+  return part
+end
+
+return primitives

@@ -1,239 +1,225 @@
--- Checks the parts of a glTF document that the loader reads, and replaces each reference with what it refers
--- to. Afterwards every such field is absent or right. The few fields of glTF 1 that differ are here too.
+-- The parts of a glTF document that the loader reads. After decoding, each is absent or right, each reference
+-- is the item that it names, and nothing else is there. The few fields of glTF 1 that differ are here too.
+local codec = require "frustum.codec"
+local rules = require "frustum.formats.gltf.rules"
 
----Gives the value to keep; or nil, the problem, and the path from the value to where it lies.
----@alias frustum.formats.Rule fun(value: any, document: table): any, string?, string?
-
----@param expected string
----@param test fun(value: any): any
----@return frustum.formats.Rule
-local function rule(expected, test)
-  return function(value)
-    if test(value) then
-      return value
-    end
-    return nil, expected .. " expected", ""
-  end
-end
-
----@param value any
----@return boolean
-local function is_number(value)
-  return type(value) == "number" and value - value == 0
-end
-
-local number = rule("finite number", is_number)
-local size = rule("integer from 0 to 2^32 - 1", function(value)
-  return is_number(value) and value >= 0 and value < 2 ^ 32 and value % 1 == 0
-end)
-local text = rule("string", function(value)
-  return type(value) == "string"
-end)
-local boolean = rule("boolean", function(value)
-  return type(value) == "boolean"
-end)
-
----@param ... any
----@return frustum.formats.Rule
-local function one_of(...)
-  local allowed = {}
-  for _, choice in ipairs { ... } do
-    allowed[choice] = true
-  end
-  return rule("one of " .. table.concat({ ... }, ", "), function(value)
-    return allowed[value]
-  end)
-end
-
----@param collection string
----@return frustum.formats.Rule
-local function reference(collection)
-  return function(value, document)
-    local items = document[collection]
-    local item = type(items) == "table" and items[is_number(value) and value + 1 or value]
-    if type(item) == "table" then
-      return item
-    end
-    return nil, "index of one of the " .. collection .. " expected", ""
-  end
-end
-
----@param key any
----@return string
-local function step(key)
-  return type(key) == "number" and ("[%d]"):format(key - 1) or "." .. tostring(key)
-end
-
----@param each frustum.formats.Rule
----@param length? integer Or -1 for a JSON object of them, or an array.
----@return frustum.formats.Rule
-local function list(each, length)
-  return function(items, document)
-    local count = 0
-    for key, item in pairs(type(items) == "table" and items or {}) do
-      local checked, problem, path = each(item, document)
-      if problem then
-        return nil, problem, step(key) .. path
-      end
-      items[key], count = checked, count + 1
-    end
-    if type(items) ~= "table" or length ~= -1 and (count ~= #items or count ~= (length or count)) then
-      return nil, (length or 0) > 0 and "array of " .. length .. " expected" or "array expected", ""
-    end
-    return items
-  end
-end
-
----@param fields table<string, frustum.formats.Rule>
----@param ... string The keys that are required.
----@return frustum.formats.Rule
-local function object(fields, ...)
-  local required = { ... }
-  return function(value, document)
-    if type(value) ~= "table" or value[1] ~= nil then
-      return nil, "object expected", ""
-    end
-    for _, key in ipairs(required) do
-      if value[key] == nil then
-        return nil, "it is missing", step(key)
-      end
-    end
-    for key, item in pairs(value) do
-      if fields[key] then
-        local checked, problem, path = fields[key](item, document)
-        if problem then
-          return nil, problem, step(key) .. path
-        end
-        value[key] = checked
-      end
-    end
-    return value
-  end
-end
-
----@param fields table<string, frustum.formats.Rule>
----@param ... string
----@return frustum.formats.Rule
-local function collection(fields, ...)
-  return list(object(fields, ...), -1)
-end
+local number, size, text, boolean = rules.number, rules.size, rules.string, rules.boolean
+local either, list, object, one_of, reference =
+  rules.either, rules.list, rules.object, rules.one_of, rules.reference
 
 local accessor, view, node = reference("accessors"), reference("bufferViews"), reference("nodes")
-local attributes = list(accessor, -1)
+local attributes, name = rules.map(accessor), either { string = text }
 local vec2, vec3, vec4 = list(number, 2), list(number, 3), list(number, 4)
+local present = object {}
+
+local INDEX_TYPES = { [5121] = "u8", [5123] = "u16", [5125] = "u32" }
+local TYPES = { [5120] = "i8", [5121] = "u8", [5122] = "i16", [5123] = "u16", [5125] = "u32", [5126] = "f32" }
 
 local texture_use = object({
   index = reference("textures"),
   texCoord = size,
+  scale = either { number = number },
+  strength = either { number = number },
   extensions = object {
     KHR_texture_transform = object { offset = vec2, rotation = number, scale = vec2, texCoord = size },
   },
 }, "index")
 
-local material = {
+local version_1_values =
+  either { object = object { diffuse = either { string = reference("textures"), array = list(number) } } }
+
+local material = object {
   pbrMetallicRoughness = object {
     baseColorFactor = vec4,
     baseColorTexture = texture_use,
+    metallicFactor = number,
     roughnessFactor = number,
+    metallicRoughnessTexture = texture_use,
   },
+  normalTexture = texture_use,
+  occlusionTexture = texture_use,
   emissiveFactor = vec3,
   emissiveTexture = texture_use,
   alphaMode = one_of("OPAQUE", "MASK", "BLEND"),
   alphaCutoff = number,
   doubleSided = boolean,
+  values = version_1_values,
   extensions = object {
+    KHR_materials_common = object { values = version_1_values },
+    KHR_materials_emissive_strength = object { emissiveStrength = number },
+    KHR_materials_ior = object { ior = number },
     KHR_materials_pbrSpecularGlossiness = object {
       diffuseFactor = vec4,
       diffuseTexture = texture_use,
+      specularFactor = vec3,
       glossinessFactor = number,
+      specularGlossinessTexture = texture_use,
     },
-    KHR_materials_emissive_strength = object { emissiveStrength = number },
+    KHR_materials_specular = object {
+      specularFactor = number,
+      specularTexture = present,
+      specularColorFactor = vec3,
+      specularColorTexture = texture_use,
+    },
+    KHR_materials_transmission = object { transmissionFactor = number, transmissionTexture = texture_use },
+    KHR_materials_unlit = present,
   },
 }
 
-local version_1_values = object {
-  diffuse = function(value, document)
-    if type(value) ~= "string" then
-      return vec4(value, document)
-    end
-    return texture_use({ index = value }, document)
-  end,
+local primitive = object({
+  attributes = attributes,
+  indices = accessor,
+  material = reference("materials"),
+  mode = one_of(0, 1, 2, 3, 4, 5, 6),
+  targets = list(attributes),
+  extensions = object {
+    KHR_draco_mesh_compression = object(
+      { bufferView = view, attributes = rules.map(size) },
+      "bufferView",
+      "attributes"
+    ),
+  },
+}, "attributes")
+
+local sparse = object({
+  count = size,
+  indices = object(
+    { bufferView = view, byteOffset = size, componentType = rules.translated(INDEX_TYPES) },
+    "bufferView",
+    "componentType"
+  ),
+  values = object({ bufferView = view, byteOffset = size }, "bufferView"),
+}, "count", "indices", "values")
+
+local meshopt = object({
+  buffer = reference("buffers"),
+  byteOffset = size,
+  byteLength = size,
+  byteStride = size,
+  count = size,
+  mode = one_of("ATTRIBUTES", "TRIANGLES", "INDICES"),
+  filter = one_of("NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"),
+}, "buffer", "byteLength", "byteStride", "count", "mode")
+
+local animation = object {
+  name = name,
+  channels = list(
+    object({ sampler = either { number = size }, target = object { node = node, path = text } }, "target")
+  ),
+  samplers = either {
+    array = list(object({ input = accessor, output = accessor, interpolation = text }, "input", "output")),
+  },
 }
 
----@param version integer
----@return frustum.formats.Rule
-local function document_rule(version)
-  local common = object { KHR_materials_common = object { values = version_1_values } }
-  return object {
-    extensionsRequired = list(text),
-    scene = reference("scenes"),
-    scenes = collection { nodes = list(node) },
-    nodes = collection {
-      children = list(node),
-      mesh = reference("meshes"),
-      meshes = list(reference("meshes")),
-      matrix = list(number, 16),
-      translation = vec3,
-      rotation = vec4,
-      scale = vec3,
-      extensions = object { EXT_mesh_gpu_instancing = object({ attributes = attributes }, "attributes") },
+local light = object({
+  type = text,
+  color = vec3,
+  intensity = number,
+  range = number,
+  spot = object { innerConeAngle = number, outerConeAngle = number },
+}, "type")
+
+local COLLECTIONS = {
+  scenes = object { nodes = list(node) },
+  nodes = object {
+    name = name,
+    children = list(node),
+    mesh = reference("meshes"),
+    meshes = list(reference("meshes")),
+    skin = reference("skins"),
+    camera = reference("cameras"),
+    weights = list(number),
+    matrix = list(number, 16),
+    translation = vec3,
+    rotation = vec4,
+    scale = vec3,
+    extensions = object {
+      EXT_mesh_gpu_instancing = object({ attributes = attributes }, "attributes"),
+      KHR_lights_punctual = object({ light = size }, "light"),
+      KHR_node_visibility = object { visible = boolean },
     },
-    meshes = collection({
-      primitives = list(object({
-        attributes = attributes,
-        indices = accessor,
-        material = reference("materials"),
-        mode = one_of(0, 1, 2, 3, 4, 5, 6),
-      }, "attributes")),
-    }, "primitives"),
-    accessors = collection({
-      bufferView = view,
-      byteOffset = size,
-      byteStride = size,
-      componentType = one_of(5120, 5121, 5122, 5123, 5125, 5126),
-      normalized = boolean,
-      count = size,
-      type = text,
-      sparse = object({
-        count = size,
-        indices = object(
-          { bufferView = view, byteOffset = size, componentType = one_of(5121, 5123, 5125) },
-          "bufferView",
-          "componentType"
-        ),
-        values = object({ bufferView = view, byteOffset = size }, "bufferView"),
-      }, "count", "indices", "values"),
-    }, "componentType", "count", "type"),
-    bufferViews = collection(
-      { buffer = reference("buffers"), byteOffset = size, byteLength = size, byteStride = size },
-      "buffer",
-      "byteLength"
-    ),
-    buffers = collection { uri = text, byteLength = size },
-    materials = collection(version == 1 and { values = version_1_values, extensions = common } or material),
-    textures = collection { source = reference("images"), sampler = reference("samplers") },
-    images = collection {
-      uri = text,
-      bufferView = view,
-      extensions = object { KHR_binary_glTF = object { bufferView = view } },
-    },
-    samplers = collection { magFilter = size, minFilter = size, wrapS = size, wrapT = size },
-  }
+  },
+  meshes = object({ name = name, primitives = list(primitive), weights = list(number) }, "primitives"),
+  accessors = object({
+    bufferView = view,
+    byteOffset = size,
+    byteStride = size,
+    componentType = rules.translated(TYPES),
+    normalized = boolean,
+    count = size,
+    type = text,
+    sparse = sparse,
+  }, "componentType", "count", "type"),
+  bufferViews = object({
+    buffer = reference("buffers"),
+    byteOffset = size,
+    byteLength = size,
+    byteStride = size,
+    extensions = object { EXT_meshopt_compression = meshopt, KHR_meshopt_compression = meshopt },
+  }, "buffer", "byteLength"),
+  buffers = object { uri = text },
+  materials = material,
+  textures = object {
+    source = reference("images"),
+    sampler = reference("samplers"),
+    extensions = object { EXT_texture_webp = object { source = reference("images") } },
+  },
+  images = object {
+    uri = text,
+    bufferView = view,
+    extensions = object { KHR_binary_glTF = object { bufferView = view } },
+  },
+  samplers = object { magFilter = size, minFilter = size, wrapS = size, wrapT = size },
+  skins = object { joints = list(node), inverseBindMatrices = accessor },
+  animations = animation,
+  cameras = object {
+    type = text,
+    perspective = object { yfov = number, aspectRatio = number, znear = number, zfar = number },
+    orthographic = object { xmag = number, ymag = number, znear = number, zfar = number },
+  },
+}
+
+local version = either { string = text, number = number }
+local FIELDS = {
+  asset = either { object = object { version = version, minVersion = version } },
+  extensionsUsed = either { array = list(text) },
+  extensionsRequired = list(text),
+  scene = reference("scenes"),
+  extensions = either { object = object { KHR_lights_punctual = object { lights = list(light) } } },
+}
+for key, each in pairs(COLLECTIONS) do
+  FIELDS[key] = rules.collection(key, each)
+end
+local DOCUMENT = object(FIELDS)
+
+local schema = {}
+
+---@param json string
+---@return table? document
+---@return string? problem
+function schema.decode(json)
+  local collections = {}
+  for key in pairs(COLLECTIONS) do
+    collections[key] = {}
+  end
+  local document, outcome = codec.decode_json(json, DOCUMENT, collections, false)
+  if document and outcome then -- a reference names nothing, and now that all items are known it can be found
+    document, outcome = codec.decode_json(json, DOCUMENT, collections, true)
+  end
+  return document, not document and tostring(outcome) or nil
 end
 
----Gives the name that messages use for each item of the document's collections.
----@param source frustum.formats.Source
+---The name that messages use for each item of the document's collections.
 ---@param document table
----@param version integer
 ---@return table<table, string>
-return function(source, document, version)
-  local _, problem, path = document_rule(version)(document, document)
-  source:check(not problem, path and path:sub(2) .. ": " .. problem)
+function schema.names(document)
   local names = {}
-  for _, kind in ipairs { "nodes", "meshes", "accessors", "bufferViews", "buffers", "images" } do
+  for kind in pairs(COLLECTIONS) do
     for key, item in pairs(document[kind] or {}) do
-      names[item] = kind .. step(key)
+      names[item] = kind .. (type(key) == "number" and ("[%d]"):format(key - 1) or "." .. key)
     end
   end
   return names
 end
+
+return schema

@@ -1,0 +1,194 @@
+-- Puts a model together: its draws, from meshes and materials, and what lies behind its metatable.
+local F = require "frustum"
+local geometry = require "frustum.formats.geometry"
+local lighting = require "frustum.lighting"
+local options = require "frustum.options"
+local sl = require "frustum.shader.library"
+
+local model = {}
+
+---@class frustum.formats.Material
+---@field uniforms table<string, any> Those that count without light too.
+---@field shader? "phong"|"pbr" Absent for an unlit material.
+---@field lighting? table<string, any> The other uniforms of that shader.
+---@field emission? table<string, any> `emissive` and `emissive_map`, for points and lines that cannot be lit.
+---@field blend? boolean
+---@field cull? "back"
+---@field uv_transform? frustum.mat4 Applied to the mesh's uvs, so that any shader finds `map` in its place.
+
+---@type frustum.formats.Material
+local PLAIN = { uniforms = {}, shader = "phong" }
+
+local glowing
+
+---@return frustum.shader
+local function glowing_shader()
+  glowing = glowing
+    or F.shader {
+      uniforms = lighting.uniforms(
+        "unlit",
+        { emissive = { 0, 0, 0 }, emissive_map = "texture?", cutoff = 0 }
+      ),
+      fragment = function(v, u)
+        local color = lighting.unlit(v, u)
+        sl.discard_if(sl.lt(color.a, u.cutoff))
+        local alpha = sl.max(color.a, sl.lt(0, u.cutoff))
+        return sl.vec4(color.rgb + u.emissive * sl.sample(u.emissive_map, v.uv).rgb, alpha)
+      end,
+    }
+  return glowing
+end
+
+local NONE = {}
+local CUTOUTS = { unlit = "unlit_cutout", phong = "phong_cutout", pbr = "pbr_cutout" }
+
+---@param mesh frustum.mesh
+---@param material frustum.formats.Material
+---@param matrix frustum.mat4
+---@param name? string
+---@return table
+function model.draw(mesh, material, matrix, name)
+  local shader, extra = material.shader, material.lighting
+  if not shader or not (mesh:primitive() == "triangles" or mesh:has("normals")) then
+    shader, extra = "unlit", material.emission
+  end
+  local uniforms = {}
+  for key, value in pairs(material.uniforms) do
+    uniforms[key] = value
+  end
+  for key, value in pairs(extra or NONE) do
+    uniforms[key] = value
+  end
+  return {
+    mesh = mesh,
+    model = matrix,
+    shader = shader == "unlit" and extra and glowing_shader()
+      or F.shaders[uniforms.cutoff and CUTOUTS[shader] or shader],
+    uniforms = uniforms,
+    name = name,
+    cull = material.cull,
+    blend = material.blend and "sorted" or nil,
+  }
+end
+
+---Smooths each group of parts as a whole, so that no seam shows where a name or a material changes.
+---@param source frustum.formats.Source
+---@param parts frustum.formats.Part[]
+local function smooth_groups(source, parts)
+  local groups = {}
+  for _, part in ipairs(parts) do
+    if part.smoothing and not part.is_doubled then -- the normals of twins would cancel
+      local key = part.smoothing .. " " .. table.concat(part.origin or NONE, " ")
+      groups[key] = groups[key] or {}
+      table.insert(groups[key], part)
+    end
+  end
+  for _, group in pairs(groups) do
+    if #group > 1 then
+      geometry.smooth(group, group[1].smoothing == 0 and source.options.crease or nil)
+    end
+  end
+end
+
+---A draw for each part.
+---@param source frustum.formats.Source
+---@param parts frustum.formats.Part[]
+---@param has_vertex_alpha? boolean
+---@return table[]
+function model.draws(source, parts, has_vertex_alpha)
+  for _, part in ipairs(parts) do
+    geometry.prepare(source, part)
+  end
+  smooth_groups(source, parts)
+  local draws = {}
+  for i, part in ipairs(parts) do
+    local material = part.material or PLAIN
+    if part.uvs and material.uv_transform then
+      part.uvs = geometry.transform_uvs(part.uvs, material.uv_transform)
+    end
+    local matrix = part.origin and F.translation(part.origin) or F.mat4()
+    local draw = model.draw(geometry.mesh(source, part), material, matrix, part.name)
+    if has_vertex_alpha then
+      draw.blend, draw.uniforms.opaque = "sorted", nil
+    end
+    if part.is_doubled then
+      draw.cull = "back"
+    end
+    draws[i] = draw
+  end
+  return draws
+end
+
+---What a reader gives beside the draws.
+---@class frustum.formats.Extras
+---@field animations? frustum.animation[]
+---@field cameras? frustum.projection[]
+---@field lights? table[]
+---@field pose? fun(animation: integer?, seconds: number)
+---@field has_hidden_nodes? boolean
+
+---One of a model's animations.
+---@class frustum.animation
+---@field name? string
+---@field duration number In seconds.
+
+---A list of draws.
+---@class frustum.model
+---@field [integer] table
+---@field warnings string[] What changes the picture and was left out, such as a missing texture, and why.
+---@field animations frustum.animation[] Those of a glTF file.
+---@field cameras frustum.projection[] Those of a glTF scene, from the model's space.
+---@field lights table[] Those of a glTF scene, as `F.lights` takes them. The draws already have them.
+---@field pose fun(self: frustum.model, animation?: integer|string, seconds?: number): frustum.model Moves the draws, cameras and lights to a moment of an animation, or to the rest pose for nil.
+
+---@param animations frustum.animation[]
+---@param pose? fun(animation: integer?, seconds: number)
+---@return function
+local function pose_method(animations, pose)
+  local numbers = {}
+  for i = #animations, 1, -1 do
+    numbers[i], numbers[animations[i].name or i] = i, i
+  end
+  local expected = #animations == 0 and "nil, as the model has no animations,"
+    or ("nil, or the name or number of one of the model's %d animations,"):format(#animations)
+  local kind = options.kind(expected, function(animation)
+    return animation == nil or numbers[animation]
+  end)
+  return function(self, animation, seconds)
+    options.check_value("pose", "self", self, options.table)
+    options.check_value("pose", "animation", animation, kind)
+    options.check_value("pose", "seconds", seconds == nil and 0 or seconds, options.finite)
+    if pose then
+      pose(numbers[animation], seconds or 0)
+    end
+    return self
+  end
+end
+
+---@param source frustum.formats.Source
+---@param draws table[]
+---@param extras frustum.formats.Extras
+---@return frustum.model
+function model.new(source, draws, extras)
+  local ordered, translucent = {}, {}
+  for _, draw in ipairs(draws) do
+    local list = draw.blend and translucent or ordered
+    list[#list + 1] = draw
+  end
+  for _, draw in ipairs(translucent) do
+    ordered[#ordered + 1] = draw
+  end
+  local animations = extras.animations or {}
+  -- Out of sight of `next`, so that the model stays a plain list of draws.
+  return setmetatable(ordered, {
+    __index = {
+      warnings = source.warnings,
+      animations = animations,
+      cameras = extras.cameras or {},
+      lights = extras.lights or {},
+      pose = pose_method(animations, extras.pose),
+    },
+  })
+end
+
+return model
