@@ -155,6 +155,9 @@ void WIDE(tile_open)(Tile *tile, const Clear *clear, bool is_drawn_on) {
         WIDE(tile_change_camera)(tile);
     if (!state->has_depth)
         zero_planes(tile->depth, tile->samples);
+    // Its values are not needed, but a masked store is very slow in a page that has never been written.
+    if (!state->has_depth && tile->center_depth)
+        zero_planes(tile->center_depth, 1);
     if (!state->has_ids && tile->ids)
         zero_planes(tile->ids, tile->samples);
     state->has_depth = true;
