@@ -36,7 +36,6 @@ static const Encoding ENCODINGS[FIRST_SETUP_OP] = {
     [OP_if_lt] = {PLAIN_0F, 0xC2, LESS, 0},                  // vcmpps
     [OP_if_le] = {PLAIN_0F, 0xC2, LESS_OR_EQUAL, 0},         // vcmpps
     [OP_if_eq] = {PLAIN_0F, 0xC2, EQUAL, 0},                 // vcmpps
-    [OP_rough_inverse_sqrt] = {PLAIN_0F, 0x52, 0, 0},        // vrsqrtps
     [OP_and_not] = {PLAIN_0F, 0x55, 0, 0},                   // vandnps
     [OP_xor] = {PLAIN_0F, 0x57, 0, 0},                       // vxorps
     [OP_sub_bits] = {PACKED_0F, 0xFA, 0, 0},                 // vpsubd
@@ -48,7 +47,6 @@ static const Encoding ENCODINGS[FIRST_SETUP_OP] = {
 
 static const Encoding STORE = {PLAIN_0F, 0x11, 0, 0};               // vmovups
 static const Encoding BROADCAST = {PACKED_0F38, 0x18, 0, 0};        // vbroadcastss
-static const Encoding INVERSE_SQRT_512 = {PACKED_0F38, 0x4E, 0, 0}; // vrsqrt14ps
 static const Encoding BLEND_256 = {PACKED_0F3A, 0x4A, 0, 0};        // vblendvps
 static const Encoding BLEND_512 = {PACKED_0F38, 0x65, 0, 0};        // vblendmps
 
@@ -142,7 +140,7 @@ void assemble_store(Assembler *code, int32_t row, int from) {
 }
 
 void assemble_simple(Assembler *code, Op op, int to, int a, Location b) {
-    Encoding encoding = op == OP_rough_inverse_sqrt && is_avx512(code) ? INVERSE_SQRT_512 : ENCODINGS[op];
+    Encoding encoding = ENCODINGS[op];
     if (encoding.extension)
         encode(code, encoding, fields_of(encoding.extension, to, b));
     else

@@ -29,7 +29,6 @@
 
 // Those of the programs that run on rows of floats.
 #define ROW_OPS(X) \
-    X(rough_inverse_sqrt, 1, wf_rsqrt(a)) \
     X(and_not, 2, (wint)b & ~(wint)a) \
     X(xor, 2, (wint)a ^ (wint)b) \
     X(sub_bits, 2, (wuint)a - (wuint)b) \

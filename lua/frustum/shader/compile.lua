@@ -11,7 +11,7 @@ local END, FOR_THE_LOADER, NO_PROGRAM, A_PROGRAM = 0, 0, 0, 1
 
 -- Instructions in one arithmetic step. A processor works on several vectors at once only if the loop over them is
 -- short, but each cut costs a store and a load for every value that crosses it.
-local MAX_STEP_LENGTH = 96
+local MAX_STEP_LENGTH = 32
 
 local function append(words, more)
   for _, word in ipairs(more) do

@@ -118,23 +118,22 @@ function expand.dot(op, ax, ay, az, bx, by, bz)
   return op("mul_add", az, bz, op("mul_add", ay, by, op("mul", ax, bx)))
 end
 
-local function scaled(op, x, y, z, scale)
-  return op("mul", x, scale), op("mul", y, scale), op("mul", z, scale)
-end
+-- The squares of lengths that need no special care.
+local LEAST_SQUARE, MOST_SQUARE = 2 ^ -100, 2 ^ 100
 
----Multiplies a vector by a power of two that keeps its square well within the range of floats.
-function expand.moderate(op, x, y, z)
+---1 over a vector's length, and a number that is not 0 where the vector is too long or too short for that to be right.
+function expand.inverse_length(op, x, y, z)
   local square = expand.dot(op, x, y, z, x, y, z)
-  return scaled(op, x, y, z, op("if_lt", square, 2 ^ -80, 2 ^ 80, op("if_lt", square, 2 ^ 80, 1, 2 ^ -80)))
+  local bounded = op("max", square, LEAST_SQUARE)
+  return op("div", 1, op("sqrt", bounded)), op("sub", op("min", bounded, MOST_SQUARE), square)
 end
 
--- The zero vector stays zero. The estimate's correction is of second order, so that a unit vector stays exactly so.
-function expand.normalize(op, x, y, z)
-  local square = op("max", expand.dot(op, x, y, z, x, y, z), LEAST_NORMAL)
-  local estimate = op("rough_inverse_sqrt", square)
-  local miss = op("mul_from", op("mul", square, estimate), estimate, 1)
-  local scale = op("mul_add", op("mul", estimate, miss), op("mul_add", miss, 0.375, 0.5), estimate)
-  return scaled(op, x, y, z, scale)
+---The same for any vector, by first scaling it with a power of two. It is finite for the zero vector.
+function expand.any_inverse_length(op, x, y, z)
+  local square = expand.dot(op, x, y, z, x, y, z)
+  local scale = op("if_lt", square, LEAST_SQUARE, 2 ^ 90, op("if_le", square, MOST_SQUARE, 1, 2 ^ -90))
+  local inverse = expand.inverse_length(op, op("mul", x, scale), op("mul", y, scale), op("mul", z, scale))
+  return op("min", op("mul", inverse, scale), 2 ^ 127)
 end
 
 return expand

@@ -68,7 +68,16 @@ function Listing:in_row(n)
   return n.rank <= self.given_rank and self.op("copy", self:operand(n)) or self:operand(n)
 end
 
--- Makes the last instruction write to a variable of a loop.
+-- Starts a step that holds others.
+function Listing:open(step, condition, turns)
+  self[#self + 1] = { step = step, results = {}, detail = turns, condition }
+end
+
+function Listing:close()
+  self[#self + 1] = { step = "end", results = {} }
+end
+
+-- Makes the last instruction overwrite an earlier result.
 function Listing:assign(variable)
   self[#self].results[1], self[#self].is_needed = variable, true
 end
@@ -180,10 +189,15 @@ local function is_moderate(n, depth)
 end
 
 function ON_ROWS.normalize(self, n, x, y, z)
+  local op = self.op
+  local scale, is_extreme = expand.inverse_length(op, x, y, z)
   if not (is_moderate(n[1], 3) and is_moderate(n[2], 3) and is_moderate(n[3], 3)) then
-    x, y, z = expand.moderate(self.op, x, y, z)
+    self:open("when", is_extreme)
+    expand.any_inverse_length(op, x, y, z)
+    self:assign(scale)
+    self:close()
   end
-  return { expand.normalize(self.op, x, y, z) }
+  return { op("mul", x, scale), op("mul", y, scale), op("mul", z, scale) }
 end
 
 function Listing:look_up(step, result_count, map, coordinates)
@@ -254,7 +268,7 @@ function ON_ROWS.loop(self, n)
   end
   local outer_going = self.going
   self.going = self.op("copy", outer_going or 1)
-  self[#self + 1] = { step = "loop", results = {}, detail = n.detail.turns, self.going }
+  self:open("loop", self.going, n.detail.turns)
   self:add_block(body)
   for k = 1, count do
     nexts[k] = self:operand(n[1 + count + k])
@@ -264,7 +278,8 @@ function ON_ROWS.loop(self, n)
     self.op("add", turn, 1)
     self:assign(turn)
   end
-  self[#self + 1], self.going = { step = "end", results = {} }, outer_going
+  self:close()
+  self.going = outer_going
   return variables
 end
 
@@ -287,9 +302,9 @@ function Listing:add_block(block)
         test = Graph.varies(condition) and self:select(condition, 0, 1)
           or self:operand(self.graph:make("eq", condition, 0))
       end
-      self[#self + 1] = { step = "when", results = {}, test }
+      self:open("when", test)
       self:add_block(member)
-      self[#self + 1] = { step = "end", results = {} }
+      self:close()
     else
       self:add_node(member, ON_ROWS)
     end

@@ -20,7 +20,7 @@ local COSTS = {
 -- Skipping splits the arithmetic around it, and a condition that varies must be searched too.
 local LEAST_COST_IF_STEADY, LEAST_COST_IF_VARYING = 12, 48
 
-local MAX_SIDE_DEPTH = backend.MAX_NESTING - node.MAX_LOOP_DEPTH
+local MAX_SIDE_DEPTH = backend.MAX_NESTING - node.MAX_LOOP_DEPTH - 1 -- `normalize` takes one more
 
 -- A place is where a node may stand: the whole program, a loop's body, or a side within another place.
 local function new_place(parent, scope)
