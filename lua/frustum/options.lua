@@ -2,7 +2,7 @@
 --
 --     bad argument 'radius' to 'sphere' (positive finite number expected, got -1)
 --
--- They point at whoever called the function that calls `check`, `check_value` or `fail`.
+-- They point at whoever called the function that calls `check`, `check_value`, `fail` or `forward`.
 local options = {}
 
 local MAX_QUOTED_LENGTH = 40
@@ -69,6 +69,23 @@ function options.check_value(func, name, value, kind)
   if not kind.accepts(value) then
     error(message(func, name, kind.expected, value), 3)
   end
+end
+
+---Calls what checks the arguments of `func` on its behalf, and raises any refusal as that function's own.
+---@param func string
+---@param callee function
+---@param ... any
+---@return any, any, any
+function options.forward(func, callee, ...)
+  local ok, first, second, third = pcall(callee, ...)
+  if ok then
+    return first, second, third
+  end
+  local where, name, rest = tostring(first):match("^(.-)bad argument '(.-)'[^(]* (%(.*)$")
+  if where == "" or where and where:find("frustum[/\\][%w_/\\]+%.lua:%d+: $") then
+    error(("bad argument '%s' to '%s' %s"):format(name, func, rest), 3)
+  end
+  error(first, 0)
 end
 
 local NONE = {}

@@ -40,6 +40,17 @@ describe("fit_camera", function()
     assert.is_true(F.fit_camera({ { 1, 2, 3 }, { 1, 2, 3 } }):frustum():contains_point { 1, 2, 3 })
   end)
 
+  it("frames all of a list of points, such as a frustum's corners", function()
+    local corners, positions = stage.camera({ 1, 2, 3 }, { 0, 0, 0 }):frustum():corners(), {}
+    for i, corner in ipairs(corners) do
+      positions[3 * i - 2], positions[3 * i - 1], positions[3 * i] = corner:unpack()
+    end
+    local points = { mesh = F.mesh { positions = positions, primitive = "points" }, model = F.mat4() }
+    assert.near(0.05, least_margin(F.fit_camera(corners), points), 1e-4)
+    assert.equal(F.fit_camera(points), F.fit_camera { clear = true, points })
+    assert.equal(F.fit_camera { { 0, 0, 0 }, { 1, 2, 3 } }, F.fit_camera(F.box({ 0, 0, 0 }, { 1, 2, 3 })))
+  end)
+
   it("fails for nothing, and raises for what is no subject", function()
     assert.same({ nil, "there is nothing of finite size to fit" }, { F.fit_camera {} })
     assert.error_matches(function()

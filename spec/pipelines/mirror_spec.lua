@@ -92,6 +92,16 @@ describe("a mirror", function()
     end)
   end
 
+  it("gives no camera when it is out of sight, but does when the eye is about to touch it", function()
+    local camera = stage.camera({ 0, 0, 5 }, { 0, 0, 0 })
+    for _, place in ipairs { { 500, 0, 0 }, { 0, 0, -200 } } do
+      local mirror = F.mirror { model = F.translation(place) }
+      assert.same({ nil, "the opening is out of sight" }, { mirror:camera(camera) })
+    end
+    assert.is_true(F.mirror():camera(stage.camera({ 0, 0, 0.01 }, { 0, 0, 0 })):is_oblique())
+    assert.is_nil(F.water({ size = 1, model = F.translation { 500, -1, 0 } }):reflection_camera(camera))
+  end)
+
   it("can lie flat on a wall", function()
     local place = F.translation { 30, 7, -11 } * F.rotation({ 1, 2, 3 }, 0.7)
     local wall = stage.moved({ stage.box({ 0, 0, -0.5 }, { 20, 20, 1 }, RED) }, place)

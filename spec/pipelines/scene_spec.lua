@@ -54,6 +54,7 @@ describe("a scene", function()
 
   it("never culls by a mesh's bounds when a shader moves its vertices", function()
     local draw = stage.box({ 50, 0, 0 }, 1, RED)
+    draw.uniforms = nil
     draw.shader = F.shader {
       vertex = function(v)
         return { position = v.position - F.vec3(50, 0, 0) }
@@ -170,14 +171,186 @@ describe("a scene", function()
     end
   end)
 
-  it("stops looking deeper once a frame has a thousand views", function()
-    local scene = F.scene()
+  it("looks only as deep as 1,024 views allow, and says so", function()
+    local scene, target = F.scene(), stage.target { width = 4, height = 4 }
     for _ = 1, 2 do
       scene:add(F.portal { exit = F.translation { 0, 0, 1 } * F.rotation({ 0, 1, 0 }, math.pi), width = 90 })
     end
-    local views =
-      scene:render(stage.target { width = 4, height = 4 }, { camera = CAMERA, recursion = 32 }).views
-    assert.is_true(views >= 1000 and views < 1100)
+    local counts = scene:render(target, { camera = CAMERA, recursion = 32 })
+    assert.same({ 2 ^ 10 - 1, 9 }, { counts.views, counts.recursion })
+    assert.is_nil(scene:render(target, { camera = CAMERA, recursion = 3 }).recursion)
+  end)
+
+  it("draws in the order of adding, whatever was removed", function()
+    local scene, objects = F.scene(), {}
+    for i = 1, 300 do
+      objects[i] = scene:add(stage.box({ 0, 0, 1 }, 1, RED))
+      objects[i - 1] = i % 3 > 0 and objects[i - 1] and scene:remove(objects[i - 1]) or objects[i - 1]
+      scene:remove(scene:add(stage.box({ 0, 0, 1 }, 1, RED)))
+    end
+    scene:add(stage.moved({ stage.box({ 0, 0, 2 }, 1, { 0, 0, 1, 0.5 }) }, F.mat4(), { blend = "over" }))
+    scene:add(stage.moved({ stage.box({ 0, 0, -1 }, 1, GREEN) }, F.mat4(), { depth_test = false }))
+    assert.same({ 0, 1, 0, 1 }, { stage.picture({ camera = CAMERA }, scene):get(48, 32) })
+  end)
+
+  it("sorts the faces of one translucent mesh, and adds glows after all that is opaque", function()
+    local positions = { -1, -1, 1, 1, -1, 1, 0, 1, 1, -1, -1, 0, 1, -1, 0, 0, 1, 0 }
+    local colors = { 1, 0, 0, 0.5, 1, 0, 0, 0.5, 1, 0, 0, 0.5, 0, 1, 0, 0.5, 0, 1, 0, 0.5, 0, 1, 0, 0.5 }
+    local scene = stage.scene {
+      stage.moved({ stage.box({ 0, 0, 2 }, 1, { 0, 0, 0.25 }) }, F.mat4(), { blend = "add", cull = "back" }),
+      { mesh = F.mesh { positions = positions, colors = colors }, blend = "over" },
+      stage.box({ 0, 0, -3 }, 1, { 0, 0, 1 }),
+    }
+    assert.is_close({ 0.5, 0.25, 0.5, 1 }, { stage.picture({ camera = CAMERA }, scene):get(48, 32) }, 0.01)
+  end)
+
+  it(
+    "lists blended objects last and from back to front, in a list that only the next cull overwrites",
+    function()
+      local scene = F.scene()
+      for i, z in ipairs { 1, -1, 0 } do
+        scene:add {
+          mesh = stage.BOX,
+          model = F.translation { 0, 0, z },
+          id = i,
+          blend = z ~= 0 and "over" or nil,
+        }
+      end
+      scene:add(stage.box({ 0, 0, 50 }, 1, RED))
+      local list = scene:cull(CAMERA)
+      F.shadow({ light = { 1, 1, 1 }, size = 16 }):render(scene)
+      F.top_down(stage.target(), scene, { camera = CAMERA })
+      scene:render(stage.target(), { camera = CAMERA, cull = false })
+      scene:cull(CAMERA, { cull = false }, {})
+      local draws = F.check_draws(list)
+      assert.same({ 3, 3, 2, 1 }, { #draws, draws[1].id, draws[2].id, draws[3].id })
+    end
+  )
+
+  it("follows a model's pose and a change of blending when it is refitted", function()
+    local model = setmetatable(
+      { stage.box({ 50, 0, 0 }, 1, { 1, 0, 0, 0.5 }) },
+      { __index = { pose = print } }
+    )
+    local scene = F.scene()
+    local object = scene:add(model, { model = F.translation { 0, 1, 0 } })
+    model[1].model:set(F.translation { 0, -1, 0 })
+    object.draws[1].blend, object.draws[1].cull = "over", "back"
+    scene:refit(object)
+    assert.is_close({ 0.55, 0.1, 0.2, 1 }, { stage.picture({ camera = CAMERA }, scene):get(48, 32) }, 0.01)
+    object.draws[1].blnd = "over"
+    local _, message = pcall(function()
+      scene:refit(object)
+    end)
+    assert.matches("scene_spec.lua:%d+: bad argument 'draw' to 'refit'", message)
+  end)
+
+  it("takes every viewport, scissor and clip plane that a target takes", function()
+    local scene, box = busy_scene(), stage.box({ 0, 0, 0 }, 1, GREEN)
+    local planes = {}
+    for i = 1, 8 do
+      planes[i] = { 1, 0, 0, i / 10 }
+    end
+    for _, pass in ipairs {
+      { scissor = { 5, 5, 0, 0 } },
+      { scissor = F.vec4(500, 0, 9, 9) },
+      { viewport = F.vec4(3, 4, 50, 40) },
+      { viewport = { -10000, -10000, 20000, 20000 } },
+      { viewport = { 200, 0, 10, 10 } },
+      { clip_planes = planes },
+    } do
+      pass.camera, pass.recursion = CAMERA, 1
+      stage.picture(pass, scene)
+      pass.recursion = nil
+      local actual = stage.picture(pass, stage.scene { box })
+      pass[1] = box
+      assert.equal(stage.picture(pass):bytes(), actual:bytes())
+    end
+  end)
+
+  for name, place in pairs { ["in view"] = { 0, 2, 0 }, ["seen only in the second mirror"] = { 3, 0, 7 } } do
+    it("changes nothing when it refuses an object " .. name, function()
+      local scene, target = F.scene(), stage.target()
+      scene:add(F.mirror { model = F.translation { -1, 0, 0 } })
+      scene:add(F.mirror { model = F.translation { 1, 0, 0 } })
+      local draw = stage.box(place, 0.3, RED)
+      draw.name = "lamp"
+      scene:add(draw)
+      local before = stage.picture({ camera = CAMERA, clear = GREEN }, nil, target):bytes()
+      draw.uniforms.color = "red"
+      local _, message = pcall(function()
+        scene:render(target, { camera = CAMERA, clear = true })
+      end)
+      assert.matches("^[^:]*scene_spec.lua:%d+: bad argument 'color' to 'render'.*\"lamp\"", message)
+      assert.is_true(before == target:image():bytes())
+    end)
+  end
+
+  it("draws a tile of a vast picture as the whole would be, in memory for the tile", function()
+    local scene, tile = busy_scene(), stage.target { width = 32, height = 32 }
+    local whole = stage.picture({ camera = CAMERA, recursion = 2 }, scene)
+    stage.picture({ camera = CAMERA, recursion = 2, viewport = { -40, -20, 96, 64 } }, scene, tile)
+    local part = F.image { width = 32, height = 32 }
+    for i = 0, 32 * 32 - 1 do
+      part:set(i % 32, math.floor(i / 32), whole:get(40 + i % 32, 20 + math.floor(i / 32)))
+    end
+    assert.is_true(stage.differences(part, tile:image()) <= 10)
+
+    collectgarbage()
+    local before = collectgarbage("count")
+    local pass = { camera = CAMERA, recursion = 1, viewport = { -8192, -6000, 16384, 16384 } }
+    assert.equal(2, scene:render(tile, pass).views)
+    assert.is_true(collectgarbage("count") - before < 20 * 1024)
+  end)
+
+  it("draws into any object with a target's methods, and makes its side targets through it", function()
+    local made, Wrapped = 0, {}
+    local function wrap(options)
+      made = made + 1
+      return setmetatable({ real = F.target(options) }, { __index = Wrapped })
+    end
+    for _, name in ipairs { "render", "size", "options", "image", "depth_image" } do
+      Wrapped[name] = function(self, ...)
+        return self.real[name](self.real, ...)
+      end
+    end
+    function Wrapped.new_target(_, options)
+      return wrap(options)
+    end
+    local scene, pass = busy_scene(), { camera = CAMERA, recursion = 1 }
+    local target = wrap { width = stage.WIDTH, height = stage.HEIGHT }
+    assert.is_true(stage.picture(pass, scene):bytes() == stage.picture(pass, scene, target):bytes())
+    assert.equal(3, made) -- itself, and the two pictures that water needs at once
+    F.shadow({ light = { 1, 1, 1 }, size = 16, target = target }):render(stage.box({ 0, 0, 0 }, 1))
+    assert.equal(4, made)
+  end)
+
+  it("shows a surface of the user's own", function()
+    local window = { mesh = F.shapes.box { depth = 0.001 }, model = F.translation { 0, 0, 2 }, uniforms = {} }
+    window.shader = F.shader {
+      uniforms = { picture = "texture?", area = "vec4" },
+      fragment = function(v, u)
+        return F.sl.sample_lod(u.picture, (v.pixel - u.area.xy) / u.area.zw, 0).grba
+      end,
+    }
+    local surface = {}
+    function surface.show(self, view)
+      if
+        view.through ~= self
+        and view:sees { { -0.5, -0.5, 2 }, { 0.5, -0.5, 2 }, { 0.5, 0.5, 2 }, { -0.5, 0.5, 2 } }
+      then
+        local picture = view:look(F.mat4(), F.plane(0, 0, -1, 2), 2)
+        window.uniforms.picture, window.uniforms.area = picture:texture("bilinear"), picture.area
+        view:draw(window)
+      end
+    end
+    local scene = stage.scene { stage.box({ 2, 0, 0 }, { 4, 9, 0.1 }, RED), surface }
+    local image = stage.picture({ camera = CAMERA, viewport = { 10, 0, 96, 64 } }, scene)
+    assert.is_close({ 0, 1, 0, 1 }, { image:get(62, 32) })
+    assert.is_close({ 0.2, 0.1, 0.4, 1 }, { image:get(54, 32) }, 0.01)
+    assert.is_close({ 1, 0, 0, 1 }, { image:get(75, 32) })
+    scene:remove(surface)
+    assert.equal(1, scene:render(stage.target(), { camera = CAMERA }).views)
   end)
 
   it("makes no garbage in a repeated frame", function()
@@ -213,8 +386,8 @@ describe("a scene", function()
     for message, call in pairs {
       ["'object' to 'move' (object in this scene expected"] = { "move", gone, F.mat4() },
       ["'object' to 'remove'"] = { "remove", gone },
-      ["'draws' to 'add' (draw, list of draws"] = { "add", cyclic },
-      ["'model' to 'add' (affine mat4 expected, got 3)"] = { "add", { mesh = stage.BOX, model = 3 } },
+      ["'draws' to 'add' (lists nested at most 32 deep"] = { "add", cyclic },
+      ["'model' to 'add' (mat4 expected, got 3)"] = { "add", { mesh = stage.BOX, model = 3 } },
       ['got string "ocluder"'] = { "add", { mesh = stage.BOX }, { ocluder = true } },
       ["'instances' to 'add'"] = { "add", { mesh = stage.BOX, instances = 3 } },
       ["'camera' to 'cull' (invertible projection expected, got projection)"] = {

@@ -5,16 +5,20 @@ local stage = require "spec.support.stage"
 local CAMERA = stage.camera({ 0, 9, 0.01 }, { 0, 0, 0 })
 
 -- Shows the share of the light that arrives.
-local function picture(shadow, draws, options)
+local function picture(shadow, draws, options, camera)
   local shader = shadow:material {
-    fragment = function(_, _, lit)
-      return F.sl.vec3(lit)
+    fragment = function(_, u, lit)
+      return F.sl.vec4(lit, lit, lit, u.color.a)
     end,
   }
-  local scene = stage.scene(stage.moved(draws, F.mat4(), { shader = shader }))
+  local scene = F.scene()
+  for _, draw in ipairs(stage.moved(draws, F.mat4())) do
+    draw.shader = draw.mesh and shader
+    scene:add(draw)
+  end
   shadow:render(scene, options)
   return stage.picture(
-    { camera = CAMERA, uniforms = shadow.uniforms },
+    { camera = camera or CAMERA, uniforms = shadow.uniforms },
     scene,
     stage.target { color = "rgba32f" }
   )
@@ -62,6 +66,108 @@ describe("a shadow", function()
     local image = picture(F.shadow { light = { 1, 1, 0 }, size = 64 }, { FLOOR, SLAB }, { bounds = bounds })
     assert.is_close(0, stage.color_at(image, CAMERA, { 0, 0, 0 })[1])
     assert.is_close(1, stage.color_at(image, CAMERA, { 0, 0, 3 })[1])
+  end)
+
+  local LIGHT = { 1, 1, 0 } -- so that a thing at 3, 3, 0 shades the origin
+  local BOX = stage.box({ 3, 3, 0 }, { 2, 0.5, 2 })
+
+  -- The light at points of the ground, with a shadow's default options.
+  local function light_at(draws, points, options, camera)
+    camera = camera or CAMERA
+    local image, lit = picture(F.shadow { light = LIGHT, size = 512 }, draws, options, camera), {}
+    for i, point in ipairs(points or { { 0, 0, 0 }, { 0, 0, 0.8 }, { 0, 0, 1.2 } }) do
+      lit[i] = stage.color_at(image, camera, point)[1]
+    end
+    return lit
+  end
+
+  local function ground(side)
+    return { mesh = F.shapes.plane { width = side, depth = side }, model = F.mat4() }
+  end
+
+  -- It faces down, away from the light.
+  local function ceiling(options)
+    return stage.moved({ ground(2) }, F.translation { 3, 3, 0 } * F.rotation({ 1, 0, 0 }, math.pi), options)[1]
+  end
+
+  it("is cast by both sides of a face", function()
+    assert.is_close({ 0, 0, 1 }, light_at { FLOOR, ceiling { cull = "back" } })
+  end)
+
+  it("is as dense as a translucent caster's alpha, and is not cast upwards or by glows", function()
+    local function pane(alpha, blend, height)
+      local draw = ceiling { blend = blend, cull = "back", uniforms = { color = { 1, 0, 0, alpha } } }
+      draw.model = F.translation { height or 0, height or 0, 0 } * draw.model
+      return draw
+    end
+    assert.is_close({ 0.7, 0.7, 1 }, light_at { FLOOR, pane(0.3, "over") }, 0.01)
+    assert.is_close({ 0.35, 0.35, 1 }, light_at { FLOOR, pane(0.3, "sorted"), pane(0.5, "over", 1e5) }, 0.01)
+    assert.is_close({ 0.7, 0.7, 1 }, light_at { ground(16), pane(0.3, "over"), pane(0.5, "over", -5) }, 0.01)
+    assert.is_close({ 1, 1, 1 }, light_at { FLOOR, pane(1, "add") })
+    local veil = stage.moved({ ground(16) }, F.mat4(), { blend = "over" })[1]
+    assert.is_close({ 0, 0, 1 }, light_at { veil, BOX })
+  end)
+
+  it("is cast by a volume, by Beer's law", function()
+    local cell = F.volume { size = { 1, 1, 1 }, type = "u8", data = { 0 }, spacing = { 4, 0.5, 2 } }
+    local cloud =
+      { volume = cell, transfer = F.transfer { { 0, 1, 1, 1, 1 } }, model = F.translation { 5, 7, -1 } }
+    local through = math.exp(-0.5 * math.sqrt(2))
+    assert.is_close({ through, through, 1 }, light_at { FLOOR, cloud }, 0.01)
+  end)
+
+  for _, side in ipairs { 200, 1000, 1e6 } do
+    it("is as sharp on a ground " .. side .. " wide, with things far apart", function()
+      local slab = stage.box({ 0, -0.5, 0 }, { side, 1, side })
+      local far = stage.box({ side / 3, 3, -side / 4 }, 1)
+      for _, draws in ipairs { { ground(side), BOX }, { slab, far, BOX } } do
+        assert.is_close({ 0, 0, 1 }, light_at(draws))
+      end
+    end)
+  end
+
+  it("does not change for a distant object, but is cast by one", function()
+    local low = stage.box({ 0.05, 0.05, 0 }, { 2, 0.01, 2 })
+    local camera = stage.camera({ 0, 0.03, 0.001 }, { 0, 0, 0 }, { near = 0.001 })
+    for _, options in ipairs { { bounds = { { -4, -1, -4 }, { 4, 1, 4 } } }, {}, { camera = CAMERA } } do
+      for _, place in ipairs { { 2e5, 0, 0 }, { 2e5, 2e5, 3 }, { -2e5, -2e5, 0 } } do
+        assert.is_close({ 0, 0, 1 }, light_at({ FLOOR, BOX, stage.box(place, 1) }, nil, options))
+      end
+      assert.is_close({ 0 }, light_at({ FLOOR, stage.box({ 2e5, 2e5, 0 }, 1) }, { { 0, 0, 0 } }, options))
+    end
+    local tight = { bounds = F.box({ -1, -0.1, -1 }, { 1, 0.1, 1 }) }
+    assert.is_close(
+      { 0 },
+      light_at({ FLOOR, low, stage.box({ 2e5, 2e5, 3 }, 1) }, { { 0, 0, 0 } }, tight, camera)
+    )
+  end)
+
+  it("follows a camera through a world that is full of things, at any scale", function()
+    for _, scale in ipairs { 1e-3, 1, 1e4 } do
+      local draws, place = { ground(4000), BOX, stage.box({ 30, 30, -400 }, { 40, 1, 40 }) }, F.scaling(scale)
+      for i = 1, 100 do
+        draws[#draws + 1] = stage.box({ 1900 * math.sin(i), 1, 1900 * math.cos(i * 1.3) }, 1)
+      end
+      for _, far in ipairs { 1000, math.huge } do
+        local camera = stage.camera(
+          F.vec3(0, 4, 6) * scale,
+          { 0, 0, -3 * scale },
+          { near = scale / 10, far = far * scale }
+        )
+        local points = { { 0, 0, 0 }, { 0, 0, 1.6 * scale }, { -2 * scale, 0, 0 } }
+        assert.is_close({ 0, 1, 1 }, light_at(stage.moved(draws, place), points, { camera = camera }, camera))
+      end
+    end
+  end)
+
+  it("keeps its edges still as the camera moves", function()
+    local draws, first = { ground(4000), BOX }, nil
+    for step = 0, 2 do
+      local moved = stage.camera({ 0.013 * step, 9, 0.01 }, { 0.02 * step, 0, 0 })
+      local image = picture(F.shadow { light = LIGHT, size = 256 }, draws, { camera = moved })
+      first = first or image
+      assert.is_close(first, image, 1e-3)
+    end
   end)
 
   it("takes casters that use its uniforms, and no casters", function()

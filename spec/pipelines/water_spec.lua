@@ -46,6 +46,38 @@ describe("water", function()
     end
   end)
 
+  it("dims blended things and volumes as it dims opaque ones", function()
+    local cell = F.volume { size = { 1, 1, 1 }, type = "u8", data = { 0 } }
+    local smoke = { volume = cell, transfer = F.transfer { { 0, 1, 0, 0, 1e4 } }, step = 1e-3 }
+    for _, depth in ipairs { 4, 26 * 4 } do
+      local box = stage.box({ 0, -depth - 0.5, 0 }, 1, RED)
+      smoke.model = F.translation { -0.5, -depth - 1, -0.5 }
+      for _, eye in ipairs { { 0, 3, 0.001 }, { 0, -1, 0.001 } } do
+        local camera = stage.camera(eye, { 0, -depth, 0 }, { fov_y = 1 / depth, far = 500 })
+        local expected = { picture(camera, {}, { box }):get(48, 32) }
+        assert.is_true(expected[1] < 0.5)
+        for _, draws in ipairs { stage.moved({ box }, F.mat4(), { blend = "over" }), { smoke } } do
+          assert.is_close(expected, { picture(camera, {}, draws):get(48, 32) }, 0.01)
+        end
+        local glow = stage.moved({ box }, F.mat4(), { blend = "add", cull = "back" })
+        assert.near(expected[1], picture(camera, {}, glow):get(48, 32), 0.01)
+      end
+    end
+  end)
+
+  it("ripples the same far from its center, whatever its size and wherever the origin is", function()
+    local function at(x, size, ripple)
+      local camera = stage.camera({ x, 0.3, 1 }, { x, 0, 0 })
+      local options =
+        { size = size, reflectance = 1, ripple = ripple, model = F.translation { x - 3e6, 0, 0 } }
+      options.color = DEEP
+      local scene = stage.scene { stage.box({ x, 1, -1 }, { 0.2, 2, 0.2 }, GREEN), F.water(options) }
+      return stage.picture({ camera = camera }, scene)
+    end
+    assert.is_true(stage.differences(at(0, 7e6, 0.05), at(0, 7e6, 0)) > 100)
+    assert.is_true(stage.differences(at(0, 7e6, 0.05), at(3e6, 1e7, 0.05)) <= 6)
+  end)
+
   it("shows the air from below, through a window outside which it is a mirror", function()
     local up = stage.camera({ -1, -2, 0.01 }, { -1, 0, 0 })
     local expected = mix(DEEP, { mix(GREEN, DEEP, 0.02):unpack() }, math.exp(-1.9 / 4))

@@ -2,26 +2,47 @@
 -- coordinate of its bounds under a shear. So the fit is to the vertices themselves, not to a box around them.
 local F = require "frustum"
 local kinds = require "frustum.pipelines.kinds"
-local object = require "frustum.pipelines.object"
 local options = require "frustum.options"
 
 local ORIGIN, IDENTITY = F.vec3(0, 0, 0), F.mat4()
 
----The bounds of a box, or else of some draws, after a matrix.
----@param draws table[]
----@param box frustum.vec3_like[]
----@param matrix frustum.mat4
----@return frustum.vec3? min
----@return frustum.vec3? max
-local function bounds_after(draws, box, matrix)
-  if box[1] then
-    return matrix:transform_box(box[1], box[2])
+---Gives the function that finds the bounds of some points after a matrix.
+---@param points frustum.vec3_like[]
+---@return fun(matrix: frustum.mat4): frustum.vec3?, frustum.vec3?
+local function point_bounds(points)
+  return function(matrix)
+    local box, moved = F.box(), F.vec3()
+    for _, point in ipairs(points) do
+      box:merge(matrix:transform_point(point, moved), box)
+    end
+    if not box:is_empty() then
+      return box:bounds()
+    end
   end
-  local moved = assert(object.copy_draws(draws, {}))
-  for _, draw in ipairs(moved) do
-    draw.model = matrix * (draw.model or IDENTITY)
+end
+
+---The same for draws, or a pass.
+---@param subject table
+---@return fun(matrix: frustum.mat4): frustum.vec3?, frustum.vec3?
+local function draw_bounds(subject)
+  F.bounds(subject) -- so that errors give places in the user's own lists
+  local items, copies = {}, {}
+  for i, item in ipairs(subject) do -- without the options of a pass
+    items[i] = item
   end
-  return F.bounds(moved)
+  local draws = F.check_draws(items[1] and items or subject)
+  for i, draw in ipairs(draws) do
+    copies[i] = {}
+    for key, value in next, draw do
+      copies[i][key] = value
+    end
+  end
+  return function(matrix)
+    for i, copy in ipairs(copies) do
+      copy.model = matrix * (draws[i].model or IDENTITY)
+    end
+    return F.bounds(copies)
+  end
 end
 
 ---@class frustum.fit_options
@@ -41,26 +62,31 @@ local OPTIONS = {
   margin = options.number(0, 0.49),
 }
 
----A camera that just shows all of a scene, of some draws, or of a box `{ min, max }`.
+---A camera that just shows all of a scene, of some draws, of a list of points, or of a box.
 ---Also gives its projection and its view matrix; or nil and a message if there is nothing to show.
----@param subject frustum.scene|table
+---@param subject frustum.scene|frustum.box|table
 ---@param given? frustum.fit_options
 ---@return frustum.projection? camera
 ---@return frustum.projection|string projection
 ---@return frustum.mat4? view
 return function(subject, given)
   given = options.check("fit_camera", given, OPTIONS)
-  local draws, box = {}, {}
+  local bounds_after
   if kinds.scene.accepts(subject) then
-    box = { subject:bounds() }
-  elseif kinds.bounds.accepts(subject) then
-    box = subject
-  elseif not object.copy_draws(subject, draws) then
-    options.fail("fit_camera", "subject", "scene, draws or { min, max }", subject)
+    bounds_after = point_bounds(subject:bounds() and F.box(subject:bounds()):corners() or {})
+  elseif kinds.box.accepts(subject) or kinds.bounds.accepts(subject) then
+    bounds_after = point_bounds(F.box(subject):corners())
+  elseif type(subject) ~= "table" then
+    options.fail("fit_camera", "subject", "scene, draws, points or box", subject)
+  elseif options.vec3.accepts(subject[1]) then
+    options.forward("fit_camera", F.box_of, subject)
+    bounds_after = point_bounds(subject)
+  else
+    bounds_after = options.forward("fit_camera", draw_bounds, subject)
   end
 
   local turn = F.look_at(ORIGIN, ORIGIN - (given.from or { 0.6, 0.45, 1 }), given.up)
-  local min, max = bounds_after(draws, box, turn)
+  local min, max = bounds_after(turn)
   if not (min and max and options.finite.accepts((max - min):length())) then
     return nil, "there is nothing of finite size to fit"
   end
@@ -84,7 +110,7 @@ return function(subject, given)
   -- Where the eye is when two opposite sides of the frustum both touch: across them, and along z.
   local function touch(x, y, slope)
     local shear = F.mat4({ x, y, slope, 0, x, y, -slope, 0, 0, 0, 1, 0, 0, 0, 0, 1 }, "rows")
-    local low, high = bounds_after(draws, box, shear * turn)
+    local low, high = bounds_after(shear * turn)
     assert(low and high)
     return (high.x + low.y) / 2, (high.x - low.y) / (2 * slope)
   end

@@ -1,80 +1,30 @@
 -- One object of a scene: copies of its draws, which move together, and the box around them.
 local F = require "frustum"
-local options = require "frustum.options"
+local kinds = require "frustum.pipelines.kinds"
 
 ---What `scene:add` gives, for `scene:move` and `scene:remove`.
 ---@class frustum.object
----@field draws table[] The scene's copies of its draws. Change any option but `model` and `blend`, then refit.
+---@field draws table[] The scene's copies of its draws. Change any option but `model`, then refit.
 ---@field model frustum.mat4 Where it is. Read only.
 
 ---@class frustum.pipelines.Object: frustum.object
 ---@field scene frustum.scene|false
 ---@field slot integer|false
+---@field group integer|false of slots
+---@field box frustum.box|false in its own space; false if it cannot be culled
+---@field bounds? frustum.box as given by the user
 ---@field bases? frustum.mat4[] the draws' own matrices; absent if the only draw shares `model`
+---@field posed? table[] the draws of a loaded model, whose matrices follow its pose
 ---@field opaque table[]
----@field blended? table[] volumes too
----@field occluders? table[]
+---@field blended table[]|false volumes too
 ---@field triangles integer
----@field volumes? integer
----@field bounds? frustum.vec3[] as given by the user
----@field min frustum.vec3|false in its own space; false if it cannot be culled
----@field max frustum.vec3|false
+---@field is_occluder? boolean
+---@field is_late? boolean whether its blended draws take no part in sorting, and so must follow all others
 ---@field shows_through? boolean whether it may be seen where its box is hidden
----@field is_outermost? boolean whether it widened the scene's box
----@field distance? number from the eye, while blended objects are sorted
 
 local object = {}
 
-local MAX_NESTING, MAX_ITEMS, MAX_OVERHANG = 32, 2 ^ 22, 4096
-local IDENTITY = F.mat4()
-
----Counts draws and lists. A list may be there many times over, so each is walked only once.
----@param draws any
----@param nesting integer
----@param counted? table<table, number>
----@return number count infinite if there is anything but draws
-local function count_items(draws, nesting, counted)
-  if type(draws) ~= "table" or nesting == MAX_NESTING then
-    return math.huge
-  elseif draws.mesh or draws.volume then
-    return 1
-  end
-  counted = counted or {}
-  if not counted[draws] then
-    local count = 1.0
-    for key, item in pairs(draws) do
-      count = count + (type(key) == "number" and count_items(item, nesting + 1, counted) or math.huge)
-    end
-    counted[draws] = count
-  end
-  return counted[draws]
-end
-
----@param draws table
----@param copies table[]
----@return table[] copies
-local function add_copies(draws, copies)
-  if draws.mesh or draws.volume then
-    local copy = {}
-    for key, value in pairs(draws) do
-      copy[key] = value
-    end
-    copies[#copies + 1] = copy
-  else
-    for _, item in ipairs(draws) do
-      add_copies(item, copies)
-    end
-  end
-  return copies
-end
-
----Adds shallow copies of the draws in a nested list to `copies`.
----@param draws any
----@param copies table[]
----@return table[]? copies nil if it holds anything but draws, or more than a pass may
-function object.copy_draws(draws, copies)
-  return count_items(draws, 0) <= MAX_ITEMS and add_copies(draws, copies) or nil
-end
+local IDENTITY, NO_DRAWS = F.mat4(), {}
 
 ---@param self frustum.pipelines.Object
 ---@param model frustum.mat4
@@ -86,6 +36,31 @@ function object.place(self, model)
       model:mul(bases[i], draw.model)
     end
   end
+end
+
+---@param draw table
+---@return boolean
+local function is_blended(draw)
+  return draw.volume ~= nil or (draw.blend or "none") ~= "none"
+end
+
+---The draws that are blended, or those that are not; false if there are none.
+---@param draws table[]
+---@param blended boolean
+---@param spare table[]|false
+---@return table[]|false
+local function select_draws(draws, blended, spare)
+  local list, count = spare ~= draws and spare ~= NO_DRAWS and spare, 0
+  for _, draw in ipairs(draws) do
+    if is_blended(draw) == blended then
+      list, count = list or {}, count + 1
+      list[count] = draw
+    end
+  end
+  for i = list and #list or 0, count + 1, -1 do
+    list[i] = nil
+  end
+  return count > 0 and list
 end
 
 ---@param draw table
@@ -103,98 +78,82 @@ end
 ---@return number
 local function overhang_of(draw)
   local primitive = draw.mesh and draw.mesh:primitive()
-  local width = primitive == "points" and (draw.point_size or 1)
+  return primitive == "points" and (draw.point_size or 1)
     or (primitive == "lines" or draw.wireframe) and (draw.line_width or 1)
-  return options.positive.accepts(width) and math.min(width, MAX_OVERHANG) or 0
+    or 0
 end
 
--- Objects of one shape share their corners, which keeps a large scene in the processor's cache.
-local last_min, last_max = F.vec3(), F.vec3()
-local low, high, kept_model = F.vec3(), F.vec3(), F.mat4()
+local low, high, measured, kept_model = F.vec3(), F.vec3(), F.box(), F.mat4()
+local last_box = F.box() -- objects of one shape share it, which keeps a large scene in the processor's cache
 
----Finds the box around the draws in the object's own space. They say nothing of where a shader moves vertices.
+---@param self frustum.pipelines.Object
+---@return frustum.box|false
+local function find_box(self)
+  kept_model:set(self.model)
+  object.place(self, IDENTITY)
+  local is_bounded = F.bounds(self.draws, low, high) and low:distance(high) < math.huge
+  object.place(self, kept_model)
+  if not is_bounded then
+    return false
+  elseif self.posed then -- a new box for each pose would be garbage
+    return (self.box or F.box()):set(low, high)
+  elseif measured:set(low, high) ~= last_box then
+    last_box = measured:copy()
+  end
+  return last_box
+end
+
+---Reads the draws again, which have been checked.
 ---@param self frustum.pipelines.Object
 ---@return number overhang in pixels
 function object.measure(self)
-  local is_bounded, triangles, overhang, is_biased = true, 0, 0, false
-  for _, draw in ipairs(self.draws) do
-    overhang = math.max(overhang, overhang_of(draw))
-    is_biased = is_biased
-      or draw.depth_test == false
-      or (draw.depth_bias or 0) ~= 0
-      or (draw.slope_bias or 0) ~= 0
-    is_bounded = is_bounded and not (draw.shader and draw.shader:moves_vertices())
-    triangles = triangles + triangle_count(draw)
+  local triangles, overhang, is_biased, is_late, moves_vertices = 0, 0, false, false, false
+  for i, draw in ipairs(self.draws) do
+    if self.posed then
+      self.bases[i]:set(self.posed[i].model or IDENTITY)
+    end
+    draw.blend = draw.blend == "over" and "sorted" or draw.blend
+    if draw.blend == "add" and draw.depth_write == nil then
+      draw.depth_write = false
+    end
+    triangles, overhang = triangles + triangle_count(draw), math.max(overhang, overhang_of(draw))
+    local is_overlay = draw.depth_test == false
+    is_biased = is_biased or is_overlay or (draw.depth_bias or 0) ~= 0 or (draw.slope_bias or 0) ~= 0
+    is_late = is_late or is_overlay and is_blended(draw) or draw.blend == "add"
+    moves_vertices = moves_vertices or draw.shader ~= nil and draw.shader:moves_vertices()
   end
-  kept_model:set(self.model)
-  object.place(self, IDENTITY)
-  if self.bounds then
-    is_bounded = true
-    low:set(self.bounds[1])
-    high:set(self.bounds[2])
-  else
-    is_bounded = is_bounded and F.bounds(self.draws, low, high) ~= nil
-  end
-  object.place(self, kept_model)
-  if is_bounded and (low ~= last_min or high ~= last_max) then
-    last_min, last_max = low:copy(), high:copy()
-  end
-  self.min, self.max = is_bounded and last_min or false, is_bounded and last_max or false
-  self.triangles, self.shows_through = triangles, is_biased or overhang > 0 or nil
+  self.box = self.bounds or not moves_vertices and find_box(self)
+  object.place(self, self.model)
+  self.blended = select_draws(self.draws, true, self.blended)
+  self.opaque = self.blended and select_draws(self.draws, false, self.opaque)
+    or self.blended and NO_DRAWS
+    or self.draws
+  self.triangles, self.is_late, self.shows_through =
+    triangles, is_late or nil, is_biased or overhang > 0 or nil
   return overhang
 end
 
----@param draw table
----@return boolean
-local function is_blended(draw)
-  return draw.volume ~= nil or (draw.blend or "none") ~= "none"
-end
-
----@param list table[]?
----@param item table
----@return table[]
-local function append(list, item)
-  list = list or {}
-  list[#list + 1] = item
-  return list
-end
-
----@param draws table[] from `copy_draws`
----@param is_single boolean whether the user gave one draw, whose model is then the object's
+---@param source table a draw or a list of draws, as the user gave it
+---@param draws table[] from `F.check_draws`
 ---@param given frustum.object_options
 ---@return frustum.pipelines.Object
-function object.new(draws, is_single, given)
-  local model = (given.model or is_single and draws[1].model or IDENTITY):copy()
-  local self = {
-    model = model,
-    min = false,
-    max = false,
-    slot = false,
-    scene = false,
-    opaque = draws,
-    triangles = 0,
-    draws = draws,
-  }
-  if given.bounds then
-    self.bounds = { F.vec3():set(given.bounds[1]), F.vec3():set(given.bounds[2]) }
-  end
-  for _, draw in ipairs(draws) do
-    if not is_single then
-      self.bases = append(self.bases, (draw.model or IDENTITY):copy())
+function object.new(source, draws, given)
+  local is_single = draws[1] == source and kinds.is_affine(source.model or IDENTITY)
+  local model = (given.model or is_single and source.model or IDENTITY):copy()
+  local self = { model = model, draws = {}, opaque = NO_DRAWS, blended = false, triangles = 0 }
+  self.scene, self.slot, self.group, self.box = false, false, false, false
+  self.bounds, self.is_occluder = given.bounds and F.box(given.bounds), given.occluder
+  self.bases, self.posed = not is_single and {} or nil, source.pose and draws
+  for i, draw in ipairs(draws) do
+    local copy = {}
+    for key, value in next, draw do
+      copy[key] = value
     end
-    draw.model = is_single and model or F.mat4()
-    self.volumes = draw.volume and (self.volumes or 0) + 1 or self.volumes
-    if is_blended(draw) then
-      self.blended = append(self.blended, draw)
-    elseif given.occluder then
-      self.occluders = append(self.occluders, draw)
+    if self.bases then
+      self.bases[i] = (copy.model or IDENTITY):copy()
     end
-  end
-  if self.blended then
-    self.opaque = {}
-    for _, draw in ipairs(draws) do
-      self.opaque[#self.opaque + 1] = not is_blended(draw) and draw or nil
-    end
+    copy.model = is_single and model or F.mat4()
+    self.draws[i] = copy
   end
   return self
 end

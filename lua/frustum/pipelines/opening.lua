@@ -2,7 +2,6 @@
 local F = require "frustum"
 local eye_distance = require "frustum.pipelines.eye_distance"
 local kinds = require "frustum.pipelines.kinds"
-local object = require "frustum.pipelines.object"
 local options = require "frustum.options"
 local sl = F.sl
 
@@ -10,27 +9,30 @@ local sl = F.sl
 -- These shares of its size and of the eye's distance are more than float32 can move that wall.
 local LIFT_BY_SIZE, LIFT_BY_DISTANCE = 2e-6, 1e-4
 local XY_PLANE = F.plane(0, 0, 1, 0)
-local step, eye = F.vec3(), F.vec4()
-local BLACK = { 0, 0, 0, 1 }
+local step, eye, beyond = F.vec3(), F.vec4(), XY_PLANE:copy()
+local origin, cut = F.vec3(), XY_PLANE:copy()
+local frustum ---@type frustum.frustum?
 local moved ---@type frustum.projection?
 
 local shader = F.shader {
-  uniforms = { picture = "texture?", picture_area = "vec4", tint = "vec4" },
+  uniforms = { picture = "texture?", picture_area = F.vec4(0, 0, 1, 1), tint = "vec4" },
   fragment = function(v, u)
     return sl.sample_lod(u.picture, (v.pixel - u.picture_area.xy) / u.picture_area.zw, 0) * u.tint
   end,
 }
 
 ---A flat convex shape in the xy plane of its model matrix, seen from +z, that shows another view of the scene.
----@class frustum.opening
+---@class frustum.opening: frustum.surface
 ---@field model frustum.mat4 Where it is. Read only.
 ---@field plane frustum.plane Its plane, which keeps the side that it is seen from. Read only.
 ---@field transform frustum.mat4 Takes what it shows to where that appears. Read only.
 ---@field kept frustum.plane What it shows lies on this plane's kept side. Read only.
+---@field corners frustum.vec3[] Its outline in the world, counter-clockwise from the front. Read only.
 ---@field package outline frustum.vec3[]
----@field package corners frustum.vec3[]
 ---@field package tint frustum.vec4
 ---@field package draw table
+---@field package cap table
+---@field package close_camera? frustum.projection
 ---@field package aim fun(self: any) sets `transform` and `kept`
 local Opening = {}
 
@@ -74,8 +76,12 @@ local function new(class, given)
   self.plane, self.kept = XY_PLANE:copy(), XY_PLANE:copy()
   self.model, self.transform = F.mat4(), F.mat4()
   self.draw = { mesh = F.mesh { positions = positions, indices = indices }, model = F.mat4(), id = given.id }
-  self.draw.shader, self.draw.uniforms = shader, { picture_area = F.vec4(), tint = F.vec4() }
+  self.draw.shader, self.draw.uniforms = shader, { tint = F.vec4() }
   self.draw.slope_bias = -1 / 64 -- what snapping the vertices can cost against that wall
+  self.cap = { clip_planes = { XY_PLANE:copy() }, depth_bias = -1 }
+  for key, value in pairs(self.draw) do
+    self.cap[key] = value
+  end
   return setmetatable(self, class)
 end
 
@@ -92,70 +98,62 @@ function Opening:move(model)
 end
 
 ---The camera that sees what the opening shows, with an oblique near plane: for a renderer of your own.
----Gives nil and a message if the eye is on or behind the opening's plane.
+---Gives nil and a message if the opening is out of sight, or the eye is on or behind its plane.
 ---@param camera frustum.projection
 ---@param out? frustum.projection
 ---@return frustum.projection?
 ---@return string? problem
 function Opening:camera(camera, out)
-  options.check_value("camera", "camera", camera, kinds.projection)
+  options.check_value("camera", "camera", camera, kinds.camera)
+  frustum = camera:frustum(frustum)
   if eye_distance(camera, self.plane) <= 0 then
     return nil, "the eye is on or behind the opening"
+  elseif not frustum:through(self.corners, frustum) then
+    return nil, "the opening is out of sight"
   end
   moved = camera:mul(self.transform, moved)
   return moved:oblique(self.kept, out)
 end
 
 ---The near plane cuts a hole in an opening that is about to be walked through. This gives a camera that sees
----the whole opening, and a draw that fills the hole in front of everything else.
+---the whole opening, and readies the draw that fills the hole in front of everything else.
 ---@param self frustum.opening
----@param view frustum.pipelines.View
+---@param view frustum.view
 ---@param distance number
----@return frustum.projection? camera
----@return table draw
-local function near_cap(self, view, distance)
-  local x, y, z = view.camera:eye():unpack()
-  local near, origin = assert(view.frustum:plane("near")), F.vec3(x, y, z)
-  local ahead, near_distance = near:normal(), -near:distance(origin)
-  local closer = F.plane(ahead, origin + ahead * (near_distance * distance / view.frame.reach / 4))
-  local draw = object.copy_draws(self.draw, {})[1]
-  draw.clip_planes, draw.depth_bias = { F.plane(-ahead, origin + ahead * (near_distance * 1.001)) }, -1
-  return view.camera:oblique(closer), draw
+---@return frustum.projection?
+local function aim_cap(self, view, distance)
+  frustum = view.camera:frustum(frustum)
+  local x, y, z = view.camera:eye(eye):unpack()
+  local a, b, c, d = assert(frustum:plane("near", cut)):unpack()
+  local near_distance = -cut:distance(origin:set(x, y, z))
+  self.cap.clip_planes[1]:set(-a, -b, -c, near_distance * 0.001 - d)
+  cut:set(a, b, c, d + near_distance * (1 - distance / view.near_reach / 4))
+  self.close_camera = self.close_camera or view.camera:copy()
+  return (view.camera:oblique(cut, self.close_camera))
 end
 
----@package
----@param view frustum.pipelines.View
+---Looks through it and draws it, as a scene asks of each surface.
+---@param view frustum.view
 function Opening:show(view)
-  local distance, close_camera, cap = eye_distance(view.camera, self.plane), nil, nil
-  if distance <= 0 then
-    return
-  elseif view.level == 0 and distance < view.frame.reach then
-    close_camera, cap = near_cap(self, view, distance)
-  end
-  if not view:find_opening(self.corners, 1, close_camera and close_camera:frustum()) then
+  local distance = eye_distance(view.camera, self.plane)
+  local is_close = view.level == 0 and distance > 0 and distance < view.near_reach
+  local close_camera = is_close and aim_cap(self, view, distance) or nil
+  if distance <= 0 or not view:sees(self.corners, 1, close_camera) then
     return
   end
-  view:flush()
-  local uniforms, frame, viewport = self.draw.uniforms, view.frame, view.pass.viewport
   local lift = LIFT_BY_SIZE * self.corners[1]:distance(self.corners[#self.corners / 2 + 1])
   if view.camera:eye(eye).w ~= 0 then
     lift = math.min(lift + LIFT_BY_DISTANCE * distance, distance / 2)
   end
-  if view:can_look_further() then
-    uniforms.picture = view:look_through(self, 1, self.transform, self.kept, lift):texture("image", "nearest")
-    uniforms.tint:set(self.tint)
-  else
-    local r, g, b, a = options.unpack(options.color.accepts(frame.given.clear) and frame.given.clear or BLACK)
-    uniforms.picture = nil
-    uniforms.tint:set(r, g, b, a or 1):mul(self.tint, uniforms.tint)
-  end
-  local x, y = viewport and viewport[1] or 0, viewport and viewport[2] or 0
-  uniforms.picture_area:set(x, y, frame.format.width, frame.format.height)
+  local a, b, c, d = self.kept:unpack()
+  local picture, uniforms = view:look(self.transform, beyond:set(a, b, c, d - lift)), self.draw.uniforms
+  uniforms.picture, uniforms.picture_area = picture and picture:texture(), picture and picture.area
+  self.tint:mul(picture and 1 or view.background, uniforms.tint)
   F.translation(self.plane:normal(step):mul(lift, step), self.draw.model):mul(self.model, self.draw.model)
+  view:draw(self.draw)
   if close_camera then
-    view:draw(cap, close_camera)
+    view:draw(self.cap, close_camera)
   end
-  view.waiting = self.draw
 end
 
 ---Makes the class of mirrors or of portals.

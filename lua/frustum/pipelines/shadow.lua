@@ -1,115 +1,322 @@
--- F.shadow: the depth of the scene as a distant light sees it, and shaders that compare against that.
+-- F.shadow: the depth of the scene as a distant light sees it. shadow_tiles.lua chooses what the map covers,
+-- shadow_casters.lua what is drawn in it, and frustum.shadowing reads it.
 local F = require "frustum"
+local casters = require "frustum.pipelines.shadow_casters"
 local kinds = require "frustum.pipelines.kinds"
 local lighting = require "frustum.lighting"
 local options = require "frustum.options"
-local sl = F.sl
+local shadowing = require "frustum.shadowing"
+local tiles = require "frustum.pipelines.shadow_tiles"
+local truncate = require("frustum.pipelines.cull").truncate
 
 local ORIGIN = F.vec3(0, 0, 0)
-local DEPTH_BIAS = 1e-5 -- for rounding; the offset along the normal does the rest
+local TILE_NAMES = { "shadow_tile1", "shadow_tile2", "shadow_tile3", "shadow_tile4" }
+local UNIT_VIEW = { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
+local UNIT_CAMERA, EVERYTHING = F.orthographic(UNIT_VIEW), { cull = false }
+
+-- A tile's depths reach this many of its sides beyond its region, so its precision depends on nothing else.
+local DEPTH_REACH = 64
+local MAX_ASPECT = 8
+
+-- Sets a tile's alpha to 0, and leaves its depth.
+local WIPE = {
+  mesh = F.mesh { positions = { -1, -1, 0, 3, -1, 0, -1, 3, 0 } },
+  uniforms = { color = { 0, 0, 0, 0 }, opaque = false },
+  depth_test = false,
+}
 
 ---A filtered shadow map for a distant light.
 ---@class frustum.shadow
 ---@field uniforms table<string, any> For the lit pass: `light` and the map. Any that you add reach the casters too.
 ---@field shader frustum.shader `F.shaders.phong`, in shadow.
 ---@field target frustum.target The map. Read only.
+---@field package like? frustum.target
+---@field package size integer
 ---@field package softness integer
----@field package pass table
----@field package view frustum.orthographic_options
+---@field package map frustum.texture
+---@field package texels number[]
+---@field package alpha? table the targets and textures for translucent casters
 local Shadow = { __name = "shadow" }
 Shadow.__index = Shadow
 
----The share of the light that reaches a fragment: the mean of a square of 2x2 comparisons.
----@param v frustum.fragment_inputs
----@param u table<string, frustum.symbol>
----@param softness integer
----@param size integer
----@return frustum.symbol
-local function visibility(v, u, softness, size)
-  -- Stepping off the surface by the filter's reach keeps a slope from shading itself.
-  local normal = lighting.normal(v)
-  local slant = sl.length(sl.cross(normal, sl.normalize(u.light)))
-  local reach = u.shadow_texel * ((softness + 1) * 0.75)
-  local uv, depth = sl.project(u.shadow_camera, v.position + normal * (reach * (slant + 0.1)))
-  local middle = (softness + 1) / 2
-  local sum = 0 ---@type any
-  for row = 1, softness do
-    for column = 1, softness do
-      local offset = F.vec2(column - middle, row - middle) / size
-      sum = sum + sl.sample_compare(u.shadow_map, uv + offset, sl.min(depth, 1) - DEPTH_BIAS)
-    end
-  end
-  return sl.select(sl.any(sl.gt(sl.abs(uv - 0.5), 0.5)), 1, sum / softness ^ 2)
-end
-
-local MATERIAL = { uniforms = options.table, fragment = options.of_type("function"), vertex = options.any }
+local MATERIAL = {
+  uniforms = options.table,
+  fragment = options.of_type("function"),
+  vertex = options.any,
+  attributes = options.any,
+}
 
 ---Like `F.shader`, but `fragment` gets a third argument: the share of the light that arrives, from 0 to 1.
 ---The uniforms of `F.shaders.phong` are declared already, and its lighting is the default `fragment`.
----@param given? { uniforms?: table<string, any>, fragment?: function, vertex?: function }
+---@param given? { uniforms?: table<string, any>, attributes?: table, fragment?: function, vertex?: function }
 ---@return frustum.shader
 function Shadow:material(given)
   given = options.check("material", given, MATERIAL)
-  local uniforms, fragment = lighting.uniforms("phong", given.uniforms), given.fragment or lighting.phong
-  uniforms.shadow_map, uniforms.shadow_camera, uniforms.shadow_texel = "texture?", self.pass.camera, 0
+  local fragment, taps = given.fragment or lighting.phong, self.softness
   return F.shader {
-    uniforms = uniforms,
+    uniforms = shadowing.declare(lighting.uniforms("phong", given.uniforms)),
+    attributes = given.attributes,
     vertex = given.vertex,
     fragment = function(v, u)
-      return fragment(v, u, visibility(v, u, self.softness, (self.target:size())))
+      return fragment(v, u, shadowing.visibility(v, u, taps))
     end,
   }
 end
 
-local RENDER = { bounds = kinds.bounds }
-local turn, min, max, all_min, all_max = F.mat4(), F.vec3(), F.vec3(), F.vec3(), F.vec3()
+---@param self frustum.shadow
+---@param color "rgba8"|false
+---@return frustum.target
+local function new_map(self, color)
+  local format, like = { width = self.size, height = self.size, color = color }, self.like
+  return like and like.new_target and like:new_target(format) or F.target(format)
+end
 
----Renders the map from a scene or from draws. It covers `bounds`, by default all of them; outside it is lit.
----@param casters frustum.scene|table
----@param given? { bounds?: frustum.vec3_like[] }
-function Shadow:render(casters, given)
-  options.check_value("render", "casters", casters, options.table)
+---@param target frustum.target
+---@return frustum.texture
+local function depth_texture(target)
+  return F.texture(target:depth_image(), { filter = "bilinear" })
+end
+
+-- What one call works with. Nothing here outlasts it.
+local turn, scaling, whole, covered = F.mat4(), F.mat4(), F.box(), F.box()
+local low, high, size_of_box = F.vec3(), F.vec3(), F.vec3()
+local regions, order, rank = { F.box(), F.box(), F.box(), F.box() }, {}, {}
+local view, viewport, pass, culled, draws, cascading = {}, {}, {}, {}, {}, {}
+local near_cut = { F.plane(0, 0, 1, 0) }
+
+-- A tile is drawn in two slabs: its own depths, and all that is nearer to the light, flattened to depth 0.
+local function new_slab()
+  return { camera = UNIT_CAMERA:copy(), opaque = {}, translucent = {}, fronts = {} }
+end
+local own, nearer = new_slab(), new_slab()
+
+local function clear_slab(slab)
+  truncate(slab.opaque, 0)
+  truncate(slab.translucent, 0)
+  truncate(slab.fronts, 0)
+end
+
+local function aim(slab, near, far)
+  view.near, view.far = near, far
+  return F.orthographic(view, slab.camera):mul(turn, slab.camera)
+end
+
+---Lists the draws of a scene that a camera keeps, or else all of them, in `draws`.
+---@param source frustum.scene|table
+---@param camera? frustum.projection
+local function list_draws(source, camera)
+  local count = 0
+  local lists = kinds.scene.accepts(source)
+    and source:cull(camera or UNIT_CAMERA, not camera and EVERYTHING or nil, culled)
+  for i = 1, lists and #lists or 1 do
+    for _, draw in ipairs(lists and lists[i] or F.check_draws(source, culled)) do
+      if casters.casts(draw) then
+        count = count + 1
+        draws[count] = draw
+      end
+    end
+  end
+  truncate(draws, count)
+  truncate(culled, 0)
+end
+
+---@param slab table
+---@param source frustum.scene|table
+---@param tile integer
+---@param homes? integer[] the regions of `draws`, which are then all that there are
+local function fill_slab(slab, source, tile, homes)
+  if not homes then
+    list_draws(source, slab.camera)
+  end
+  for i, draw in ipairs(draws) do
+    -- A finer tile has all of this draw's shadow, and a coarse copy would spill out around it.
+    if not (homes and rank[homes[i]] < tile and not (draw.shader and draw.shader:moves_vertices())) then
+      casters.add(slab, draw)
+    end
+  end
+end
+
+---@param target frustum.target
+---@param list "opaque"|"translucent"|"fronts"
+---@param clear? boolean
+local function draw_slabs(target, list, clear)
+  pass.camera, pass.clear, pass.clip_planes, pass[1] = own.camera, clear, nil, own[list]
+  target:render(pass)
+  if nearer[list][1] then
+    pass.camera, pass.clear, pass.clip_planes, pass[1] = nearer.camera, nil, near_cut, nearer[list]
+    target:render(pass)
+  end
+end
+
+---Draws the alpha of the translucent casters that are before the opaque ones, and the depth of the first of them.
+---@param self frustum.shadow
+---@param is_first boolean of the tiles to have any
+local function draw_translucent(self, is_first)
+  if not self.alpha then
+    local target, fronts = new_map(self, "rgba8"), new_map(self, false)
+    local map = F.texture(target:image(), { filter = "bilinear" })
+    self.alpha = { target = target, fronts = fronts, map = map, depths = depth_texture(fronts) }
+  end
+  local alpha = self.alpha
+  if is_first then -- no point of the other tiles is then behind anything
+    pass.camera, pass.clear, pass.scissor, pass[1] = nil, true, nil, nil
+    alpha.fronts:render(pass)
+    pass.scissor = viewport
+  end
+  draw_slabs(alpha.fronts, "fronts")
+  draw_slabs(alpha.target, "opaque", true)
+  pass.camera, pass.clear, pass.clip_planes, pass[1] = UNIT_CAMERA, nil, nil, WIPE
+  alpha.target:render(pass)
+  draw_slabs(alpha.target, "translucent")
+end
+
+---Fills `regions`, and lists them in `order` from the finest.
+---@return integer count
+---@return integer[]? homes
+local function choose_regions(self, source, given)
+  local is_scene, count, homes = kinds.scene.accepts(source), 1, nil
+  local is_bounded = (is_scene and source.bounds or F.bounds)(source, low, high)
+    and low:distance(high) < math.huge
+  whole:set(is_bounded and low or ORIGIN, is_bounded and high or ORIGIN)
+  cascading.casters = covered:set(whole:bounds(low, high))
+  whole:transform(turn, whole)
+  if given.camera then
+    -- Mirrors show what lies outside the view, so they keep a tile for everything.
+    local keeps_last = given.bounds ~= nil or is_scene and source.surfaces[1] ~= nil
+    cascading.camera, cascading.light = given.camera, self.uniforms.light
+    cascading.count = shadowing.MAX_TILES - (keeps_last and 1 or 0)
+    cascading.size = math.max(math.floor(self.size / 2) - 2 * (self.softness + 1), 16)
+    local last = given.bounds and F.box(given.bounds, regions[4]):transform(turn, regions[4]) or whole
+    count = tiles.around_view(cascading, turn, last, regions)
+    if keeps_last and regions[count] ~= last then
+      count = count + 1
+      regions[count]:set(last:bounds(low, high))
+    end
+  elseif given.bounds then
+    F.box(given.bounds, regions[1]):transform(turn, regions[1])
+  else
+    list_draws(source)
+    count, homes = tiles.around_draws(draws, turn, regions)
+  end
+
+  for i = 1, count do
+    local place = i
+    while homes and place > 1 and tiles.side_of(regions[order[place - 1]]) > tiles.side_of(regions[i]) do
+      order[place], place = order[place - 1], place - 1
+    end
+    order[place] = i
+  end
+  for tile = 1, count do
+    rank[order[tile]] = tile
+  end
+  rank[0] = math.huge
+  for i = 1, homes and #draws or 0 do
+    if draws[i].shader and draws[i].shader:moves_vertices() then -- only the scene knows how far
+      regions[order[count]]:merge(whole, regions[order[count]])
+      break
+    end
+  end
+  return count, homes
+end
+
+---Sets `view` to a region with room for the filter around it, and the uniforms that find a point in it.
+---@return number near
+---@return number far
+local function frame_region(self, tile, region, side, is_open)
+  local x, y, z = region:center(low):unpack()
+  local width, height, depth = region:size(size_of_box):unpack()
+  local longest = math.max(width, height)
+  longest = longest > 1e-9 * (math.abs(x) + math.abs(y)) and longest
+    or math.max(1, 1e-9 * (math.abs(x) + math.abs(y)))
+  local room = side / math.max(side - 2 * (self.softness + 1), side / 2)
+  width, height = math.max(width, longest / MAX_ASPECT) * room, math.max(height, longest / MAX_ASPECT) * room
+  view.left, view.right, view.bottom, view.top = x - width / 2, x + width / 2, y - height / 2, y + height / 2
+  local near = -z - depth / 2 - DEPTH_REACH * longest
+  local far = -z + depth / 2 + (is_open and DEPTH_REACH or 1) * longest
+
+  local matrix, share = self.uniforms[TILE_NAMES[tile]] or F.mat4(), side / self.size
+  F.scaling(high:set(share / width, -share / height, 1 / (near - far)), scaling)
+  scaling:mul(F.translation(low:set(-x, -y, (near + far) / 2), matrix), matrix):mul(turn, matrix)
+  self.uniforms[TILE_NAMES[tile]], self.texels[tile] = matrix, longest * room / side
+  return near, far
+end
+
+---@param self frustum.shadow
+---@param source frustum.scene|table
+---@param given frustum.shadow_pass
+---@return boolean has_translucent
+local function draw_tiles(self, source, given)
+  local uniforms, has_translucent = self.uniforms, false
+  F.look_at(ORIGIN, ORIGIN:sub(uniforms.light, low), nil, turn)
+  local count, homes = choose_regions(self, source, given)
+  local side = count == 1 and self.size or math.floor(self.size / 2)
+  local x, y, z = low:set(uniforms.light):normalize(low):unpack()
+  local top = select(6, whole:unpack())
+  pass.viewport, pass.scissor, pass.uniforms = viewport, viewport, uniforms
+  for tile = 1, count do
+    viewport[1], viewport[2] = (tile - 1) % 2 * side, math.floor((tile - 1) / 2) * side
+    viewport[3], viewport[4] = side, side
+    local near, far = frame_region(self, tile, regions[order[tile]], side, homes ~= nil)
+    clear_slab(own)
+    clear_slab(nearer)
+    aim(own, near, far)
+    fill_slab(own, source, tile, homes)
+    if top > -near then
+      local start = -top - (far - near)
+      aim(nearer, start, near)
+      fill_slab(nearer, source, tile, homes)
+      aim(nearer, start, near + (near - start) * 1e7)
+      near_cut[1]:set(x, y, z, near)
+    end
+    draw_slabs(self.target, "opaque", true)
+    if own.translucent[1] or nearer.translucent[1] then
+      draw_translucent(self, not has_translucent)
+      has_translucent = true
+    end
+  end
+  local inner_side = math.max(side - (self.softness + 1), side * 3 / 4)
+  uniforms.shadow_light:set(x, y, z, self.softness)
+  uniforms.shadow_layout:set(count, side / self.size, inner_side / self.size, 1 / self.size)
+  uniforms.shadow_texels:set(self.texels)
+  return has_translucent
+end
+
+---@class frustum.shadow_pass
+---@field camera? frustum.projection The view to shade: shadows are then sharpest near its eye, in a world of any size.
+---@field bounds? frustum.box_like What to shade; outside it is lit.
+
+local RENDER = { bounds = kinds.bounds, camera = kinds.camera }
+
+---Renders the map from a scene or from draws. By default it covers all that they can shade.
+---@param source frustum.scene|table
+---@param given? frustum.shadow_pass
+function Shadow:render(source, given)
+  options.check_value("render", "casters", source, options.table)
   options.check_value("render", "light", self.uniforms.light, options.direction)
   given = options.check("render", given, RENDER)
-  local is_scene = kinds.scene.accepts(casters)
-  local low, high
-  if is_scene then
-    low, high = casters:bounds(all_min, all_max)
-  else
-    low, high = F.bounds(casters, all_min, all_max)
+  -- No shader may sample a map while it is drawn. After an error, there are no shadows.
+  local uniforms = self.uniforms
+  uniforms.shadow_map, uniforms.shadow_alpha, uniforms.shadow_alpha_depth = nil, nil, nil
+  if options.forward("render", draw_tiles, self, source, given) then
+    uniforms.shadow_alpha, uniforms.shadow_alpha_depth = self.alpha.map, self.alpha.depths
   end
-  low, high = low or ORIGIN, low and high or ORIGIN
-  local covered, size = given.bounds, self.target:size()
-  F.look_at(ORIGIN, ORIGIN:sub(self.uniforms.light, min), nil, turn)
-  turn:transform_box(covered and covered[1] or low, covered and covered[2] or high, min, max)
-  turn:transform_box(low, high, all_min, all_max)
-
-  local pad = min == max and 1 or min:distance(max) * self.softness / size
-  local view = self.view
-  view.left, view.right, view.bottom, view.top = min.x - pad, max.x + pad, min.y - pad, max.y + pad
-  view.near, view.far = -math.max(max.z, all_max.z) - pad, -min.z + pad -- casters may stand outside the bounds
-  local camera = self.pass.camera
-  F.orthographic(view, camera):mul(turn, camera)
-  local map = self.uniforms.shadow_map
-  self.pass[1], self.pass.uniforms = is_scene and casters:cull(camera) or casters, self.uniforms
-  self.uniforms.shadow_map = nil -- no shader may sample it while it is drawn
-  local ok, problem = pcall(self.target.render, self.target, self.pass)
-  self.uniforms.shadow_map = map
-  if not ok then
-    error(problem, 2)
-  end
-  self.uniforms.shadow_texel = (math.max(max.x - min.x, max.y - min.y) + 2 * pad) / size
+  uniforms.shadow_map, pass.uniforms = self.map, nil
+  clear_slab(own)
+  clear_slab(nearer)
+  truncate(draws, 0)
 end
 
 ---@class frustum.shadow_options
 ---@field light frustum.vec3_like The direction to the light. Change it later as `uniforms.light`.
 ---@field size? integer The side of the map in texels: 2048 by default.
 ---@field softness? integer The width of a shadow's edge in texels, up to 6: 3 by default.
+---@field target? frustum.target The map is a target of this one's kind, such as a GPU's.
 
 local OPTIONS = {
   light = options.required(options.direction),
   size = options.integer(16, 16384),
   softness = options.integer(1, 6),
+  target = kinds.target,
 }
 
 ---Makes a shadow map for a distant light.
@@ -117,17 +324,11 @@ local OPTIONS = {
 ---@return frustum.shadow
 return function(given)
   given = options.check("shadow", given, OPTIONS)
-  local size = given.size or 2048
-  local self = setmetatable({ softness = given.softness or 3 }, Shadow)
-  self.view = { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
-  self.pass = { camera = F.orthographic(self.view), clear = true }
-  self.target = F.target { width = size, height = size, color = false }
-  self.target:render(self.pass)
-  self.uniforms = {
-    light = F.vec3():set(given.light),
-    shadow_map = F.texture(self.target:depth_image(), { filter = "bilinear" }),
-    shadow_camera = self.pass.camera,
-  }
+  local self = { size = given.size or 2048, softness = given.softness or 3, like = given.target }
+  setmetatable(self, Shadow).target = new_map(self, false)
+  self.map, self.texels = depth_texture(self.target), { 0, 0, 0, 0 }
+  self.uniforms = { light = F.vec3():set(given.light), shadow_light = F.vec4() }
+  self.uniforms.shadow_layout, self.uniforms.shadow_texels = F.vec4(), F.vec4()
   self.shader = self:material()
   return self
 end

@@ -25,10 +25,10 @@ local function marked_draws(scene, given, map)
   for _, key in ipairs { "cull", "occlusion", "uniforms", "clip_planes" } do
     culling[key] = given[key]
   end
-  for _, list in ipairs((scene:cull(given.camera, culling))) do
+  for _, list in ipairs((scene:cull(given.camera, culling, {}))) do
     is_kept[list] = true
   end
-  for _, list in ipairs((scene:cull(map))) do
+  for _, list in ipairs((scene:cull(map, nil, {}))) do
     for _, draw in ipairs(list) do
       if is_kept[list] then
         draws[#draws + 1] = draw
@@ -66,20 +66,16 @@ end
 ---@field camera frustum.projection The camera whose frustum and cull to show.
 ---@field viewport? integer[] The part of the target to draw in.
 ---@field clear? number[]|boolean Dark gray by default.
----@field bounds? frustum.vec3_like[] What to show: by default the scene and the eye.
+---@field bounds? frustum.box_like What to show: by default the scene and the eye.
 ---@field from? frustum.vec3_like Which way is above: +y by default.
 
-local OPTIONS = {
+local OPTIONS = kinds.with_pass_options({ "viewport", "clear", "uniforms", "clip_planes" }, {
   camera = options.required(kinds.camera),
   cull = options.boolean,
   occlusion = kinds.occlusion,
-  viewport = kinds.rectangle,
-  clear = kinds.clear,
-  uniforms = options.table,
-  clip_planes = kinds.planes(8),
   bounds = kinds.bounds,
   from = options.direction,
-}
+})
 
 ---Draws a scene from above, with a camera's frustum outlined and the objects that it culls in gray.
 ---Gives the map's own camera, for drawing more on it.
@@ -91,8 +87,9 @@ return function(target, scene, given)
   options.check_value("top_down", "target", target, kinds.target)
   options.check_value("top_down", "scene", scene, kinds.scene)
   given = options.check("top_down", given, OPTIONS)
+  options.forward("top_down", kinds.check_pass_options, given)
   local area = given.viewport or { 0, 0, target:size() }
-  local width, height = area[3], area[4]
+  local _, _, width, height = options.unpack(area)
 
   local start = given.camera:ray(0.5, 0.5, 1, 1)
   local min, max = scene:bounds()
@@ -102,8 +99,8 @@ return function(target, scene, given)
   fit.up = not given.from and { 0, 0, -1 } or nil
   local map = assert(F.fit_camera(given.bounds or { min, max }, fit))
   local clear = given.clear == nil and BACKGROUND or given.clear or nil
-  local draws = marked_draws(scene, given, map)
-  target:render {
+  local draws = options.forward("top_down", marked_draws, scene, given, map)
+  options.forward("top_down", target.render, target, {
     camera = map,
     viewport = area,
     scissor = area,
@@ -111,7 +108,7 @@ return function(target, scene, given)
     uniforms = given.uniforms,
     clip_planes = given.clip_planes,
     draws,
-  }
+  })
 
   -- The faces that turn one way cover the frustum's outline exactly once.
   local corners = corner_pixels(given.camera, 4 * min:distance(max) + 1, map, width, height)

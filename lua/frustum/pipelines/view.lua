@@ -1,198 +1,171 @@
--- One look at a scene: the camera's own, or one through a mirror, a portal or water. Each surface renders what
--- lies beyond it into an inner view, and is then drawn with that picture. Views nest depth first, so all those
--- at one level share their targets.
+-- One look at a scene: the camera's own, or one through a surface. Each surface renders what lies beyond it into
+-- an inner view, and is then drawn with that picture.
 local F = require "frustum"
+local cull = require "frustum.pipelines.cull"
 local eye_distance = require "frustum.pipelines.eye_distance"
 local kinds = require "frustum.pipelines.kinds"
+local options = require "frustum.options"
 
----A mirror, a portal or water.
----@alias frustum.pipelines.Surface any with a method `show`, which adds its draws to a view
+---A mirror, a portal, water, or any table of your own with these methods.
+---@class frustum.surface
+---@field show fun(self: any, view: frustum.view) Called for each view, to look beyond it and to draw it.
+---@field fill? fun(self: any, view: frustum.view) Called once all have looked, to add translucent draws.
+---@field move? fun(self: any, model: frustum.mat4) For `scene:move`.
 
----What a call to `scene:render` drew.
----@class frustum.scene_counts
----@field kept integer Objects that the camera's own cull kept.
----@field views integer The camera's own view and those through mirrors, portals and water.
----@field triangles integer Of the objects kept, in all views.
-
----What all the views of a scene share.
----@class frustum.pipelines.Frame
----@field scene frustum.scene
----@field surfaces frustum.pipelines.Surface[]
----@field backdrops frustum.pipelines.Object[]
----@field given frustum.scene_pass
----@field format table the options for inner targets
----@field reach? number from the eye to the farthest corner of the near plane; 0 for a parallel projection
----@field counts? frustum.scene_counts
----@field views table two for each level, and their `format`
----@field spares? table<table, true> such lists, for each format in use
----@field volumes integer among the objects and the surfaces
----@field overhang number the most pixels by which points and lines reach beyond their boxes
-
----@class frustum.pipelines.View
----@field frame frustum.pipelines.Frame
----@field level integer 0 for the camera's own
----@field through? frustum.pipelines.Surface
----@field kept? frustum.plane the side of that surface which it shows
----@field target frustum.target
----@field textures table<string, frustum.texture>
+---What a surface is shown in. Its fields are read only.
+---@class frustum.view
 ---@field camera frustum.projection
----@field cropped frustum.projection the camera, narrowed to the rectangle
----@field frustum? frustum.frustum of `cropped`
----@field near? frustum.plane where an inner view starts
----@field clip_planes frustum.plane[] the user's, and `near` while it stands in for an oblique projection
----@field rectangle integer[] the pixels that matter, from the viewport's corner
----@field opening integer[] those of the surface being drawn
----@field pass table
----@field waiting? table the last surface's draw, which can share a pass with the objects
----@field extras table[] drawn with the objects
----@field culling frustum.scene_cull_options
+---@field width integer Of the camera's whole picture, in pixels.
+---@field height integer
+---@field level integer 0 for the scene's own camera, and one more for each surface that it looks through.
+---@field through? frustum.surface The last of those.
+---@field kept? frustum.plane What the view shows lies on this plane's kept side.
+---@field background frustum.vec4 The pass's `clear` color, or black.
+---@field near_reach number From the eye to the farthest corner of the near plane; 0 for a parallel projection.
+---@field package frame frustum.pipelines.Frame
+---@field package target frustum.target
+---@field package area integer[] what the target covers: left, top, right and bottom in the camera's picture
+---@field package wanted integer[] the part of that which matters
+---@field package seen integer[] the part that the current surface needs
+---@field package margin number by which that may reach beyond `wanted`
+---@field package cropped frustum.projection the camera, narrowed to `wanted`
+---@field package frustum? frustum.frustum of `cropped`
+---@field package near frustum.plane the table for `kept`
+---@field package pass table
+---@field package waiting table[] draws that can share a pass with the objects, unless another surface looks first
+---@field package others table[] draws with a camera of their own, each followed by that
+---@field package objects table[]
+---@field package culling frustum.cull_options
+---@field package surface? frustum.surface the one being shown
+---@field package looker? frustum.surface the one whose pictures it holds
 local View = {}
 View.__index = View
 
-local NOTHING = {}
-local target_options = setmetatable({}, { __mode = "k" }) -- asking again would make garbage
-local FRUSTUM_PLANES = 6
-local MAX_VOLUMES = 1024 -- in a pass
-local MAX_VIEWS = 1000 -- surfaces that see each other multiply the views at every level
-local clipped, spare_points = {}, {}
+local NOTHING, NO_PIXELS = {}, { 0, 0, 0, 0 }
+local FRUSTUM_PLANES, MAX_CLIP_PLANES = 6, 8
 local ANY_CAMERA = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
+local clipped, spare_points, checked = {}, {}, {}
 local point, direction, origin, eye = F.vec3(), F.vec3(), F.vec3(), F.vec4()
+local spare_frustum ---@type frustum.frustum?
+local truncate, max, min = cull.truncate, math.max, math.min
 
----@param frame table a Frame, of which `render_frame` fills in the rest
----@param level? integer
----@return frustum.pipelines.View
+---@package
+---@param frame frustum.pipelines.Frame
+---@param level integer
+---@return frustum.view
 function View.new(frame, level)
-  local self = { frame = frame, level = level or 0 }
+  local self = { frame = frame, level = level, background = frame.background, near = F.plane(0, 0, 1, 0) }
   self.camera, self.cropped = ANY_CAMERA:copy(), ANY_CAMERA:copy()
-  self.rectangle, self.opening, self.pass, self.extras, self.culling = {}, {}, {}, {}, {}
-  self.clip_planes = {}
+  self.area, self.wanted, self.seen, self.waiting, self.others, self.objects = {}, {}, {}, {}, {}, {}
+  self.pass = { viewport = {}, scissor = {}, clip_planes = {} }
+  self.culling = { clip_planes = self.pass.clip_planes }
   return setmetatable(self, View)
 end
 
----Sets `opening` to the pixels that a convex polygon may touch, and gives it; nil if there are none.
----@param corners frustum.vec3[]
----@param margin number in pixels
----@param frustum? frustum.frustum
----@return integer[]?
-function View:find_opening(corners, margin, frustum)
-  local format, within, opening = self.frame.format, self.rectangle, self.opening
+---Sets a rectangle to whole pixels around the given one, within a view's picture.
+local function set_pixels(rectangle, view, left, top, right, bottom)
+  rectangle[1], rectangle[2] = max(math.floor(left), 0), max(math.floor(top), 0)
+  rectangle[3], rectangle[4] = min(math.ceil(right), view.width), min(math.ceil(bottom), view.height)
+end
+
+local function set_four(list, a, b, c, d)
+  list[1], list[2], list[3], list[4] = a, b, c, d
+end
+
+---Whether a convex polygon is in sight. If so, `look` then renders only the pixels that it covers.
+---@param corners frustum.vec3_like[] in world space
+---@param margin? number pixels to add on each side: 1 by default
+---@param camera? frustum.projection whose frustum to clip it to, if not the view's
+---@return boolean
+function View:sees(corners, margin, camera)
   local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
   for i = 1, #corners + FRUSTUM_PLANES do -- clipping shortens the list, and would then make new points
     spare_points[i] = spare_points[i] or F.vec3()
     clipped[i] = spare_points[i]
   end
-  for _, corner in ipairs((frustum or self.frustum):clip_polygon(corners, clipped)) do
-    local x, y = self.camera:project(corner, format.width, format.height)
+  spare_frustum = camera and camera:frustum(spare_frustum) or spare_frustum
+  for _, corner in ipairs((camera and spare_frustum or self.frustum):clip_polygon(corners, clipped)) do
+    local x, y = self.camera:project(corner, self.width, self.height)
     if not x then -- rounding has put it at the eye
       left, top, right, bottom = -math.huge, -math.huge, math.huge, math.huge
       break
     end
     ---@cast y number
-    left, right, top, bottom = math.min(left, x), math.max(right, x), math.min(top, y), math.max(bottom, y)
+    left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
   end
-  left, right = math.max(left - margin, within[1]), math.min(right + margin, within[1] + within[3])
-  top, bottom = math.max(top - margin, within[2]), math.min(bottom + margin, within[2] + within[4])
-  if left < right and top < bottom then
-    opening[1], opening[2] = math.floor(left), math.floor(top)
-    opening[3], opening[4] = math.ceil(right) - opening[1], math.ceil(bottom) - opening[2]
-    return opening
+  local wanted = self.wanted
+  left, top, right, bottom =
+    max(left, wanted[1]), max(top, wanted[2]), min(right, wanted[3]), min(bottom, wanted[4])
+  if left > right or top > bottom then
+    return false
   end
+  margin = margin or 1
+  self.margin = margin
+  set_pixels(self.seen, self, left - margin, top - margin, right + margin, bottom + margin)
+  return self.seen[1] < self.seen[3] and self.seen[2] < self.seen[4]
 end
 
----Whether surfaces in this view show what is beyond them.
----@return boolean
-function View:can_look_further()
-  local frame = self.frame
-  local is_affordable = self.level == 0 or frame.counts.views < MAX_VIEWS
-  return is_affordable and self.level < (frame.given.recursion or 4) and frame.format.color ~= false
-end
-
----Renders draws, after the surface that is waiting.
----@param draws? table
----@param camera? frustum.projection
+---Adds a draw or a list of draws to the view. Set its uniforms after looking, as inner views show the surface too.
+---@param draws table
+---@param camera? frustum.projection to draw it with, if not the view's
 function View:draw(draws, camera)
+  if camera then
+    self.others[#self.others + 1], self.others[#self.others + 2] = draws, camera
+  else
+    self.waiting[#self.waiting + 1] = draws
+  end
+end
+
+---@param self frustum.view
+local function run_pass(self, camera, ...)
   local pass = self.pass
-  pass.camera, pass.clip_planes = camera or self.camera, self.clip_planes
-  pass[1], pass[2] = self.waiting or NOTHING, draws
-  self.target:render(pass)
-  pass.clear, pass.clear_depth, self.waiting = nil, nil, nil
-end
-
----Renders the waiting surface, before its pictures or its uniforms are overwritten.
-function View:flush()
-  if self.waiting then
-    self:draw()
+  pass.camera, pass[1], pass[2], pass[3] = camera, ...
+  if self.frame.is_rehearsal and self.level > 0 then
+    truncate(F.check_pass(pass, checked), 0)
+  else
+    self.target:render(pass)
   end
+  pass.clear, pass.clear_depth = nil, nil
 end
 
----Renders `opening` as seen with `transform` applied to the world, keeping one side of a plane.
----@param surface frustum.pipelines.Surface
----@param slot 1|2 which of the next level's two targets to use
----@param transform frustum.mat4
----@param plane frustum.plane
----@param lift number how much more of that side to discard
----@return frustum.pipelines.View
-function View:look_through(surface, slot, transform, plane, lift)
-  local frame, index = self.frame, 2 * self.level + slot
-  local inner = frame.views[index]
-  if not inner then
-    inner = View.new(frame, self.level + 1)
-    inner.target, inner.textures, inner.near = F.target(frame.format), {}, plane:copy()
-    frame.views[index] = inner
+---Renders the draws that are waiting, and then two more lists.
+---@param self frustum.view
+local function flush(self, backdrops, objects)
+  run_pass(self, self.camera, self.waiting, backdrops, objects)
+  for i = 1, #self.others, 2 do
+    run_pass(self, self.others[i + 1], self.others[i])
   end
-  inner.through, inner.kept, inner.rectangle = surface, plane, self.opening
-  inner.pass.clear, inner.pass.scissor = frame.given.clear or true, self.opening
-  self.camera:mul(transform, inner.camera)
-  local a, b, c, d = plane:unpack()
-  local near = inner.near:set(a, b, c, d - lift)
-  -- An oblique projection's depth precision vanishes as the eye nears the plane. A clip plane's does not.
-  local is_oblique = -eye_distance(inner.camera, near) > frame.reach
-    and inner.camera:oblique(near, inner.camera)
-  inner:render(not is_oblique and near or nil)
-  return inner
+  truncate(self.waiting, 0)
+  truncate(self.others, 0)
 end
 
----An inner view's color or depth, as a texture.
----@param image "image"|"depth_image"
----@param filter "nearest"|"bilinear"
----@return frustum.texture
-function View:texture(image, filter)
-  local key = image == "image" and filter or image
-  self.textures[key] = self.textures[key] or F.texture(self.target[image](self.target), { filter = filter })
-  return self.textures[key]
-end
-
+---@param self frustum.view
 ---@param clip_plane? frustum.plane
 ---@return integer kept
-function View:render(clip_plane)
-  local frame, r, extras, planes = self.frame, self.rectangle, self.extras, self.clip_planes
-  local given, format, pad = frame.given, frame.format, frame.overhang
-  self.camera:crop(
-    r[1] - pad,
-    r[2] - pad,
-    r[3] + 2 * pad,
-    r[4] + 2 * pad,
-    format.width,
-    format.height,
-    self.cropped
-  )
-  self.frustum = self.cropped:frustum(self.frustum)
-  self.pass.uniforms, self.waiting = given.uniforms, nil
-  for i = 1, math.max(#planes, #(given.clip_planes or NOTHING)) do
-    planes[i] = given.clip_planes and given.clip_planes[i]
+local function render(self, clip_plane)
+  local frame, planes, culling = self.frame, self.pass.clip_planes, self.culling
+  local given, pad, left, top, right, bottom = frame.given, frame.overhang, options.unpack(self.wanted)
+  for i = 1, MAX_CLIP_PLANES do
+    planes[i] = (given.clip_planes or NOTHING)[i]
   end
   planes[#planes + 1] = clip_plane
-  if not kinds.camera.accepts(self.cropped) then -- the matrices on the way here have overflowed or vanished
-    self:draw()
+  self.pass.uniforms, self.looker = given.uniforms, nil
+  truncate(self.waiting, 0) -- after an error
+  truncate(self.others, 0)
+  frame.counts.views = frame.counts.views + 1
+
+  local width, height = right - left + 2 * pad, bottom - top + 2 * pad
+  local cropped = left < right
+    and top < bottom
+    and self.camera:crop(left - pad, top - pad, width, height, self.width, self.height, self.cropped)
+  if not kinds.camera.accepts(cropped) then -- it has no pixels, or the matrices on the way here have overflowed
+    flush(self)
     return 0
   end
-  for i = #extras, 1, -1 do
-    extras[i] = nil
-  end
-  for i, backdrop in ipairs(frame.backdrops) do
-    extras[i] = backdrop.draws
-  end
+  self.frustum = self.cropped:frustum(self.frustum)
   for _, surface in ipairs(frame.surfaces) do
+    self.surface, self.margin = surface, 0
+    set_four(self.seen, left, top, right, bottom)
     surface:show(self)
   end
   for _, surface in ipairs(frame.surfaces) do
@@ -200,75 +173,122 @@ function View:render(clip_plane)
       surface:fill(self)
     end
   end
-  local culling = self.culling
-  culling.cull, culling.occlusion = given.cull, given.occlusion
-  culling.uniforms, culling.clip_planes = given.uniforms, planes
-  culling.all_blended = frame.volumes > 0 and frame.volumes <= MAX_VOLUMES
-  local draws, kept, triangles = frame.scene:cull(self.cropped, culling)
-  extras[#extras + 1] = draws
-  self:draw(extras)
-  frame.counts.views, frame.counts.triangles = frame.counts.views + 1, frame.counts.triangles + triangles
+  culling.cull, culling.uniforms = given.cull, given.uniforms
+  culling.occlusion = not frame.is_rehearsal and given.occlusion or nil
+  local kept, triangles = cull.list(frame.slots, self.cropped, culling, self.objects)
+  flush(self, frame.backdrops, self.objects)
+  frame:release_pictures(self)
+  frame.counts.triangles = frame.counts.triangles + triangles
   return kept
 end
 
+---Gives an inner view its size, and a picture that covers what the outer view's surface needs.
+---@param inner frustum.view
+---@param outer frustum.view
+---@param shrink number
+---@return frustum.picture?
+local function lay_out(inner, outer, shrink)
+  inner.width, inner.height = math.ceil(outer.width / shrink), math.ceil(outer.height / shrink)
+  local sx, sy, margin = inner.width / outer.width, inner.height / outer.height, outer.margin
+  local left, top, right, bottom = options.unpack(outer.seen)
+  set_pixels(inner.wanted, inner, left * sx, top * sy, right * sx, bottom * sy)
+  left, top, right, bottom = options.unpack(outer.area)
+  set_pixels(
+    inner.area,
+    inner,
+    (left - margin) * sx,
+    (top - margin) * sy,
+    (right + margin) * sx,
+    (bottom + margin) * sy
+  )
+
+  local x, y, width, height =
+    inner.area[1], inner.area[2], inner.area[3] - inner.area[1], inner.area[4] - inner.area[2]
+  left, top, right, bottom = options.unpack(inner.wanted)
+  set_four(inner.pass.viewport, -x, -y, inner.width, inner.height)
+  set_four(inner.pass.scissor, left - x, top - y, right - left, bottom - top)
+  if not outer.frame.is_rehearsal then
+    local picture, viewport = outer.frame:take_picture(outer, width, height), outer.pass.viewport
+    inner.camera:crop(x, y, width, height, inner.width, inner.height, picture.camera)
+    picture.area:set(viewport[1] + x / sx, viewport[2] + y / sy, width / sx, height / sy)
+    picture.uv_range:set(
+      (left - x + 0.5) / width,
+      (top - y + 0.5) / height,
+      (right - x - 0.5) / width,
+      (bottom - y - 0.5) / height
+    )
+    inner.target = picture.target
+    return picture
+  end
+end
+
+---Renders the scene as moved by a matrix. Gives nil if there is to be no picture, as when that would be too deep.
+---@param transform frustum.mat4 takes what is shown to where it appears
+---@param plane? frustum.plane what is shown lies on its kept side, and the eye does not
+---@param shrink? number how many times smaller the picture is than the view's: 1 by default
+---@return frustum.picture?
+function View:look(transform, plane, shrink)
+  local frame = self.frame
+  local inner = frame:view_within(self)
+  if not inner then
+    return nil
+  elseif self.waiting[1] or self.others[1] then -- inner views would change their uniforms
+    flush(self)
+  end
+  if self.looker ~= self.surface then
+    frame:release_pictures(self)
+  end
+  plane = plane and inner.near:set(plane)
+  self.looker, inner.through, inner.kept, inner.near_reach =
+    self.surface, self.surface, plane, self.near_reach
+  inner.pass.clear = frame.given.clear or true
+  local camera, clip_plane = self.camera:mul(transform, inner.camera), plane
+  -- An oblique projection's depth precision vanishes as the eye nears the plane. A clip plane's does not.
+  local has_room = #(frame.given.clip_planes or NOTHING) < MAX_CLIP_PLANES
+  if plane and (-eye_distance(camera, plane) > self.near_reach or not has_room) then
+    clip_plane = not camera:oblique(plane, camera) and has_room and clip_plane or nil
+  end
+  local picture = lay_out(inner, self, shrink or 1)
+  render(inner, clip_plane)
+  inner.target = nil -- so that it can be collected
+  return picture
+end
+
+---@param camera frustum.projection
 ---@return number
-function View:near_reach()
-  local x, y, z, w = self.camera:eye(eye):unpack()
+local function near_reach(camera)
+  local x, y, z, w = camera:eye(eye):unpack()
   local reach = 0
   for corner = 0, w == 0 and -1 or 3 do
-    self.camera:ray(corner % 2, math.floor(corner / 2), 1, 1, point, direction)
-    reach = math.max(reach, point:distance(origin:set(x, y, z)))
+    camera:ray(corner % 2, math.floor(corner / 2), 1, 1, point, direction)
+    reach = max(reach, point:distance(origin:set(x, y, z)))
   end
   return reach
 end
 
----The inner views for pictures like the target's. Those for other targets are kept until memory is collected, so
----that a split screen does not make new ones all the time.
----@param frame frustum.pipelines.Frame
----@param target frustum.target
----@param width integer
----@param height integer
----@return table
-local function inner_views(frame, target, width, height)
-  target_options[target] = target_options[target] or target:options()
-  local own = target_options[target]
-  frame.spares = frame.spares or setmetatable({}, { __mode = "k" })
-  for views in pairs(frame.spares) do
-    local format = views.format
-    local is_alike = format.samples == own.samples
-      and format.color == own.color
-      and format.shading == own.shading
-    if is_alike and format.width == width and format.height == height then
-      return views
-    end
-  end
-  local format =
-    { width = width, height = height, samples = own.samples, color = own.color, shading = own.shading }
-  local views = { format = format }
-  frame.spares[views] = true
-  return views
-end
-
 ---Renders the camera's own view.
+---@package
 ---@param target frustum.target
 ---@param given frustum.scene_pass
----@return frustum.scene_counts
-function View:render_frame(target, given)
-  local frame, pass, r = self.frame, self.pass, self.rectangle
-  local width, height = target:size()
+---@return integer kept
+function View:render_own(target, given)
+  local pass, width, height = self.pass, target:size()
+  local x, y, left, top, scissor_width, scissor_height = 0, 0, 0, 0, width, height
+  self.width, self.height = width, height
   if given.viewport then
-    width, height = given.viewport[3], given.viewport[4]
+    x, y, self.width, self.height = options.unpack(given.viewport)
   end
-  frame.views = inner_views(frame, target, width, height)
-  frame.format = frame.views.format
-  self.target, r[1], r[2], r[3], r[4] = target, 0, 0, width, height
-  self.camera:set(given.camera)
-  pass.clear, pass.clear_depth = given.clear or nil, given.clear_depth
-  pass.viewport, pass.scissor = given.viewport, given.scissor
-  frame.given, frame.reach, frame.counts = given, self:near_reach(), frame.counts or {}
-  frame.counts.views, frame.counts.triangles = 0, 0
-  frame.counts.kept = self:render()
-  return frame.counts
+  if given.scissor then
+    left, top, scissor_width, scissor_height = options.unpack(given.scissor)
+  end
+  set_four(pass.viewport, x, y, self.width, self.height)
+  set_pixels(self.area, self, -x, -y, width - x, height - y)
+  local right, bottom = min(left + scissor_width, width), min(top + scissor_height, height)
+  set_pixels(self.wanted, self, max(left, 0) - x, max(top, 0) - y, right - x, bottom - y)
+  pass.scissor = self.frame.is_rehearsal and NO_PIXELS or given.scissor
+  pass.clear, pass.clear_depth = given.clear, given.clear_depth
+  self.target, self.near_reach = target, near_reach(self.camera:set(given.camera))
+  return render(self)
 end
 
 return View

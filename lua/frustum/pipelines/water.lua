@@ -7,17 +7,20 @@ local options = require "frustum.options"
 local shader = require "frustum.pipelines.water_shader"
 
 local IDENTITY = F.mat4()
-local MARGIN = 0.04 -- of the picture's height: how far outside the surface ripples may look
+local MARGIN, MAX_MARGIN = 0.04, 128 -- how far outside the surface ripples may look: of the height, and in pixels
+local SHARP_HEIGHT = 540 -- ripples hide finer detail than a picture of this many rows has
 local start, next_start, direction, clip, matrix = F.vec3(), F.vec3(), F.vec3(), F.vec4(), F.mat4()
 local moved ---@type frustum.projection?
+local frustum ---@type frustum.frustum?
 
 ---A square of water with y up, seen rightly from above, from below and from on the surface.
----@class frustum.water
+---@class frustum.water: frustum.surface
 ---@field model frustum.mat4 Where it is. Read only.
 ---@field plane frustum.plane Its surface, which keeps the air. Read only.
 ---@field transform frustum.mat4 The reflection in that plane. Read only.
 ---@field package inverse frustum.mat4
 ---@field package body_top frustum.plane[]
+---@field package resolution? number
 ---@field package under frustum.plane
 ---@field package level number
 ---@field package size number
@@ -56,14 +59,25 @@ local function sides(self, camera)
   return self.under, self.plane
 end
 
+---@param self frustum.water
+---@param camera frustum.projection
+---@return boolean
+local function is_in_sight(self, camera)
+  frustum = camera:frustum(frustum)
+  return frustum:through(self.corners, frustum) ~= nil
+end
+
 ---The camera that sees the eye's side of the surface reflected, with an oblique near plane: for a renderer of
----your own. Gives nil and a message if the eye is on the surface, which is then edge on.
+---your own. Gives nil and a message if the surface is out of sight or edge on.
 ---@param camera frustum.projection
 ---@param out? frustum.projection
 ---@return frustum.projection?
 ---@return string? problem
 function Water:reflection_camera(camera, out)
-  options.check_value("reflection_camera", "camera", camera, kinds.projection)
+  options.check_value("reflection_camera", "camera", camera, kinds.camera)
+  if not is_in_sight(self, camera) then
+    return nil, "the water is out of sight"
+  end
   moved = camera:mul(self.transform, moved)
   return moved:oblique(sides(self, camera), out)
 end
@@ -74,23 +88,26 @@ end
 ---@return frustum.projection?
 ---@return string? problem
 function Water:refraction_camera(camera, out)
-  options.check_value("refraction_camera", "camera", camera, kinds.projection)
+  options.check_value("refraction_camera", "camera", camera, kinds.camera)
+  if not is_in_sight(self, camera) then
+    return nil, "the water is out of sight"
+  end
   return camera:oblique(select(2, sides(self, camera)), out)
 end
 
 ---A pixel's samples take their depths from the surface but share one ray, which at a grazing angle would run on
 ---through much water. So from above, the body starts a pixel lower. A pixel's size grows with w, linearly.
 ---@param self frustum.water
----@param view frustum.pipelines.View
+---@param view frustum.view
 ---@return frustum.plane[]? clip_planes
 local function lowered_top(self, view)
-  local camera, format = view.camera, view.frame.format
+  local camera = view.camera
   local height = eye_distance(camera, self.plane)
-  if height <= 0 or format.samples == 1 then
+  if height <= 0 then
     return nil
   end
-  camera:ray(0, 0, format.width, format.height, start, direction)
-  camera:ray(0.5, 0.5, format.width, format.height, next_start, direction)
+  camera:ray(0, 0, view.width, view.height, start, direction)
+  camera:ray(0.5, 0.5, view.width, view.height, next_start, direction)
   local drop = math.min(start:distance(next_start), camera:eye(clip).w == 0 and math.huge or height)
   drop = drop / camera:mul(clip:set(start.x, start.y, start.z, 1), clip).w
   local m, a, b, c, d = camera:matrix(matrix), self.under:unpack()
@@ -105,54 +122,54 @@ end
 
 ---Whether the surface hides all of the body from the camera's own view, as it does when the eye is well over it.
 ---@param self frustum.water
----@param view frustum.pipelines.View
+---@param view frustum.view
 ---@return boolean
 local function is_covered(self, view)
   local x, _, z, w = self.inverse:mul(view.camera:eye(clip), clip):unpack()
   return view.level == 0
     and w ~= 0
     and math.max(math.abs(x), math.abs(z)) < self.size / 2
-    and eye_distance(view.camera, self.plane) > view.frame.reach
+    and eye_distance(view.camera, self.plane) > view.near_reach
 end
 
 ---Adds the body to a view's draws, once the views within it, which use the same draw, are done.
----@package
----@param view frustum.pipelines.View
+---@param view frustum.view
 function Water:fill(view)
   local is_inner = view.through == self
-  if not (is_inner and view.kept == self.plane or is_covered(self, view)) then
+  if
+    not (is_inner and view.kept:normal(start):dot(self.plane:normal(direction)) > 0 or is_covered(self, view))
+  then
     self.body.clip_planes = not is_inner and lowered_top(self, view) or nil
-    view.extras[#view.extras + 1] = self.body
+    view:draw(self.body)
   end
 end
 
----@package
----@param view frustum.pipelines.View
+---Looks at both sides and draws the surface, as a scene asks of each surface.
+---@param view frustum.view
 function Water:show(view)
-  local width, height = view.frame.format.width, view.frame.format.height
-  local area = view.through ~= self
+  local is_seen = view.through ~= self
     and eye_distance(view.camera, self.plane) ~= 0
-    and view:find_opening(self.corners, MARGIN * height)
-  if not area then
-    return
-  end
-  view:flush()
-  if not view:can_look_further() then
-    view.waiting = self.still
+    and view:sees(self.corners, math.min(MARGIN * view.height, MAX_MARGIN))
+  if not is_seen then
     return
   end
   local eye_side, other_side = sides(self, view.camera)
-  local reflected = view:look_through(self, 1, self.transform, eye_side, 0)
-  local refracted = view:look_through(self, 2, IDENTITY, other_side, 0)
   local u = self.surface.uniforms
-  u.reflection, u.refraction = reflected:texture("image", "bilinear"), refracted:texture("image", "bilinear")
-  u.reflection_depth = reflected:texture("depth_image", "nearest")
-  u.refraction_depth = refracted:texture("depth_image", "nearest")
+  local shrink = self.resolution and 1 / self.resolution
+    or u.ripple > 0 and math.min(math.max(view.height / SHARP_HEIGHT, 1), 2)
+    or 1
+  local reflected = view:look(self.transform, eye_side, shrink)
+  local refracted = view:look(IDENTITY, other_side, shrink)
+  if not (reflected and refracted) then
+    return view:draw(self.still)
+  end
+  view.camera:ray(0.5, 0.5, 1, 1, u.anchor, direction)
+  u.reflection, u.refraction = reflected:texture("bilinear"), refracted:texture("bilinear")
+  u.reflection_depth, u.refraction_depth = reflected:depth_texture(), refracted:depth_texture()
   u.reflection_camera, u.refraction_camera = reflected.camera, refracted.camera
-  u.side = eye_side == self.plane and 1 or -1
-  local left, top = area[1] + 0.5, area[2] + 0.5
-  u.uv_range:set(left / width, top / height, (left + area[3] - 1) / width, (top + area[4] - 1) / height)
-  view.waiting = self.surface
+  u.side, u.uv_range = eye_side == self.plane and 1 or -1, refracted.uv_range
+  eye_side:normal(u.up)
+  view:draw(self.surface)
 end
 
 ---@class frustum.water_options
@@ -166,6 +183,8 @@ end
 ---@field ripple? number The slope of the ripples, which move with the pass's uniform `time`: 0.04 by default.
 ---@field wavelength? number Of the longest ripple: 1 by default.
 ---@field glitter? number The strength of glints from the pass's `light` and `light_color`: 0 by default.
+---@field resolution? number Of the reflected and refracted pictures, as a share of the view's. By default 1, but
+---with ripples it falls to 0.5 as the view grows from 540 rows to 1080.
 ---@field id? integer For the target's ids.
 
 local OPTIONS = {
@@ -179,6 +198,7 @@ local OPTIONS = {
   ripple = options.number(0, 1),
   wavelength = options.positive,
   glitter = options.non_negative,
+  resolution = options.number(0.01, 1),
   id = kinds.id,
 }
 
@@ -190,7 +210,8 @@ return function(given)
   local size = given.size or 1000
   local depth = given.depth or size
   local r, g, b = options.unpack(given.color or { 0.01, 0.09, 0.12 })
-  local self = setmetatable({ level = given.level or 0, size = size, depth = depth, volumes = 1 }, Water)
+  local self = setmetatable({ level = given.level or 0, size = size, depth = depth }, Water)
+  self.resolution = given.resolution
   self.model, self.inverse, self.transform = F.mat4(), F.mat4(), F.mat4()
   self.body_top = { F.plane(0, 1, 0, 0) }
   self.plane, self.under = F.plane(0, 1, 0, 0), F.plane(0, 1, 0, 0)
@@ -199,9 +220,10 @@ return function(given)
   self.still = { mesh = mesh, model = model, id = given.id, uniforms = { color = { r, g, b, 1 } } }
   self.surface = { mesh = mesh, model = model, id = given.id, shader = shader }
   self.surface.uniforms = {
-    size = size,
+    anchor = F.vec3(),
+    up = F.vec3(),
+    inverse = self.inverse,
     frame = F.mat4(),
-    uv_range = F.vec4(),
     reflectance = given.reflectance or 0.02,
     ripple = given.ripple or 0.04,
     wavelength = given.wavelength or 1,

@@ -1,0 +1,74 @@
+-- How a shader reads the map of an `F.shadow`. The map holds up to four tiles, finest first, and a point is looked
+-- up in the first that holds it.
+local F = require "frustum"
+local sl = require "frustum.shader.library"
+
+local shadowing = { MAX_TILES = 4 }
+
+local DEPTH_BIAS = 1e-6 -- for rounding; the offset along the normal does the rest
+local OUTSIDE = F.vec3(0, 0, -1) -- no stored depth is nearer than this
+
+---Adds the uniforms that `visibility` reads, which a pass gets from `shadow.uniforms`. All are optional.
+---@param uniforms table<string, any>
+---@return table<string, any> uniforms
+function shadowing.declare(uniforms)
+  uniforms.shadow_map = "texture?" -- the depth of the opaque casters
+  uniforms.shadow_alpha = "texture?" -- the alpha of the translucent casters before those
+  uniforms.shadow_alpha_depth = "texture?" -- the depth of the first of them
+  uniforms.shadow_light = F.vec4(0, 1, 0, 1) -- the unit direction to the light, and the softness
+  uniforms.shadow_layout = F.vec4(0, 1, 0, 0) -- tiles, then in uv: a tile's side, the part that holds points, a texel
+  uniforms.shadow_texels = F.vec4() -- the size of each tile's texel in the world
+  for tile = 1, shadowing.MAX_TILES do
+    uniforms["shadow_tile" .. tile] = F.mat4() -- to uv and depth, with the tile's center at 0
+  end
+  return uniforms
+end
+
+---The uv and depth of a fragment, after a step off its surface that keeps a slope from shading itself.
+local function find_tile(v, u)
+  local count, side, inner_side = u.shadow_layout:unpack()
+  local normal = sl.normalize(v.normal) * v.normal_sign
+  local slant = sl.length(sl.cross(normal, u.shadow_light.xyz))
+  local step = normal * ((u.shadow_light.w + 1) * 0.75 * (slant + 0.1))
+  local texels, place = { u.shadow_texels:unpack() }, OUTSIDE
+  for tile = shadowing.MAX_TILES, 1, -1 do
+    local matrix = u["shadow_tile" .. tile]
+    local point = matrix:transform_point(v.position) + matrix:transform_direction(step) * texels[tile]
+    local is_inside = sl.both(
+      sl.le(sl.max(sl.abs(point.x), sl.abs(point.y)), inner_side / 2),
+      sl.either(sl.le(sl.abs(point.z), 0.5), sl.eq(count, tile)) -- the last tile takes any depth
+    )
+    local center = sl.vec3(F.vec2((tile - 1) % 2 + 0.5, math.floor((tile - 1) / 2) + 0.5) * side, 0.5)
+    place = sl.select(sl.ge(count, tile), sl.select(is_inside, point + center, place), OUTSIDE)
+  end
+  return place.xy, sl.min(place.z, 1) - DEPTH_BIAS
+end
+
+local function alpha_at(map, uv)
+  return sl.sample_lod(map, uv, 0).a
+end
+
+---The share of the light that reaches a fragment, from 0 to 1. Without a map it is 1, and costs nothing.
+---@param v frustum.fragment_inputs
+---@param u table<string, frustum.symbol>
+---@param taps? integer along a side of the filter: 3 by default
+---@return frustum.symbol
+function shadowing.visibility(v, u, taps)
+  taps = taps or 3
+  local uv, depth = find_tile(v, u)
+  local spacing = (u.shadow_light.w - 1) * u.shadow_layout.w / math.max(taps - 1, 1)
+  local function filtered(sample, map)
+    local sum, middle = 0, (taps + 1) / 2 ---@type any, number
+    for row = 1, taps do
+      for column = 1, taps do
+        sum = sum + sample(map, uv + F.vec2(column - middle, row - middle) * spacing, depth)
+      end
+    end
+    return sum / taps ^ 2
+  end
+  local is_behind = 1 - filtered(sl.sample_compare, u.shadow_alpha_depth)
+  local alpha = sl.min(filtered(alpha_at, u.shadow_alpha), is_behind)
+  return sl.select(sl.gt(u.shadow_layout.x, 0), filtered(sl.sample_compare, u.shadow_map) * (1 - alpha), 1)
+end
+
+return shadowing
