@@ -231,6 +231,8 @@ static void read_variant(Loader *loader, Shader *shader, Program programs[STAGE_
     shader->position = read_program(loader, STAGE_POSITION, &programs[STAGE_POSITION]);
     shader->vertex = read_program(loader, STAGE_VERTEX, &programs[STAGE_VERTEX]);
     require(loader, shader->fragment, "no fragment program");
+    shader->moves_vertices = shader->position;
+    shader->discards = shader->fragment && shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
     for (int slot = SLOT_VARYING; shader->fragment && slot < SLOT_PIXEL; slot++) {
         bool is_given =
             shader->inputs->slots >> slot & 1 || (shader->vertex && shader->vertex->outputs[slot] != NO_ROW);

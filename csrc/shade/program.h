@@ -38,6 +38,7 @@ typedef struct {
     const Program *fragment;
     const Program *position; // the vertex function, cut down to its position; NULL unless it moves vertices
     const Program *vertex; // the vertex function, cut down to what `fragment` reads; NULL if that is nothing
+    bool moves_vertices, discards; // in any variant
     const Inputs *inputs;
     const struct ShaderCode *owner;
 } Shader;
