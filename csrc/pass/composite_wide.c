@@ -2,13 +2,9 @@
 //
 // A pixel's samples share the ray through its center, and each takes what that has met when it reaches the
 // sample's depth. They go apart, with a ray each, wherever they would not meet the same things in one order.
+#include "pass/light_wide.h"
 #include "pass/media_wide.h"
 #include "raster/layers_wide.h"
-
-// Samples whose light differs by no more than this take its mean, so that their block need not split.
-#define ALIKE (1.0F / 32)
-
-enum { GLOW = 4, LIGHT_CHANNELS = 8 };
 
 // What a vector of rays has met so far.
 typedef struct {
@@ -107,19 +103,6 @@ INLINE void march_to(const Path *path, wfloat z, Gathered *gathered) {
     gathered->z = z;
 }
 
-// Adds `rgba` to `sums`, dimmed by the opacity before it.
-INLINE void add_dimmed(const wfloat rgba[4], wfloat before, wmask lanes, wfloat sums[4]) {
-    wfloat through = 1 - before;
-    lanes &= wf_lt(wf(0), through);
-    UNROLL for (int c = 0; c < 4; c++) {
-        sums[c] = wf_select(lanes, wf_fma(rgba[c], through, sums[c]), sums[c]);
-    }
-}
-
-INLINE void load_fragments(const Layers *layers, const Stacked *row, wfloat rgba[4]) {
-    wf_gather4(layers->colors, (const uint32_t *)&row->fragment, 4, rgba);
-}
-
 // A sample takes the id of the nearest fragment that has one and is not wholly clear.
 static void write_ids(const Compositor *compositor, TilePart place, int sample, wint fragment, wmask lanes,
                       Gathered *gathered) {
@@ -150,7 +133,7 @@ static void gather_rows(const Compositor *compositor, TilePart place, int sample
             is_there &= wf_le(z, path->backdrop_z);
         }
         wfloat rgba[4], *light = gathered->light;
-        load_fragments(canvas->layers, row, rgba);
+        gather_colors(canvas->layers, row->fragment, rgba);
         wmask hides = is_there & wf_lt(wf(0), rgba[3]), glows = is_there & wf_lt(rgba[3], wf(0));
         add_dimmed(rgba, light[3], hides, light);
         if (compositor->channels > GLOW) {
@@ -218,62 +201,6 @@ static void gather_apart(const Compositor *compositor, const Pending *pending, i
         return;
     march_to(&path, pending->stops[sample], gathered);
     take_light(compositor, &path, gathered, mask_from_bits(pending->apart), light);
-}
-
-// `light` is premultiplied, and the target's alpha is straight.
-INLINE void lay_over(const Tile *tile, uint32_t *to, const wfloat *light, int channels) {
-    wmask shows = wf_lt(wf(1e-30F), light[3]), glows = mask_from_bits(0);
-    if (channels > GLOW)
-        glows = wf_lt(wf(0), light[GLOW + 3]);
-    if (!mask_bits(shows | glows))
-        return;
-    wfloat under[4];
-    load_colors(to, tile->format, tile->color_words, under);
-    wfloat alpha = wf_min(light[3], wf(1)), through = under[3] * (1 - alpha), total = alpha + through;
-    wfloat scale = 1 / total;
-    UNROLL for (int c = 0; c < 4; c++) {
-        wfloat over = c < 3 ? wf_fma(under[c], through, light[c]) * scale : total;
-        under[c] = channels > GLOW ? wf_select(shows, over, under[c]) + light[GLOW + c] : over;
-    }
-    store_colors(to, tile->format, tile->color_words, shows | glows, under);
-}
-
-// The lanes whose samples all have one color.
-static wmask find_plain_lanes(Tile *tile, TilePart place) {
-    wint differences = wi(0);
-    if (tile->state->split[place.block]) {
-        const uint32_t *planes = color_part(tile, place, 0, true);
-        for (int k = tile->color_words; k < tile->samples * tile->color_words; k++)
-            differences |= wi_load(plane_part(planes, k, 0)) ^ wi_load(plane_part(planes, k % tile->color_words, 0));
-    }
-    return wi_eq(differences, wi(0));
-}
-
-// Over one color, the mean of the samples' light resolves to the same as each sample's own. Returns whether
-// any lane's samples still differ.
-INLINE bool average_alike(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels) {
-    wfloat means[LIGHT_CHANNELS], spread = wf(0);
-    UNROLL for (int c = 0; c < channels; c++) {
-        wfloat sum = wf(0);
-        for (int s = 1; s < tile->samples; s++) {
-            sum += lights[s][c] - lights[0][c];
-            spread = wf_max(wf_abs(lights[s][c] - lights[0][c]), spread);
-        }
-        means[c] = lights[0][c] + sum * (1.0F / (float)tile->samples);
-    }
-    wmask is_alike = wf_le(spread, wf(ALIKE)) & find_plain_lanes(tile, place);
-    for (int s = 0; s < tile->samples; s++)
-        UNROLL for (int c = 0; c < channels; c++) {
-            lights[s][c] = wf_select(is_alike, means[c], lights[s][c]);
-        }
-    return mask_bits(is_alike) != ALL_LANES;
-}
-
-INLINE void write_lights(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels) {
-    bool splits =
-        tile->samples > 1 && (average_alike(tile, place, lights, channels) || tile->state->split[place.block]);
-    for (int s = 0; s < (splits ? tile->samples : 1); s++)
-        lay_over(tile, color_part(tile, place, s, splits), lights[s], channels);
 }
 
 static void finish_part(const Compositor *compositor, Pending *pending) {
@@ -380,34 +307,6 @@ static void enqueue(Compositor *compositor, TilePart place, unsigned lanes) {
         flush(compositor);
 }
 
-INLINE void sum_rows(const Canvas *canvas, int count, wfloat light[4]) {
-    wfloat sums[4] = {0};
-    for (const Stacked *row = layers_rows(canvas), *end = row + count; row < end; row++) {
-        wfloat rgba[4];
-        load_fragments(canvas->layers, row, rgba);
-        add_dimmed(rgba, sums[3], wi_lt(wi(-1), row->depth), sums);
-    }
-    memcpy(light, sums, sizeof sums);
-}
-
-// The usual case of a block with fragments that only hide, and nothing else.
-static void composite_plainly(Canvas *canvas, TilePart place) {
-    Tile *tile = &canvas->tile;
-    wfloat lights[MAX_SAMPLES][LIGHT_CHANNELS];
-    unsigned apart = part_bits(canvas->layers->partial[place.block], place.part);
-    int count = apart ? 0 : WIDE(layers_stack)(canvas, place.block, place.part, ALL_SAMPLES, &apart);
-    if (!apart) {
-        bool splits = tile->state->split[place.block];
-        sum_rows(canvas, count, lights[0]);
-        for (int s = 0; s < (splits ? tile->samples : 1); s++)
-            lay_over(tile, color_part(tile, place, s, splits), lights[0], GLOW);
-        return;
-    }
-    for (int s = 0; s < tile->samples; s++)
-        sum_rows(canvas, WIDE(layers_stack)(canvas, place.block, place.part, s, NULL), lights[s]);
-    write_lights(tile, place, lights, GLOW);
-}
-
 void WIDE(composite_tile)(const Media *media, Canvas *canvas, int worker) {
     Compositor compositor; // too large to zero for each tile
     Tile *tile = &canvas->tile;
@@ -424,19 +323,21 @@ void WIDE(composite_tile)(const Media *media, Canvas *canvas, int worker) {
     compositor.shared_crossings = compositor.own_crossings + media->count;
     compositor.carry = (Gathered *)&media->carries[worker];
 
-    bool is_plain =
-        !compositor.nearby_count && !media->has_glow && !tile->ids && !window_is_slice(&canvas->window);
+    bool is_slice = window_is_slice(&canvas->window);
+    bool is_plain = !compositor.nearby_count && !media->has_glow && !tile->ids && !is_slice;
+    bool is_fog = compositor.nearby_count == 1 && !compositor.has_grid;
     PixelMask drawn[TILE_BLOCKS];
     tile_mask_rect(tile, canvas->list->view->drawn, drawn);
     for (int block = canvas->window.first; block < canvas->window.end; block++) {
-        bool has_layers = canvas->layers && canvas->layers->counts[block];
-        if (!has_layers && !compositor.nearby_count && !window_is_slice(&canvas->window))
-            continue;
-        for (int part = 0; part < PARTS; part++) {
-            if (is_plain)
-                composite_plainly(canvas, (TilePart){block, part});
-            else if (part_bits(drawn[block], part))
-                enqueue(&compositor, (TilePart){block, part}, part_bits(drawn[block], part));
+        bool has_layers = is_slice || (canvas->layers && canvas->layers->counts[block]);
+        if (has_layers && is_plain) {
+            WIDE(composite_layers)(canvas, block);
+        } else if (!has_layers && is_fog) {
+            WIDE(composite_fog)(&compositor.nearby[0]->fog, &media->map, tile, block, drawn[block]);
+        } else if (has_layers || compositor.nearby_count) {
+            for (int part = 0; part < PARTS; part++)
+                if (part_bits(drawn[block], part))
+                    enqueue(&compositor, (TilePart){block, part}, part_bits(drawn[block], part));
         }
     }
     flush(&compositor);

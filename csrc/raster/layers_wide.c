@@ -20,7 +20,8 @@ static void add_colors(const Canvas *canvas, int count) {
     UNROLL for (int k = 0; k < 4; k++) {
         channels[k] = rows[outputs[k]].values;
     }
-    float(*to)[4] = canvas->layers->colors + canvas->layers->fragment_count;
+    Layers *layers = canvas->layers;
+    const uint32_t first = layers->fragment_count;
     for (int at = 0; at < count; at += LANES) {
         wfloat rgba[4], alpha = wf_clamp(wf_load(channels[3] + at), wf(0), wf(adds && !clamps ? INFINITY : 1));
         if (discarded)
@@ -31,7 +32,7 @@ static void add_colors(const Canvas *canvas, int count) {
                                       : wf_select(wf_lt(wf(0), alpha), value, wf(0)));
         }
         rgba[3] = adds ? -alpha : alpha;
-        wf_scatter4(to + at, 4, rgba);
+        store_color_vector(layers, first + (uint32_t)at, rgba);
     }
 }
 
@@ -64,7 +65,7 @@ INLINE void add_layers(Canvas *canvas, int start, int end, int samples) {
                      wi((int32_t)(group->style->id_write ? group->instances[record] : NO_SLOT)));
         fragment += (uint32_t)count;
     }
-    layers->count = index, layers->fragment_count = fragment;
+    layers->count = index, layers->fragment_count = (uint32_t)round_up(fragment, LANES);
 }
 
 void WIDE(layers_add)(Canvas *canvas, int start, int end, int fragment_count) {
@@ -81,6 +82,42 @@ void WIDE(canvas_shade_layers)(Canvas *canvas) {
     if (window_is_slice(&canvas->window))
         WIDE(window_trim)(canvas);
     WIDE(canvas_shade)(canvas);
+}
+
+typedef struct {
+    float depth, reach; // in the middle of the block, and the most that a sample's differs from that
+    uint32_t first_fragment;
+} Sheet;
+
+int WIDE(layers_list_sheets)(const Canvas *canvas, int block, uint32_t firsts[MAX_SHEETS]) {
+    const Layers *layers = canvas->layers;
+    if (layers->counts[block] > MAX_SHEETS || layers->partial[block])
+        return 0;
+    const float x = (float)block_x(block) + (BLOCK_SIZE - 1) / 2.0f, y = (float)block_y(block) + (BLOCK_SIZE - 1) / 2.0f;
+    Sheet sheets[MAX_SHEETS];
+    int count = 0;
+    for (int at = layers->newest[block]; at != NO_LAYER; at = layers->list[at].older) {
+        const Layer *layer = &layers->list[at];
+        if (layer->pixels != ALL_PIXELS)
+            return 0;
+        const float *p = layer->plane, across = p[3] * (x - p[0]), down = p[4] * (y - p[1]);
+        float rounding = (fabsf(p[2]) + fabsf(across) + fabsf(down)) * 0x1p-21f;
+        Sheet sheet = {p[2] + down + across, (fabsf(p[3]) + fabsf(p[4])) * (BLOCK_SIZE / 2.0f) + rounding,
+                       layer->first_fragment};
+        int place = count++;
+        for (; place > 0 && sheets[place - 1].depth < sheet.depth; place--)
+            sheets[place] = sheets[place - 1];
+        sheets[place] = sheet;
+    }
+    // Depths beyond 0..1 are clamped, and so may tie.
+    float last = 1;
+    bool are_apart = true;
+    for (int k = 0; k < count; k++) {
+        are_apart &= sheets[k].depth + sheets[k].reach < last;
+        last = sheets[k].depth - sheets[k].reach;
+        firsts[k] = sheets[k].first_fragment;
+    }
+    return are_apart && last > 0 ? count : 0;
 }
 
 // Of two fragments at one depth, the later was stored later.

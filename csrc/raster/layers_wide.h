@@ -19,6 +19,38 @@ INLINE wint sample_depth(WideDepthPlane plane, int block, int part, SamplePositi
     return (wint)wf_clamp(center + depth_to_sample(plane, sample), wf(0), wf(1));
 }
 
+// Colors are stored a vector at a time, and transposed only within each four lanes. So a whole vector is quick
+// to move, and each fragment's channels still lie together.
+INLINE void store_color_vector(Layers *layers, uint32_t first, wfloat rgba[4]) {
+    wf_transpose_quads(rgba);
+    UNROLL for (uint32_t k = 0; k < 4; k++) {
+        wf_store(layers->colors[first + k * (LANES / 4)], rgba[k]);
+    }
+}
+
+INLINE void load_color_vector(const Layers *layers, uint32_t first, wfloat rgba[4]) {
+    UNROLL for (uint32_t k = 0; k < 4; k++) {
+        rgba[k] = wf_load(layers->colors[first + k * (LANES / 4)]);
+    }
+    wf_transpose_quads(rgba);
+}
+
+INLINE wint color_places(wint fragments) {
+    return (fragments & -LANES) + (fragments & 3) * (LANES / 4) + ((fragments & (LANES - 1)) >> 2);
+}
+
+INLINE void gather_colors(const Layers *layers, wint fragments, wfloat rgba[4]) {
+    uint32_t places[LANES];
+    wi_store(places, color_places(fragments));
+    wf_gather4(layers->colors, places, 4, rgba);
+}
+
+#define MAX_SHEETS 32
+
+// If each of a block's layers covers all of it and none crosses another, lists their first fragments from front
+// to back, and returns their number. Otherwise returns 0.
+int WIDE(layers_list_sheets)(const Canvas *canvas, int block, uint32_t firsts[MAX_SHEETS]);
+
 // The fragments of a part of a block, from front to back. A lane may have none in any row.
 typedef struct {
     wint depth; // negative for none

@@ -1,0 +1,80 @@
+// Sums the light that reaches the eye from front to back, and lays it over a tile.
+#pragma once
+
+#include "pass/media.h"
+#include "pass/place_wide.h"
+
+// Samples whose light differs by no more than this take its mean, so that their block need not split.
+#define ALIKE (1.0F / 32)
+
+enum { GLOW = 4, LIGHT_CHANNELS = 8 };
+
+// Adds `rgba` to `sums`, dimmed by the opacity before it.
+INLINE void add_dimmed(const wfloat rgba[4], wfloat before, wmask lanes, wfloat sums[4]) {
+    wfloat through = 1 - before;
+    lanes &= wf_lt(wf(0), through);
+    UNROLL for (int c = 0; c < 4; c++) {
+        sums[c] = wf_select(lanes, wf_fma(rgba[c], through, sums[c]), sums[c]);
+    }
+}
+
+// `light` is premultiplied, and the target's alpha is straight.
+INLINE void lay_over(const Tile *tile, uint32_t *to, const wfloat *light, int channels) {
+    wmask shows = wf_lt(wf(1e-30F), light[3]), glows = mask_from_bits(0);
+    if (channels > GLOW)
+        glows = wf_lt(wf(0), light[GLOW + 3]);
+    if (!mask_bits(shows | glows))
+        return;
+    wfloat under[4];
+    load_colors(to, tile->format, tile->color_words, under);
+    wfloat alpha = wf_min(light[3], wf(1)), through = under[3] * (1 - alpha), total = alpha + through;
+    wfloat scale = 1 / total;
+    UNROLL for (int c = 0; c < 4; c++) {
+        wfloat over = c < 3 ? wf_fma(under[c], through, light[c]) * scale : total;
+        under[c] = channels > GLOW ? wf_select(shows, over, under[c]) + light[GLOW + c] : over;
+    }
+    store_colors(to, tile->format, tile->color_words, shows | glows, under);
+}
+
+// The lanes whose samples all have one color.
+INLINE wmask find_plain_lanes(Tile *tile, TilePart place) {
+    wint differences = wi(0);
+    if (tile->state->split[place.block]) {
+        const uint32_t *planes = color_part(tile, place, 0, true);
+        for (int k = tile->color_words; k < tile->samples * tile->color_words; k++)
+            differences |= wi_load(plane_part(planes, k, 0)) ^ wi_load(plane_part(planes, k % tile->color_words, 0));
+    }
+    return wi_eq(differences, wi(0));
+}
+
+// Over one color, the mean of the samples' light resolves to the same as each sample's own. Returns whether
+// any lane's samples still differ.
+INLINE bool average_alike(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels) {
+    wfloat means[LIGHT_CHANNELS], spread = wf(0);
+    UNROLL for (int c = 0; c < channels; c++) {
+        wfloat sum = wf(0);
+        for (int s = 1; s < tile->samples; s++) {
+            sum += lights[s][c] - lights[0][c];
+            spread = wf_max(wf_abs(lights[s][c] - lights[0][c]), spread);
+        }
+        means[c] = lights[0][c] + sum * (1.0F / (float)tile->samples);
+    }
+    wmask is_alike = wf_le(spread, wf(ALIKE)) & find_plain_lanes(tile, place);
+    for (int s = 0; s < tile->samples; s++)
+        UNROLL for (int c = 0; c < channels; c++) {
+            lights[s][c] = wf_select(is_alike, means[c], lights[s][c]);
+        }
+    return mask_bits(is_alike) != ALL_LANES;
+}
+
+INLINE void write_lights(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels) {
+    bool splits =
+        tile->samples > 1 && (average_alike(tile, place, lights, channels) || tile->state->split[place.block]);
+    for (int s = 0; s < (splits ? tile->samples : 1); s++)
+        lay_over(tile, color_part(tile, place, s, splits), lights[s], channels);
+}
+
+// Short ways for the two usual kinds of block: one with only fragments that hide, and one with only a uniform
+// medium.
+void WIDE(composite_layers)(Canvas *canvas, int block);
+void WIDE(composite_fog)(const Fog *fog, const DistanceMap *map, Tile *tile, int block, unsigned pixels);
