@@ -41,6 +41,21 @@ Array *push_out_array(lua_State *L, int out, NumberType type, size_t length) {
     return array;
 }
 
+Array *prepare_out_array(lua_State *L, int out, NumberType type, size_t length, size_t capacity) {
+    Array *array = check_out_array(L, out, type, length);
+    if (!array) {
+        array = new_array(L, type, capacity);
+        lua_replace(L, out);
+    }
+    return array;
+}
+
+int give_out_array(lua_State *L, int out, Array *array, size_t length) {
+    array->length = length;
+    lua_pushvalue(L, out);
+    return 1;
+}
+
 static Array *check_self(lua_State *L) {
     return check_object(L, 1, "self", &ARRAY_TYPE);
 }
@@ -242,6 +257,43 @@ static int array_gather(lua_State *L) {
     return 1;
 }
 
+// Reads a chunk of each before it writes one, so `out` may be either.
+static size_t select_by_keys(lua_State *L, const Array *array, const Bulk *keys, double low, double high,
+                             char *to) {
+    size_t total = 0, size = number_size(array->type);
+    double values[BULK_CHUNK];
+    uint32_t chosen[BULK_CHUNK];
+    for (size_t done = 0; done < keys->count; done += BULK_CHUNK) {
+        size_t chunk = MIN(keys->count - done, BULK_CHUNK), count = 0;
+        bulk_read(L, keys, done, chunk, NUMBER_F64, values);
+        for (uint32_t i = 0; i < chunk; i++) {
+            chosen[count] = i + 1;
+            count += (values[i] >= low) & ((values[i] < high) | (high == INFINITY));
+        }
+        if (to)
+            numbers_gather(to + total * size, element(array, done), size, chosen, count);
+        total += count;
+    }
+    return total;
+}
+
+static int array_select(lua_State *L) {
+    lua_settop(L, 5);
+    const Array *array = check_self(L);
+    Bulk keys = check_bulk(L, 2, "keys", NUMBER_F32);
+    if (keys.count != array->length)
+        bad_argument(L, "keys", "%I numbers expected, got %I", (lua_Integer)array->length,
+                     (lua_Integer)keys.count);
+    double low = check_number(L, 3, "low"), high = is_absent(L, 4) ? INFINITY : check_number(L, 4, "high");
+    const Array *out = check_out_array(L, 5, array->type, 0);
+    bool is_roomy = !out || out->capacity >= keys.count;
+    bulk_validate(L, &keys, NUMBER_F64);
+    Array *result = push_out_array(L, 5, array->type,
+                                   is_roomy ? keys.count : select_by_keys(L, array, &keys, low, high, NULL));
+    result->length = select_by_keys(L, array, &keys, low, high, result->data);
+    return 1;
+}
+
 static int array_to_table(lua_State *L) {
     const Array *array = check_self(L);
     int table = push_out_table(L, 2, array->length);
@@ -287,13 +339,11 @@ static int array_tostring(lua_State *L) {
 
 void open_array(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"write", array_write},         {"update", array_update},
-        {"gather", array_gather},       {"add_scaled", array_add_scaled},
-        {"to_table", array_to_table},   {"bytes", array_bytes},
-        {"pointer", array_pointer},     {"type", array_type},
-        {"capacity", array_capacity},   {"__index", array_index},
-        {"__newindex", array_newindex}, {"__len", array_length},
-        {"__tostring", array_tostring}, {NULL, NULL},
+        {"write", array_write},       {"update", array_update},         {"gather", array_gather},
+        {"select", array_select},     {"add_scaled", array_add_scaled}, {"to_table", array_to_table},
+        {"bytes", array_bytes},       {"pointer", array_pointer},       {"type", array_type},
+        {"capacity", array_capacity}, {"__index", array_index},         {"__newindex", array_newindex},
+        {"__len", array_length},      {"__tostring", array_tostring},   {NULL, NULL},
     };
     register_type(L, &ARRAY_TYPE, methods);
     luaL_setfuncs(L, (const luaL_Reg[]){{"array", array_new}, {NULL, NULL}}, 0);

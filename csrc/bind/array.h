@@ -28,5 +28,10 @@ Array *check_out_array(lua_State *L, int out, NumberType type, size_t length);
 // nothing else can fail, then fill the elements.
 Array *push_out_array(lua_State *L, int out, NumberType type, size_t length);
 
+// The same in two steps, for a call that can still fail after it has allocated. The first leaves the array at
+// `out`, which must be on the stack, unchanged as yet; a new one gets `capacity`. The second gives 1.
+Array *prepare_out_array(lua_State *L, int out, NumberType type, size_t length, size_t capacity);
+int give_out_array(lua_State *L, int out, Array *array, size_t length);
+
 // A method that is defined apart from its type.
 int array_add_scaled(lua_State *L);

@@ -2,7 +2,6 @@
 // can be, and is otherwise converted in the work block, so no kind of operand makes garbage.
 #include "math/batch.h"
 
-#include "bind/blocks.h"
 #include "bind/bulk.h"
 #include "bind/module.h"
 #include "bind/value.h"
@@ -72,17 +71,13 @@ static bool needs_copy(lua_State *L, const Operand *operand, const Batch *batch,
 // Fills in the inputs. No Lua code may run between this and the kernel, since they may lie in the work block.
 static void place_inputs(lua_State *L, Batch *batch, const Operand *operands, int count, size_t out_size) {
     bool copies[MAX_BATCH_INPUTS];
-    Layout measured = {0}, layout = {0};
+    Layout layout = {0};
     for (int i = 0; i < count; i++) {
         copies[i] = needs_copy(L, &operands[i], batch, out_size);
         if (copies[i])
-            LAYOUT_ARRAY(&measured, float, operands[i].bulk.count);
+            LAYOUT_ARRAY(&layout, float, operands[i].bulk.count);
     }
-    for (int top = lua_gettop(L); measured.size; lua_settop(L, top)) {
-        layout = measured;
-        if (place_in_work_block(L, &layout))
-            break;
-    }
+    take_work_block(L, &layout);
     for (int i = 0; i < count; i++) {
         const Operand *operand = &operands[i];
         batch->inputs[i] = (BatchInput){operand->bulk.data, operand->items == 1 ? 0 : operand->size};
@@ -97,11 +92,8 @@ static void place_inputs(lua_State *L, Batch *batch, const Operand *operands, in
 // Leaves the array for the result at `out`, unchanged as yet.
 static Array *prepare(lua_State *L, Batch *batch, const Operand *operands, int count, int out,
                       size_t out_size) {
-    Array *result = check_out_array(L, out, NUMBER_F32, batch->count * out_size);
-    if (!result) {
-        result = new_array(L, NUMBER_F32, batch->count * out_size);
-        lua_replace(L, out);
-    }
+    size_t length = batch->count * out_size;
+    Array *result = prepare_out_array(L, out, NUMBER_F32, length, length);
     batch->out = result->data;
     place_inputs(L, batch, operands, count, out_size);
     return result;
@@ -109,9 +101,7 @@ static Array *prepare(lua_State *L, Batch *batch, const Operand *operands, int c
 
 static int finish(lua_State *L, const Batch *batch, Array *result, int out, size_t out_size) {
     batch_run(batch);
-    result->length = batch->count * out_size;
-    lua_pushvalue(L, out);
-    return 1;
+    return give_out_array(L, out, result, batch->count * out_size);
 }
 
 static int run(lua_State *L, Batch *batch, const Operand *operands, int count, int out, size_t out_size) {

@@ -1,5 +1,6 @@
 #include "bind/bulk.h"
 
+#include "bind/blocks.h"
 #include "math/batch.h"
 
 #include <math.h>
@@ -107,4 +108,9 @@ void bulk_validate(lua_State *L, const Bulk *bulk, NumberType type) {
         convert(L, bulk, 0, bulk->count, type, NULL);
     else if (!bulk->data)
         load_table(L, bulk, 0, bulk->count, NULL);
+}
+
+void take_work_block(lua_State *L, Layout *layout) {
+    for (int top = lua_gettop(L); layout->size && !place_in_work_block(L, layout);)
+        lua_settop(L, top);
 }

@@ -45,5 +45,9 @@ void check_numbers_fit(lua_State *L, const char *name, const double *values, siz
 void check_index_range(lua_State *L, const char *name, const uint32_t *values, size_t first, size_t count,
                        size_t items);
 
+// Leaves a measured layout ready to place its buffers in the work block. It can run finalizers; no more Lua
+// code may run while the buffers are in use.
+void take_work_block(lua_State *L, Layout *layout);
+
 // How many numbers to convert at a time, on the C stack. Items of 2, 3, 4, 6 or 16 numbers fill it exactly.
 #define BULK_CHUNK 768

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "bind/value.h"
-#include "cull/bounds.h"
+#include "cull/bvh.h"
 
-extern const Type FRUSTUM_TYPE, SPHERES_TYPE, BOXES_TYPE;
+extern const Type FRUSTUM_TYPE, SPHERES_TYPE, BOXES_TYPE, BVH_TYPE;
 
 INLINE Frustum *check_frustum(lua_State *L, int index, const char *name) {
     return check_object(L, index, name, &FRUSTUM_TYPE);
@@ -22,5 +22,14 @@ void set_listed_value(lua_State *L, size_t key, const Type *type, Vec4 value);
 
 // Methods that are defined apart from their types.
 int camera_frustum(lua_State *L);
+int camera_sort(lua_State *L);
+int camera_screen_sizes(lua_State *L);
 int view_clip_polygon(lua_State *L);
 int view_cull(lua_State *L);
+
+// And those that sets and bvhs share.
+int items_bounds(lua_State *L);
+int items_overlapping_sphere(lua_State *L);
+int items_overlapping_box(lua_State *L);
+int items_raycast(lua_State *L);
+int items_raycast_all(lua_State *L);

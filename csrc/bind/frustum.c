@@ -41,6 +41,31 @@ void set_listed_value(lua_State *L, size_t key, const Type *type, Vec4 value) {
     lua_pop(L, 1);
 }
 
+static int view_new(lua_State *L) {
+    lua_settop(L, 2);
+    size_t count = check_list(L, 1, "planes");
+    if (count > MAX_FRUSTUM_PLANES)
+        bad_argument(L, "planes", "at most %d planes expected, got %I", MAX_FRUSTUM_PLANES,
+                     (lua_Integer)count);
+    Frustum frustum = {.count = (int)count};
+    for (int i = 0; i < frustum.count; i++) {
+        lua_rawgeti(L, 1, i + 1);
+        if (!test_plane(L, -1, &frustum.planes[i]))
+            bad_argument(L, "planes", "plane expected at item %d, got a %s that is none", i + 1,
+                         luaL_typename(L, -1));
+        lua_pop(L, 1);
+    }
+    frustum_from_planes(&frustum, false);
+    return push_frustum(L, 2, &frustum);
+}
+
+static int view_union(lua_State *L) {
+    const Frustum *self = check_self(L);
+    Frustum both;
+    frustum_union(self, check_frustum(L, 2, "other"), &both);
+    return push_frustum(L, 3, &both);
+}
+
 static int view_set(lua_State *L) {
     Frustum *self = check_self(L);
     frustum_copy(self, check_frustum(L, 2, "other"));
@@ -58,6 +83,8 @@ static int view_plane(lua_State *L) {
     int name = check_choice(L, 2, "name",
                             (const char *const[]){"left", "right", "bottom", "top", "near", "far", NULL});
     check_out(L, 3, &PLANE_TYPE);
+    if (self->is_nameless)
+        return push_failure(L, "the planes of this frustum have no names");
     if (name == FAR_PLANE && !self->has_far)
         return push_failure(L, "the far plane is at infinity");
     if (name < NEAR_PLANE && self->is_narrowed)
@@ -105,6 +132,8 @@ static int view_through(lua_State *L) {
     const Frustum *self = check_self(L);
     check_table(L, 2, "polygon");
     check_out(L, 3, &FRUSTUM_TYPE);
+    if (!frustum_has_eye(self))
+        bad_argument(L, "self", "frustum with an eye expected, got one whose sides do not meet in a point");
     size_t count = lua_rawlen(L, 2);
     if (count < 3 || count > MAX_PORTAL_POINTS)
         bad_argument(L, "polygon", "3 to %d points expected, got %I", MAX_PORTAL_POINTS, (lua_Integer)count);
@@ -178,6 +207,7 @@ void open_frustum(lua_State *L) {
         {"corners", view_corners},
         {"transform", view_transform},
         {"through", view_through},
+        {"union", view_union},
         {"clip_polygon", view_clip_polygon},
         {"contains_point", view_contains_point},
         {"intersects_sphere", view_intersects_sphere},
@@ -188,4 +218,5 @@ void open_frustum(lua_State *L) {
         {NULL, NULL},
     };
     register_type(L, &FRUSTUM_TYPE, methods);
+    luaL_setfuncs(L, (const luaL_Reg[]){{"frustum", view_new}, {NULL, NULL}}, 0);
 }

@@ -323,6 +323,8 @@ void open_projection(lua_State *L) {
         {"unproject", camera_unproject},
         {"ray", camera_ray},
         {"frustum", camera_frustum},
+        {"sort", camera_sort},
+        {"screen_sizes", camera_screen_sizes},
         {"__mul", camera_mul},
         {"__eq", camera_equal},
         {"__tostring", camera_tostring},

@@ -3,6 +3,7 @@
 #include "bind/bulk.h"
 #include "bind/cull.h"
 #include "bind/module.h"
+#include "cull/move.h"
 
 #include <string.h>
 
@@ -46,7 +47,7 @@ static void read_items(lua_State *L, const Bulk *data, Bounds *bounds, size_t fi
     }
 }
 
-// The same for all the items, each moved by its own matrix. `data` may hold one item for all.
+// Checks or stores all the items, each moved by its own matrix, for data of any type.
 static void read_moved_items(lua_State *L, const Bulk *data, const Bulk *models, Bounds *bounds, bool store) {
     enum { STEP = BULK_CHUNK / 16 };
     Mat4 columns[STEP];
@@ -54,10 +55,13 @@ static void read_moved_items(lua_State *L, const Bulk *data, const Bulk *models,
     size_t size = bounds->shape, stride = data->count == size ? 0 : size;
     for (size_t first = 0; first < bounds->count; first += STEP) {
         size_t count = MIN(bounds->count - first, STEP);
-        bulk_read(L, models, first * 16, count * 16, NUMBER_F64, columns);
+        if (models->count == 16)
+            bulk_read(L, models, 0, 16, NUMBER_F64, columns);
+        else
+            bulk_read(L, models, first * 16, count * 16, NUMBER_F64, columns);
         bulk_read(L, data, first * stride, stride ? count * size : size, NUMBER_F64, values);
         for (size_t i = 0; i < count; i++) {
-            Mat4 model = mat4_transpose(&columns[i]);
+            Mat4 model = mat4_transpose(&columns[models->count == 16 ? 0 : i]);
             if (store) {
                 memcpy(moved, values + i * stride, sizeof moved);
                 bounds_move_item(bounds->shape, moved, &model);
@@ -71,6 +75,20 @@ static void read_moved_items(lua_State *L, const Bulk *data, const Bulk *models,
                              (int)(first + i) + 1);
         }
     }
+}
+
+// Floats go a vector at a time. Anything else, and whatever is to be refused, goes the general way.
+static void fill_moved(lua_State *L, const Bulk *data, const Bulk *models, Bounds *bounds) {
+    BoundsMove move = {bounds, .models = models->count == 16 ? NULL : bulk_pointer(models, NUMBER_F32)};
+    bool is_shared = data->count == bounds->shape;
+    if (is_shared)
+        bulk_read(L, data, 0, data->count, NUMBER_F64, move.shared);
+    else
+        move.items = bulk_pointer(data, NUMBER_F32);
+    if (move.models && (is_shared || move.items) && bounds_move(&move))
+        return;
+    read_moved_items(L, data, models, bounds, false);
+    read_moved_items(L, data, models, bounds, true);
 }
 
 // Floats need no rounding, so their whole blocks go a vector at a time.
@@ -117,18 +135,32 @@ static void check_count(lua_State *L, const Bulk *bulk, size_t expected) {
                      (lua_Integer)bulk->count);
 }
 
+// Bulk data, or one box, vec4 or matrix, whose numbers are then put in `single`.
+static Bulk check_data(lua_State *L, int index, const char *name, Mat4 *single) {
+    const Extent *box = test_object(L, index, &BOX_TYPE);
+    size_t count = box                                   ? BOXES
+                   : lua_type(L, index) == LUA_TUSERDATA ? read_single_value(L, index, single)
+                                                         : 0;
+    if (box)
+        memcpy(single, box, sizeof *box);
+    if (count == 16)
+        *single = mat4_transpose(single);
+    return count ? (Bulk){single, NUMBER_F64, count, index, name} : check_bulk(L, index, name, NUMBER_F32);
+}
+
 static int set_update(lua_State *L) {
     BoundsSet *self = check_set(L, 1, "self");
     Bounds *bounds = &self->bounds;
-    Bulk data = check_bulk(L, 2, "data", NUMBER_F32);
+    Mat4 item, model;
+    Bulk data = check_data(L, 2, "data", &item);
     bool has_models = !is_absent(L, 3);
     if (!has_models || data.count != bounds->shape)
         check_count(L, &data, (size_t)bounds->count * bounds->shape);
     if (has_models) {
-        Bulk models = check_bulk(L, 3, "models", NUMBER_F32);
-        check_count(L, &models, (size_t)bounds->count * 16);
-        read_moved_items(L, &data, &models, bounds, false);
-        read_moved_items(L, &data, &models, bounds, true);
+        Bulk models = check_data(L, 3, "models", &model);
+        if (models.count != 16)
+            check_count(L, &models, (size_t)bounds->count * 16);
+        fill_moved(L, &data, &models, bounds);
     } else {
         fill(L, &data, bounds, false);
     }
@@ -213,14 +245,6 @@ static int set_get(lua_State *L) {
     return (int)self->bounds.shape;
 }
 
-static int set_bounds(lua_State *L) {
-    const BoundsSet *self = check_set(L, 1, "self");
-    check_out(L, 2, &VEC3_TYPE);
-    check_out(L, 3, &VEC3_TYPE);
-    Extent box = DISPATCH(bounds_extent)(&self->bounds);
-    return box_is_empty(box) ? push_failure(L, "there is nothing to bound") : push_corners(L, 2, box);
-}
-
 static int set_length(lua_State *L) {
     lua_pushinteger(L, check_set(L, 1, "self")->bounds.count);
     return 1;
@@ -234,8 +258,18 @@ static int set_tostring(lua_State *L) {
 
 static void register_set(lua_State *L, const Type *type, lua_CFunction set) {
     const luaL_Reg methods[] = {
-        {"set", set},           {"get", set_get},      {"clear", set_clear},         {"bounds", set_bounds},
-        {"update", set_update}, {"__len", set_length}, {"__tostring", set_tostring}, {NULL, NULL},
+        {"set", set},
+        {"get", set_get},
+        {"clear", set_clear},
+        {"bounds", items_bounds},
+        {"overlapping_sphere", items_overlapping_sphere},
+        {"overlapping_box", items_overlapping_box},
+        {"raycast", items_raycast},
+        {"raycast_all", items_raycast_all},
+        {"update", set_update},
+        {"__len", set_length},
+        {"__tostring", set_tostring},
+        {NULL, NULL},
     };
     register_type(L, type, methods);
 }

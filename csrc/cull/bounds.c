@@ -1,15 +1,13 @@
 #include "cull/bounds.h"
 
-#include "base/parallel.h"
 #include "cull/intersect.h"
+#include "cull/ranges.h"
 #include "math/rounding.h"
 #include "math/transform.h"
 
 #include <string.h>
 
-#define SCALE_LEEWAY 1e-6 // takes in the shear of a rotation that has been rounded to floats
-#define MAX_CULL_TASKS 64
-#define FEWEST_TASK_ITEMS 131072 // less is done before another thread has woken
+#define FEWEST_GATHERED_ITEMS 16384
 
 void bounds_layout(Bounds *bounds, Layout *layout) {
     bounds->blocks = LAYOUT_ARRAY(layout, float, bounds_block_count(bounds) * BLOCK_ITEMS * bounds->shape);
@@ -85,32 +83,29 @@ unsigned bounds_cull_exactly(const Bounds *bounds, const Frustum *frustum, size_
     return bits;
 }
 
-// Each task lists its items at the start of its own part of `visible`.
 typedef struct {
     const Bounds *bounds;
     const Frustum *frustum;
-    uint32_t *visible;
-    size_t task_items, counts[MAX_CULL_TASKS];
+    const uint32_t *candidates;
 } CullJob;
 
-static void cull_task(void *context, size_t task, int worker) {
-    (void)worker;
-    CullJob *job = context;
-    size_t first = task * job->task_items, end = MIN(first + job->task_items, job->bounds->count);
-    job->counts[task] =
-        DISPATCH(bounds_cull_range)(job->bounds, job->frustum, first, end, job->visible + first);
+static size_t cull_range(const void *context, size_t first, size_t end, uint32_t *visible) {
+    const CullJob *job = context;
+    if (job->candidates)
+        return DISPATCH(bounds_cull_listed)(job->bounds, job->frustum, job->candidates + first, end - first,
+                                            visible);
+    return DISPATCH(bounds_cull_range)(job->bounds, job->frustum, first, end, visible);
 }
 
 size_t bounds_cull(const Bounds *bounds, const Frustum *frustum, uint32_t *visible, size_t room) {
-    size_t tasks = MIN(bounds->count / FEWEST_TASK_ITEMS, MAX_CULL_TASKS);
-    if (tasks < 2 || parallel_threads() == 1 || !visible || room < bounds->count)
-        return DISPATCH(bounds_cull_range)(bounds, frustum, 0, bounds->count, visible);
-    CullJob job = {bounds, frustum, visible, round_up(divide_up(bounds->count, tasks), BLOCK_ITEMS), {0}};
-    parallel_for(tasks, parallel_threads(), cull_task, &job);
-    size_t total = job.counts[0];
-    for (size_t task = 1; task < tasks; task++) {
-        memmove(visible + total, visible + task * job.task_items, job.counts[task] * sizeof *visible);
-        total += job.counts[task];
-    }
-    return total;
+    CullJob job = {bounds, frustum, NULL};
+    if (visible && room < bounds->count)
+        return cull_range(&job, 0, bounds->count, visible);
+    return run_in_ranges(cull_range, &job, bounds->count, FEWEST_TESTED_ITEMS, visible);
+}
+
+size_t bounds_cull_candidates(const Bounds *bounds, const Frustum *frustum, const uint32_t *candidates,
+                              size_t count, uint32_t *visible) {
+    return run_in_ranges(cull_range, &(CullJob){bounds, frustum, candidates}, count, FEWEST_GATHERED_ITEMS,
+                         visible);
 }

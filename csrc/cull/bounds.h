@@ -11,6 +11,9 @@
 // Items lie in blocks. A block holds the first number of each of its items, then the second, and so on.
 #define BLOCK_ITEMS MAX_LANES
 
+// A thread takes at least this many items to test. Fewer are done before it has woken.
+#define FEWEST_TESTED_ITEMS 131072
+
 // The value is the count of an item's numbers: x, y, z, radius, or min x, y, z, max x, y, z.
 typedef enum { SPHERES = 4, BOXES = 6 } BoundsShape;
 
@@ -58,6 +61,8 @@ static inline bool bounds_inside_out(BoundsShape shape, const double *item) {
     return shape == SPHERES ? item[3] < 0 : item[0] > item[3] || item[1] > item[4] || item[2] > item[5];
 }
 
+#define SCALE_LEEWAY 1e-6 // takes in the shear of a rotation that has been rounded to floats
+
 // Replaces an item with the bounds of its image under an affine matrix.
 void bounds_move_item(BoundsShape shape, double *item, const Mat4 *model);
 
@@ -92,6 +97,13 @@ size_t bounds_cull(const Bounds *bounds, const Frustum *frustum, uint32_t *visib
 // The same for items `first` to `end` - 1. `first` starts a block, and `end` too unless it is the count.
 KERNEL(size_t, bounds_cull_range, const Bounds *bounds, const Frustum *frustum, size_t first, size_t end,
        uint32_t *visible);
+
+// The same for the candidates, counted from 1, whose order it keeps. `visible` has room for all, and may be
+// them.
+size_t bounds_cull_candidates(const Bounds *bounds, const Frustum *frustum, const uint32_t *candidates,
+                              size_t count, uint32_t *visible);
+KERNEL(size_t, bounds_cull_listed, const Bounds *bounds, const Frustum *frustum, const uint32_t *candidates,
+       size_t count, uint32_t *visible);
 
 // Of the items `first` + i for each bit i, those that no single plane rejects in double precision.
 unsigned bounds_cull_exactly(const Bounds *bounds, const Frustum *frustum, size_t first, unsigned bits);

@@ -1,4 +1,5 @@
 #include "cull/bounds_wide.h"
+#include "base/reduce_wide.h"
 
 INLINE size_t check_blocks(BoundsShape shape, const float *items, size_t block_count) {
     for (size_t first = 0; first < block_count * BLOCK_ITEMS; first += LANES) {
@@ -68,8 +69,8 @@ Extent WIDE(bounds_extent)(const Bounds *bounds) {
         extend(bounds, SPHERES, least);
     else
         extend(bounds, BOXES, least);
-    return (Extent){{least_of_lanes(least[0]), least_of_lanes(least[1]), least_of_lanes(least[2])},
-                    {-least_of_lanes(least[3]), -least_of_lanes(least[4]), -least_of_lanes(least[5])}};
+    return (Extent){{wf_least(least[0])[0], wf_least(least[1])[0], wf_least(least[2])[0]},
+                    {-wf_least(least[3])[0], -wf_least(least[4])[0], -wf_least(least[5])[0]}};
 }
 
 // How many floats ahead to fetch. The processor's own prefetching stops at each page's end.
@@ -92,9 +93,39 @@ INLINE size_t cull_range(Cull cull, BoundsShape shape, size_t first, size_t end)
 size_t WIDE(bounds_cull_range)(const Bounds *bounds, const Frustum *frustum, size_t first, size_t end,
                                uint32_t *visible) {
     FloatPlane planes[MAX_FRUSTUM_PLANES];
-    planes[0] = (FloatPlane){0}; // read even if there are none, when it leaves each item to the exact test
     float_planes(planes, frustum->planes, frustum->count);
     Cull cull = {bounds, frustum, planes, visible, 0};
     return bounds->shape == SPHERES ? cull_range(cull, SPHERES, first, end)
                                     : cull_range(cull, BOXES, first, end);
+}
+
+// Copies each block's worth of candidates into a set of its own, and culls that.
+INLINE size_t cull_listed(Cull cull, BoundsShape shape, const uint32_t *candidates, size_t count) {
+    _Alignas(ALIGNMENT) float block[BOXES * BLOCK_ITEMS] = {0};
+    uint32_t names[BLOCK_ITEMS] = {0};
+    const Bounds *source = cull.bounds;
+    Bounds chosen = {shape, 0, block};
+    cull.bounds = &chosen;
+    for (size_t first = 0; first < count; first += BLOCK_ITEMS) {
+        chosen.count = (uint32_t)MIN(count - first, BLOCK_ITEMS);
+        for (size_t lane = 0; lane < chosen.count; lane += LANES) {
+            wfloat numbers[BOXES];
+            wi_store(names + lane,
+                     gather_items(source, shape, candidates + first + lane, chosen.count - lane, numbers));
+            UNROLL for (size_t i = 0; i < shape; i++) {
+                wf_store(block + i * BLOCK_ITEMS + lane, numbers[i]);
+            }
+        }
+        cull_block(&cull, shape, 0, names);
+    }
+    return cull.count;
+}
+
+size_t WIDE(bounds_cull_listed)(const Bounds *bounds, const Frustum *frustum, const uint32_t *candidates,
+                                size_t count, uint32_t *visible) {
+    FloatPlane planes[MAX_FRUSTUM_PLANES];
+    float_planes(planes, frustum->planes, frustum->count);
+    Cull cull = {bounds, frustum, planes, visible, 0};
+    return bounds->shape == SPHERES ? cull_listed(cull, SPHERES, candidates, count)
+                                    : cull_listed(cull, BOXES, candidates, count);
 }

@@ -21,6 +21,7 @@ typedef struct {
 } FloatPlane;
 
 INLINE void float_planes(FloatPlane *out, const Plane *planes, int count) {
+    out[0] = (FloatPlane){0}; // read even if there are none, when it leaves each item to the exact test
     for (int i = 0; i < count; i++) {
         UNROLL for (int axis = 0; axis < 3; axis++) {
             double component = vec3_at(vec4_xyz(planes[i]), axis);
@@ -44,13 +45,6 @@ INLINE void load_packed(const float *items, BoundsShape shape, wfloat numbers[BO
         wf_gather4(items + 2, in_order, shape, numbers + 2);
 }
 
-INLINE float least_of_lanes(wfloat values) {
-    UNROLL for (int step = LANES / 2; step > 0; step /= 2) {
-        values = wf_min(values, (wfloat)wi_permute((wint)values, wi_lanes() ^ step));
-    }
-    return values[0];
-}
-
 // The float before a finite one, other than +0.
 INLINE wfloat next_below(wfloat value) {
     return (wfloat)((wuint)value - (wuint)((wint)value >> 31 | 1));
@@ -59,6 +53,35 @@ INLINE wfloat next_below(wfloat value) {
 // As bounds_is_cleared.
 INLINE unsigned cleared_lanes(const float *item) {
     return mask_bits(wf_eq(load_number(item, 3), wf(-INFINITY)) & wf_lt(wf(-INFINITY), load_number(item, 0)));
+}
+
+// Boxes around a vector of items. Around a sphere, it allows for its own rounding.
+INLINE void load_boxes(const float *item, BoundsShape shape, wfloat box[BOXES]) {
+    UNROLL for (size_t axis = 0; axis < 3; axis++) {
+        wfloat low = load_number(item, axis);
+        if (shape == BOXES) {
+            box[axis] = low;
+            box[3 + axis] = load_number(item, 3 + axis);
+        } else {
+            wfloat radius = load_number(item, 3), reach = radius + (wf_abs(low) + radius) * 0x1p-22f;
+            box[axis] = low - reach;
+            box[3 + axis] = low + reach;
+        }
+    }
+}
+
+// The numbers of up to LANES items, listed from 1. Spare lanes repeat the first. Gives the indices.
+INLINE wint gather_items(const Bounds *bounds, BoundsShape shape, const uint32_t *indices, size_t count,
+                         wfloat numbers[BOXES]) {
+    uint32_t few[LANES];
+    for (size_t lane = 0; count < LANES && lane < LANES; lane++)
+        few[lane] = indices[lane < count ? lane : 0];
+    wint listed = wi_load(count < LANES ? few : indices), item = listed - 1;
+    wint at = (item & -BLOCK_ITEMS) * (int32_t)shape + (item & (BLOCK_ITEMS - 1));
+    UNROLL for (size_t i = 0; i < shape; i++) {
+        numbers[i] = wf_gather(bounds->blocks + i * BLOCK_ITEMS, at);
+    }
+    return listed;
 }
 
 INLINE wfloat distance_to(const FloatPlane *plane, wfloat x, wfloat y, wfloat z) {
@@ -88,6 +111,13 @@ INLINE size_t append_lanes(uint32_t *list, size_t length, wint values, unsigned 
         wi_store(list + length, wi_compress(values, bits));
     return length + (size_t)__builtin_popcount(bits);
 }
+
+// Twice as wide as a register, so it is never passed to a function.
+typedef double wdouble __attribute__((vector_size(LANES * 8)));
+#define WIDEN(floats) __builtin_convertvector(floats, wdouble)
+#define NARROW(doubles) __builtin_convertvector(doubles, wfloat)
+typedef int64_t wlong __attribute__((vector_size(LANES * 8)));
+#define WIDE_ABS(doubles) ((wdouble)((wlong)(doubles)&INT64_MAX))
 
 // What a cull needs as it goes, and what it has found.
 typedef struct {

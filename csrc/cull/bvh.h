@@ -2,7 +2,7 @@
 // links: item i of a level is the box around block i of the level below, and every node's items are adjacent.
 #pragma once
 
-#include "cull/bounds.h"
+#include "cull/query.h"
 
 #define MAX_BVH_LEVELS 7 // enough for MAX_BOUNDS_COUNT
 
@@ -32,12 +32,9 @@ void bvh_refit(Bvh *bvh);
 // The queries need a refitted tree. Like bounds_cull, but in no particular order.
 KERNEL(size_t, bvh_cull, Bvh *bvh, const Frustum *frustum, uint32_t *visible);
 
-// Where the ray meets whatever lies within the bounds of item `index`, counted from 1, or NaN if it misses.
-typedef double BvhItemTest(void *context, uint32_t index);
-
-// Finds the item that the ray meets first, within `range`; of equals, the lowest index. Gives its index, or
-// 0. If `test` is NULL, the ray meets an item where it enters its bounds, which is 0 if it starts inside.
-KERNEL(uint32_t, bvh_raycast, Bvh *bvh, Ray ray, RaySpan range, BvhItemTest *test, void *context, double *t);
+static inline QueryTree bvh_query_tree(const Bvh *bvh) {
+    return (QueryTree){bvh->levels, bvh->top, bvh->indices, 0};
+}
 
 // Sets items `first` to `end` - 1 of a level above 0 from the level below.
 KERNEL(void, bvh_enclose, Bvh *bvh, int level, size_t first, size_t end);

@@ -20,12 +20,12 @@ INLINE bool is_plain(Reach reach, double size, Overlap *overlap) {
     return *overlap != PARTLY_INSIDE || (reach.center > error && reach.outer < -error);
 }
 
-// Takes two planes at a time. If their count is odd, one is taken twice.
+// Takes two planes at a time. If their count is odd, the last is taken twice.
 INLINE double least_plane_distance(const Plane *planes, int count, Vec3 point) {
     typedef double Pair __attribute__((vector_size(16)));
     double least = INFINITY;
     _Pragma("GCC unroll 3") for (int i = 0; i < count; i += 2) {
-        const Plane *a = &planes[MIN(i, count - 2)], *b = a + 1;
+        const Plane *a = &planes[i], *b = &planes[MIN(i + 1, count - 1)];
         Pair distance = ((Pair){a->x, b->x} * point.x + (Pair){a->y, b->y} * point.y) +
                         ((Pair){a->z, b->z} * point.z + (Pair){a->w, b->w});
         double lesser = MIN(distance[0], distance[1]);

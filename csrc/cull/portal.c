@@ -122,6 +122,7 @@ static PortalResult narrow(const Frustum *frustum, const Portal *portal, Plane o
         out->planes[out->count++] = frustum->planes[frustum->count - 1];
     out->has_far = frustum->has_far;
     out->is_narrowed = true;
+    out->is_nameless = false;
     out->starts_at_eye = false;
     out->eye = frustum->eye;
     return frustum_is_empty(out) ? PORTAL_UNSEEN : PORTAL_SEEN;

@@ -58,6 +58,14 @@ function Array:update(data) end
 ---@return frustum.array
 function Array:gather(indices, stride, out) end
 
+---The elements whose keys lie in a range, in order, such as the visible objects of one level of detail.
+---@param keys frustum.bulk one for each element
+---@param low number the least key to keep
+---@param high? number keys must be below it, unless it is math.huge, the default
+---@param out? frustum.array
+---@return frustum.array
+function Array:select(keys, low, high, out) end
+
 ---`self + other * factor`, in float32. Pass `self` as `out` to change it.
 ---@param other frustum.bulk|frustum.value|number as many numbers, or one item of up to 16 that stands for all
 ---@param factor? number 1 by default

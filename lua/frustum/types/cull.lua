@@ -32,6 +32,18 @@ function F.clip_polygon(vertices, depth, out) end
 ---@class frustum.frustum
 local Frustum = {}
 
+---Makes the region inside up to 80 planes. Five or six get the names that `planes` lists in order.
+---@param planes frustum.plane_like[] facing inwards
+---@param out? frustum.frustum
+---@return frustum.frustum
+function F.frustum(planes, out) end
+
+---One frustum that holds both, such as the views of two eyes: their convex hull, or a little more.
+---@param other frustum.frustum
+---@param out? frustum.frustum
+---@return frustum.frustum
+function Frustum:union(other, out) end
+
 ---Becomes a copy of another.
 ---@param other frustum.frustum
 ---@return frustum.frustum self
@@ -102,14 +114,63 @@ function Frustum:intersects_sphere(center, radius, model) end
 ---@overload fun(self: frustum.frustum, box: frustum.box_like, model?: frustum.mat4): boolean, boolean
 function Frustum:intersects_box(min, max, model) end
 
----The items that no single plane rejects: ascending for a set, in any order for a bvh.
----@param set frustum.spheres|frustum.boxes|frustum.bvh
+---The items that no single plane rejects: in the candidates' order, or ascending for a set, or any for a bvh.
+---With two arguments, an array is the `out`: write `cull(set, candidates, nil)` to get a new one.
+---@param set frustum.items
+---@param candidates? frustum.bulk the only items to try
 ---@param out? frustum.array u32
 ---@return frustum.array indices u32; a new one has room for the whole set
-function Frustum:cull(set, out) end
+---@overload fun(self: frustum.frustum, set: frustum.items, out?: frustum.array): frustum.array
+function Frustum:cull(set, candidates, out) end
+
+---What sets and bvhs can be asked. Answers are exact for the items as stored, and leave out those with a NaN.
+---@class frustum.items
+local Items = {}
+
+---The box around the items in use, or nil if there are none.
+---@param out_min? frustum.vec3
+---@param out_max? frustum.vec3
+---@return frustum.vec3? min
+---@return frustum.vec3|string max or the message
+function Items:bounds(out_min, out_max) end
+
+---The items that touch a sphere: ascending for a set, in any order for a bvh.
+---@param center frustum.vec3_like
+---@param radius number
+---@param out? frustum.array u32
+---@return frustum.array indices u32
+function Items:overlapping_sphere(center, radius, out) end
+
+---The items that touch a box: ascending for a set, in any order for a bvh.
+---@param min frustum.vec3_like
+---@param max frustum.vec3_like
+---@param out? frustum.array u32
+---@return frustum.array indices u32
+---@overload fun(self: frustum.items, box: frustum.box_like, out?: frustum.array): frustum.array
+function Items:overlapping_box(min, max, out) end
+
+---The first item that a ray enters, or nil. Of several at one `t`, it is the lowest.
+---@param origin frustum.vec3_like
+---@param direction frustum.vec3_like
+---@param t_min? number skips items entered before this
+---@param t_max? number skips items entered after this
+---@return integer? index
+---@return number? t 0 if the origin is inside
+function Items:raycast(origin, direction, t_min, t_max) end
+
+---Every item that a ray enters, nearest first, and then by index.
+---@param origin frustum.vec3_like
+---@param direction frustum.vec3_like
+---@param t_min? number skips items entered before this
+---@param t_max? number skips items entered after this
+---@param out? frustum.array u32
+---@param out_t? frustum.array f64; if it is given, it gets the `t` at which each is entered
+---@return frustum.array indices u32
+---@return frustum.array? t
+function Items:raycast_all(origin, direction, t_min, t_max, out, out_t) end
 
 ---A fixed number of spheres, stored as float32 and rounded outwards.
----@class frustum.spheres
+---@class frustum.spheres: frustum.items
 ---@operator len: integer
 local Spheres = {}
 
@@ -132,13 +193,6 @@ function Spheres:set(index, center, radius, model) end
 ---@return frustum.spheres self
 function Spheres:clear(index) end
 
----The box around the items in use, or nil if there are none. It leaves out those with a NaN.
----@param out_min? frustum.vec3
----@param out_max? frustum.vec3
----@return frustum.vec3? min
----@return frustum.vec3|string max or the message
-function Spheres:bounds(out_min, out_max) end
-
 ---One sphere, as stored, or nil if it is cleared.
 ---@param index integer
 ---@return number x
@@ -148,13 +202,13 @@ function Spheres:bounds(out_min, out_max) end
 function Spheres:get(index) end
 
 ---Changes every sphere. With model matrices, it stores the sphere around each image.
----@param data frustum.bulk with `models`, one sphere may stand for all
----@param models? frustum.bulk an affine matrix for each, column by column
+---@param data frustum.bulk|frustum.vec4 with `models`, one sphere may stand for all
+---@param models? frustum.bulk|frustum.mat4 an affine matrix for each, column by column, or one for all
 ---@return frustum.spheres self
 function Spheres:update(data, models) end
 
 ---A fixed number of axis-aligned boxes, stored as float32 and rounded outwards.
----@class frustum.boxes
+---@class frustum.boxes: frustum.items
 ---@operator len: integer
 local Boxes = {}
 
@@ -179,13 +233,6 @@ function Boxes:set(index, min, max, model) end
 ---@return frustum.boxes self
 function Boxes:clear(index) end
 
----The box around the items in use, or nil if there are none. It leaves out those with a NaN.
----@param out_min? frustum.vec3
----@param out_max? frustum.vec3
----@return frustum.vec3? min
----@return frustum.vec3|string max or the message
-function Boxes:bounds(out_min, out_max) end
-
 ---One box, as stored, or nil if it is cleared.
 ---@param index integer
 ---@return number min_x
@@ -197,13 +244,13 @@ function Boxes:bounds(out_min, out_max) end
 function Boxes:get(index) end
 
 ---Changes every box. With model matrices, it stores the box around each image.
----@param data frustum.bulk with `models`, one box may stand for all
----@param models? frustum.bulk an affine matrix for each, column by column
+---@param data frustum.bulk|frustum.box with `models`, one box may stand for all
+---@param models? frustum.bulk|frustum.mat4 an affine matrix for each, column by column, or one for all
 ---@return frustum.boxes self
 function Boxes:update(data, models) end
 
 ---A bounding volume hierarchy, which follows its set.
----@class frustum.bvh
+---@class frustum.bvh: frustum.items
 ---@operator len: integer
 local Bvh = {}
 
@@ -215,12 +262,3 @@ function F.bvh(set) end
 ---Catches up with the set now, rather than at the next query.
 ---@return frustum.bvh self
 function Bvh:refit() end
-
----The first item that a ray enters, or nil.
----@param origin frustum.vec3_like
----@param direction frustum.vec3_like
----@param t_min? number skips items entered before this
----@param t_max? number skips items entered after this
----@return integer? index
----@return number? t 0 if the origin is inside
-function Bvh:raycast(origin, direction, t_min, t_max) end

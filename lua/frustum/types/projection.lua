@@ -191,3 +191,20 @@ function Projection:ray(x, y, width, height, out_origin, out_direction) end
 ---@return frustum.frustum view nil if the projection is singular
 ---@return string? message
 function Projection:frustum(out) end
+
+---Orders items from near to far, by their centers' distances along the view's axis. Ties keep their order, and
+---cleared items and those with a NaN come last.
+---@param set frustum.items
+---@param indices? frustum.bulk by default, every item in use
+---@param out? frustum.array u32; may be `indices`
+---@return frustum.array indices u32
+function Projection:sort(set, indices, out) end
+
+---How many pixels high each item looks: the diameter of its sphere, or its box's diagonal, at its center's distance.
+---It is math.huge for one that reaches the eye's plane, and 0 for one that is behind it or cleared.
+---@param set frustum.items
+---@param indices frustum.bulk? nil for every item
+---@param height number of the picture
+---@param out? frustum.array f32
+---@return frustum.array sizes f32, one for each index
+function Projection:screen_sizes(set, indices, height, out) end
