@@ -5,12 +5,14 @@ local sl = F.sl
 local USAGE = [[
 usage: thumbnail.lua [FILE] [--out PICTURE] [--size PIXELS] [--turntable FRAMES] [--up y|z]
 
-FILE is a model (.obj, .stl, .ply, .gltf, .glb) or a scan (.nii, .nii.gz). The Stanford bunny by default.
+FILE is a model (.obj, .stl, .ply, .gltf, .glb) or a scan (.nii, .nii.gz, .hdr, .nrrd, .nhdr).
+By default it is the Stanford bunny.
 PICTURE is thumbnail.png by default, and out/thumbnail.png with no FILE. A turntable's frames are numbered from -001.
 Up is z for STL files and scans, and y for the rest.
 ]]
 local BUNNY = "/usr/share/glmark2/models/bunny.obj"
-local SCULPTED = 2000 -- a mesh with more triangles is taken for a curved one
+local CREASE = math.rad(29) -- in a file without normals, edges that bend further stay sharp
+local LIGHT = { -0.35, 0.9, 0.4 }
 
 local function fail(message)
   io.stderr:write(message, "\n")
@@ -41,11 +43,16 @@ local function read_arguments()
 end
 
 local given = read_arguments()
-local name = (given.file or BUNNY):lower()
-local is_scan, is_stl = name:find("%.nii$") or name:find("%.nii%.gz$"), name:find("%.stl$")
+local ending = (given.file or BUNNY):lower():gsub("%.gz$", ""):match("%.(%w+)$")
+local is_scan = ({ nii = true, hdr = true, img = true, nrrd = true, nhdr = true })[ending]
 
 local function load_subject()
-  local subject, problem = (is_scan and F.load_volume or F.load_model)(given.file or BUNNY)
+  local subject, problem
+  if is_scan then
+    subject, problem = F.load_volume(given.file)
+  else
+    subject, problem = F.load_model(given.file or BUNNY, { normals = "smooth", crease = CREASE })
+  end
   if not subject and given.file then
     fail(problem)
   elseif not subject then
@@ -58,33 +65,20 @@ local function load_subject()
   return is_scan and { subject } or subject
 end
 
-local shadow = F.shadow { light = { -0.35, 0.9, 0.4 }, size = 768, softness = 6 }
-shadow.uniforms.light_color, shadow.uniforms.ambient = { 0.85, 0.8, 0.72 }, { 0.3, 0.33, 0.4 }
-
-local function dress(draw)
-  local mesh, uniforms = draw.mesh, draw.uniforms
-  draw.shader = draw.shader == F.shaders.phong and shadow.shader or draw.shader
-  if not (uniforms.color or uniforms.map or mesh:has("colors")) then
-    uniforms.color = F.srgb("#e0b48c")
-  end
-  if mesh:primitive() == "points" then
-    draw.point_size = math.max(1, given.size / math.max(50, math.sqrt(mesh:vertex_count())))
-  elseif mesh:triangle_count() > SCULPTED and not (is_stl or mesh:has("normals")) then
-    mesh:update { normals = "smooth" }
-  end
-end
-
 local draws = load_subject()
 for _, draw in ipairs(draws) do
-  if draw.mesh then
-    dress(draw)
-  else
+  local mesh, uniforms = draw.mesh, draw.uniforms
+  if not mesh then
     draw.lit = true
+  elseif not (uniforms.color or uniforms.map or mesh:has("colors")) then
+    uniforms.color = F.srgb("#e0b48c")
+  end
+  if mesh and mesh:primitive() == "points" then
+    draw.point_size = math.max(1, given.size / math.max(50, math.sqrt(mesh:vertex_count())))
   end
 end
 
--- One unit across and standing on y = 0, whatever the file's units.
-local is_z_up = given.up == "z" or given.up == "" and (is_scan or is_stl)
+local is_z_up = given.up == "z" or given.up == "" and (is_scan or ending == "stl")
 local upright = F.rotation({ 1, 0, 0 }, is_z_up and -math.pi / 2 or 0)
   * F.rotation({ 0, 0, 1 }, is_scan and is_z_up and math.pi or 0) -- a patient faces +y
 local scene = F.scene()
@@ -93,55 +87,72 @@ local min, max = F.bounds(subject.draws)
 if not min then
   fail(given.file .. ": there is nothing to show")
 end
-local placed = F.scaling(1 / math.max(min:distance(max), 1e-30))
-  * F.translation { -(min.x + max.x) / 2, -min.y, -(min.z + max.z) / 2 }
-  * upright
 
-local function turn_to(frame)
-  scene:move(subject, F.rotation({ 0, 1, 0 }, 2 * math.pi * (frame - 1) / given.turntable) * placed)
+-- On the stage the subject is one unit across and stands on y = 0, whatever the file's units. It is the stage
+-- that moves, so that the file's own lights stay where they belong.
+local function stage_to_world(frame)
+  return F.translation { (min.x + max.x) / 2, min.y, (min.z + max.z) / 2 }
+    * F.scaling(math.max(min:distance(max), 1e-30))
+    * F.rotation({ 0, 1, 0 }, -2 * math.pi * (frame - 1) / given.turntable)
 end
 
 -- One camera for all frames, fitted to poses from all the way round.
 local poses = {}
 for frame = 1, given.turntable, math.ceil(given.turntable / 24) do
-  turn_to(frame)
+  local to_stage = stage_to_world(frame):inverse()
   for _, draw in ipairs(subject.draws) do
-    poses[#poses + 1] = { mesh = draw.mesh, volume = draw.volume, model = draw.model:copy() }
+    local model = to_stage * draw.model
+    poses[#poses + 1] = {
+      mesh = draw.mesh,
+      instances = draw.instances,
+      volume = draw.volume,
+      transfer = draw.transfer,
+      model = model,
+    }
   end
 end
 local camera, problem = F.fit_camera(poses, { margin = is_scan and 0 or 0.09, from = { 0.45, 0.35, 1 } })
+if not camera then
+  fail(problem)
+end
+
+local shadow = F.shadow { light = LIGHT, size = 320, softness = 4 }
+if ending ~= "gltf" and ending ~= "glb" then -- their material has a studio of its own
+  shadow.uniforms.light_color, shadow.uniforms.ambient = { 0.85, 0.8, 0.72 }, { 0.3, 0.33, 0.4 }
+end
 
 -- A backdrop with no horizon: the floor shows only as the shadow that falls on it.
-local floor = shadow:material {
-  fragment = function(v, _, lit)
-    return sl.vec4(0, 0, 0, (1 - lit) * 0.55 * sl.smoothstep(1, 0.2, sl.length(v.position)))
-  end,
+local floor = {
+  mesh = F.shapes.plane { width = 2, depth = 2 },
+  shader = shadow:material {
+    fragment = function(v, _, lit)
+      return sl.vec4(0, 0, 0, (1 - lit) * 0.55 * sl.smoothstep(0.5, 0.1, sl.length(v.uv - 0.5)))
+    end,
+  },
+  blend = "over",
+  depth_test = false,
 }
-local backdrop = F.shader {
-  fragment = function(v)
-    return sl.mix(
-      F.srgb("#566070"),
-      F.srgb("#1e222a"),
-      sl.smoothstep(0, 0.8, sl.distance(v.screen_uv, { 0.5, 0.55 }))
-    )
-  end,
+local backdrop = {
+  mesh = F.mesh { positions = { -1, -1, 0, 3, -1, 0, -1, 3, 0 } },
+  shader = F.shader {
+    fragment = function(v)
+      local outward = sl.smoothstep(0, 0.8, sl.distance(v.screen_uv, { 0.5, 0.55 }))
+      return sl.mix(F.srgb("#737d8c"), F.srgb("#2b303a"), outward)
+    end,
+  },
+  depth_test = false,
 }
-local stage = {
-  camera = camera or fail(problem),
-  clear = true,
-  uniforms = shadow.uniforms,
-  { mesh = F.shapes.sphere(), shader = backdrop, depth_test = false },
-  { mesh = F.shapes.plane { width = 2, depth = 2 }, shader = floor, blend = "over", depth_test = false },
-}
-local x, y, z = camera:eye():unpack()
-stage[1].model = F.translation { x, y, z } * F.scaling(2 * F.vec3(x, y, z):length())
+local FLAT = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
 
 local target = F.target { width = given.size, height = given.size, samples = is_scan and 1 or 8 }
 for frame = 1, given.turntable do
-  turn_to(frame)
-  shadow:render(scene, { bounds = { { -1, 0, -1 }, { 1, 1, 1 } } })
-  target:render(stage)
-  scene:render(target, { camera = camera, uniforms = shadow.uniforms })
+  floor.model = stage_to_world(frame)
+  local turned = camera * floor.model:inverse()
+  shadow.uniforms.light = floor.model:transform_direction(LIGHT):normalize()
+  shadow:render(scene)
+  target:render { camera = FLAT, clear = true, backdrop }
+  target:render { camera = turned, uniforms = shadow.uniforms, floor }
+  scene:render(target, { camera = turned, uniforms = shadow.uniforms })
   local path = given.out ~= "" and given.out or (given.file and "" or "out/") .. "thumbnail.png"
   if given.turntable > 1 then
     local stem, extension = path:match("^(.*)(%.%w+)$")

@@ -20,7 +20,7 @@ SPEC_FLAGS = --exclude-tags=unsanitized
 test: $(BUILD)/host
 endif
 
-FUZZ_TARGETS ?= meshes containers programs
+FUZZ_TARGETS ?= meshes containers scans programs
 FUZZ_SECONDS ?= 600
 FUZZ_LENGTH ?= -max_total_time=$(FUZZ_SECONDS)
 

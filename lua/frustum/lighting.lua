@@ -102,6 +102,16 @@ function lighting.phong(v, u, visibility)
   return sl.vec4(rgb + u.specular * u.light_color * highlight, alpha)
 end
 
+---Where one of pbr's maps is read, given its uv set and its transform.
+---@param v table<string, any>
+---@param u table<string, any>
+---@param map string
+---@return frustum.symbol vec2
+function lighting.map_uv(v, u, map)
+  local chosen = sl.select(sl.eq(u[map .. "_uv"], 2), v.uv2, v.uv)
+  return (u[map .. "_transform"] * sl.vec4(chosen, 0, 1)).xy
+end
+
 ---glTF's metallic-roughness model. The shader must declare `lighting.pbr_attributes`.
 ---@param v frustum.fragment_inputs
 ---@param u table<string, frustum.symbol>

@@ -2,24 +2,32 @@
 local backend = require "frustum.shader.backend"
 local lighting = require "frustum.lighting"
 local shader = require "frustum.shader"
+local shadowing = require "frustum.shadowing"
 local sl = require "frustum.shader.library"
 
 ---@type table<string, frustum.shader_options>
 local DEFINITIONS = {}
 
 for _, model in ipairs({ "unlit", "lambert", "phong", "pbr" }) do
-  local attributes = model == "pbr" and lighting.pbr_attributes or nil
-  DEFINITIONS[model] =
-    { uniforms = lighting.uniforms(model), attributes = attributes, fragment = lighting[model] }
-  DEFINITIONS[model .. "_cutout"] = {
-    uniforms = lighting.uniforms(model, { cutoff = 0.5 }),
-    attributes = attributes,
-    fragment = function(v, u)
-      local color = lighting[model](v, u)
-      sl.discard_if(sl.lt(color.a, u.cutoff))
-      return color.rgb
-    end,
-  }
+  local function define(fragment, others)
+    local uniforms = lighting.uniforms(model, others)
+    return {
+      uniforms = model == "unlit" and uniforms or shadowing.declare(uniforms),
+      attributes = model == "pbr" and lighting.pbr_attributes or nil,
+      fragment = fragment,
+    }
+  end
+  local function shade(v, u)
+    local visibility = model ~= "unlit"
+      and sl.select(sl.is_given(u.shadow_map), shadowing.visibility(v, u), 1)
+    return lighting[model](v, u, visibility or nil)
+  end
+  DEFINITIONS[model] = define(shade)
+  DEFINITIONS[model .. "_cutout"] = define(function(v, u)
+    local uv = model == "pbr" and lighting.map_uv(v, u, "map") or v.uv
+    sl.cutout(u.map, uv, v.color.a * u.color.a, sl.select(u.opaque, 0, u.cutoff))
+    return shade(v, u).rgb
+  end, { cutoff = 0.5 })
 end
 
 -- A program may give a loaded draw another shader and keep its uniforms, so no shader refuses those of pbr alone.

@@ -1,6 +1,7 @@
 -- The fragment function of F.shaders.pbr, glTF's metallic-roughness material.
 local brdf = require "frustum.pbr.brdf"
 local illumination = require "frustum.pbr.illumination"
+local lighting = require "frustum.lighting"
 local sl = require "frustum.shader.library"
 
 ---@param v table<string, any>
@@ -9,8 +10,7 @@ local sl = require "frustum.shader.library"
 ---@return any rgba
 ---@return any uv
 local function sample(v, u, map)
-  local chosen = sl.select(sl.eq(u[map .. "_uv"], 2), v.uv2, v.uv)
-  local uv = (u[map .. "_transform"] * sl.vec4(chosen, 0, 1)).xy
+  local uv = lighting.map_uv(v, u, map)
   return sl.sample(u[map], uv), uv
 end
 
