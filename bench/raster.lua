@@ -4,12 +4,15 @@ local Process = require "bench.raster.process"
 local cases = require "bench.raster.cases"
 local measure = require "bench.measure"
 local parts = require "bench.raster.parts"
+local scenes = require "bench.raster.scenes"
 
 local THREADS = F.threads()
-local MEAN_GOAL, SCALING_GOAL, MEMORY_GOAL = 5, 1.7, 128
+local IS_WIDEST = F.cpu() == "avx512"
+local MEAN_GOAL, CELL_GOAL = IS_WIDEST and 10 or 7, IS_WIDEST and 4 or 3
+local SCALING_GOAL, MEMORY_GOAL = 1.7, 128
 local GROUPS = {
-  { name = "cells", title = ("Rasterizer, 1920x1080, %d threads, %s"):format(THREADS, F.cpu()), goal = 2 },
-  { name = "arithmetic", title = "Arithmetic in shaders", goal = F.cpu() == "avx512" and 2 or 1.5 },
+  { name = "cells", title = ("Rasterizer, 1920x1080, %d threads, %s"):format(THREADS, F.cpu()), goal = CELL_GOAL },
+  { name = "arithmetic", title = "Arithmetic in shaders", goal = IS_WIDEST and 2 or 1.5 },
   { name = "workloads", title = "Rasterizer: other workloads", goal = 2 },
   { name = "features", title = "Rasterizer: features", goal = 1 },
   { name = "untuned", title = "Rasterizer: off the tuned path", goal = 1 },
@@ -69,7 +72,7 @@ for _, group in ipairs(GROUPS) do
   local ratios = {}
   for _, case in ipairs(cases) do
     if case.group == group.name and measure.wanted(case.name) then
-      ratios[#ratios + 1] = compare(case, group.goal)
+      ratios[#ratios + 1] = compare(case, case.goal or group.goal)
     end
   end
   if group.name == "cells" and #ratios > 1 then
@@ -99,6 +102,43 @@ end
 
 for _, worker in ipairs(workers) do
   worker:stop()
+end
+
+measure.heading "Sorted transparency"
+
+-- Sorting gets the layers out of order. "over" has them from back to front.
+for _, options in ipairs {
+  { color = "srgb8" },
+  { color = "srgb8", samples = 4 },
+  { color = "rgba8" },
+  { color = "rgba8", is_flat = true },
+} do
+  local name = ("8 sorted layers, %s, %s, %dx"):format(options.is_flat and "flat" or "textured", options.color, options.samples or 1)
+  local function side(blend, order)
+    local target = F.target { width = 1920, height = 1080, color = options.color, samples = options.samples }
+    local layers = scenes.blended_layers(16 / 9)
+    local pass = { camera = layers.camera, clear = layers.clear }
+    for i, layer in ipairs(order) do
+      pass[i] = layers[layer]
+      pass[i].blend = blend
+      if options.is_flat then
+        pass[i].shader, pass[i].uniforms.map = nil, nil
+      end
+    end
+    return function()
+      return target:render(pass):image()
+    end
+  end
+  if measure.wanted(name) then
+    local sorted, over = side("sorted", { 5, 8, 1, 3, 7, 2, 6, 4 }), side("over", { 1, 2, 3, 4, 5, 6, 7, 8 })
+    local function check() -- "over" rounds to bytes after each layer
+      local ours, theirs = sorted():bytes(), over():bytes()
+      for at = 1, #ours, 1009 do
+        assert(math.abs(ours:byte(at) - theirs:byte(at)) <= 3, name .. ": the pictures differ")
+      end
+    end
+    measure.compare { name = name, ours = sorted, peers = { ['"over"'] = over }, check = check, goal = 2 / 3 }
+  end
 end
 
 measure.heading "Rasterizer: threads, memory and growth"

@@ -4,7 +4,7 @@ local materials = require "bench.raster.materials"
 local parts = require "bench.raster.parts"
 local scenes = require "bench.raster.scenes"
 
---- A list of { name, group, build, threads, allowed }, also indexed by name. `allowed` is the share of pixels that
+--- A list of { name, group, build, threads, allowed, goal }, also indexed by name. `allowed` is the share of pixels that
 --- may differ from llvmpipe's by more than 8 levels.
 local cases = {}
 
@@ -153,7 +153,7 @@ add("a thousand passes", function()
     frame[i] = { target = whole.target, pass = pass }
   end
   return frame
-end)
+end, { goal = 2 })
 add("mesh updated every frame", function()
   local frame = frame_of(scenes.bunny)()
   frame.mesh, frame.update = parts.bunny(), { positions = parts.bunny():positions():bytes() }

@@ -17,14 +17,15 @@ local F = {}
 ---One mesh, drawn once or as many instances.
 ---@class frustum.draw
 ---@field mesh frustum.mesh
+---@field name? string shows in errors about this draw
 ---@field model? frustum.mat4 from the mesh's space to the world
 ---@field instances? frustum.array|number[]|string column-major model matrices, 16 numbers each, applied before `model`
 ---@field shader? frustum.shader `F.shaders.unlit` by default
 ---@field uniforms? table<string, any> values for the shader's uniforms
 ---@field cull? "none"|"back"|"front" which faces to leave out; the front is counter-clockwise in the picture
----@field blend? "none"|"over"|"add" how the color meets what is there
+---@field blend? "none"|"sorted"|"over"|"add" how the color meets what is there; "sorted" is "over" in order of depth
 ---@field depth_test? "less"|"less_equal"|false "less" by default; false writes no depth either
----@field depth_write? boolean true by default
+---@field depth_write? boolean true by default; a sorted draw writes none
 ---@field depth_bias? number added to the depth, so positive is farther
 ---@field slope_bias? number added to the depth, times its steepest change per pixel
 ---@field clip_planes? frustum.plane[] in world space; each keeps its positive side
