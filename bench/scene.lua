@@ -7,29 +7,46 @@ local target, shadow = F.target { width = 1920, height = 1080 }, F.shadow { ligh
 local pass = { clear = true, uniforms = shadow.uniforms }
 pass.camera = F.perspective { fov_y = 1, aspect = 16 / 9, near = 0.1, far = 400 }
   * F.look_at({ 0, 3, 8 }, { 0, 0, 0 })
+local plain_pass = { clear = true, camera = pass.camera }
 local ring = F.shapes.torus()
-for _, case in ipairs {
-  { "nothing else" },
-  { "shadows", shader = shadow.shader },
-  { "a mirror", surface = F.mirror { model = F.translation { 0, 0, -6 }, width = 12, height = 8 } },
-  { "water", surface = F.water() },
-} do
+local function rings(shader, surface)
   local scene = F.scene()
   for i = 0, 99 do
-    local model = F.translation { i % 10 - 4.5, 0.1, math.floor(i / 10) - 4.5 }
-    scene:add { mesh = ring, model = model, shader = case.shader or F.shaders.phong }
+    scene:add {
+      mesh = ring,
+      model = F.translation { i % 10 - 4.5, 0.1, math.floor(i / 10) - 4.5 },
+      shader = shader,
+    }
   end
-  if case.surface then
-    scene:add(case.surface)
+  if surface then
+    scene:add(surface)
   end
+  return scene
+end
+
+local plain = rings(F.shaders.phong)
+for _, case in ipairs {
+  { "shadows", shadows = {} },
+  { "shadows in cascades", shadows = { camera = pass.camera } },
+  { "a mirror", surface = F.mirror { model = F.translation { 0, 0, -6 }, width = 12, height = 8 } },
+  { "water", surface = F.water(), goal = 1 / 4 },
+  { "water at full resolution", surface = F.water { resolution = 1 } },
+} do
+  local scene = rings(case.shadows and shadow.shader or F.shaders.phong, case.surface)
   measure.compare {
     name = "scene: 100 rings at 1080p with " .. case[1],
     ours = function()
-      if case.shader then
-        shadow:render(scene)
+      if case.shadows then
+        shadow:render(scene, case.shadows)
       end
       scene:render(target, pass)
     end,
+    peers = {
+      ["the rings alone"] = function()
+        plain:render(target, plain_pass)
+      end,
+    },
+    goal = case.goal,
   }
 end
 

@@ -57,6 +57,8 @@ describe("a portal", function()
     scene:move(portal, F.translation { 1, 0, 0 })
     portal:move_exit(F.translation { 0, 5, 0 })
     assert.is_close({ 1, 0, -2 }, portal.transform:transform_point { 0, 5, 2 })
+    local outline = { { 1.5, 0.5, 0 }, { 0.5, 0.5, 0 }, { 0.5, -0.5, 0 }, { 1.5, -0.5, 0 } }
+    assert.is_close(outline, portal:outline { 1, 2, 3, 4, 5 })
     local near = portal:camera(stage.camera({ 1, 0, 3 }, { 1, 0, 0 })):frustum():plane("near")
     assert.is_close({ 0, 0, 1, 0 }, near, 1e-3)
   end)

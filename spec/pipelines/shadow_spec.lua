@@ -126,6 +126,32 @@ describe("a shadow", function()
     end)
   end
 
+  it("is as sharp on a large ground that is made of many parts", function()
+    local draws, part = { BOX }, ground(50)
+    for i = 0, 399 do
+      draws[#draws + 1] =
+        { mesh = part.mesh, model = F.translation { i % 20 * 50 - 480, 0, math.floor(i / 20) * 50 - 480 } }
+    end
+    assert.is_close({ 0, 0, 1 }, light_at(draws))
+  end)
+
+  it("is the same far from the origin", function()
+    local far = F.translation { 3e6, 1e6, -2e6 }
+    for _, follows in ipairs { false, true } do
+      local function at(place)
+        local camera = CAMERA * place:inverse()
+        local draws = stage.moved({ ground(1000), BOX }, place)
+        return picture(
+          F.shadow { light = LIGHT, size = 512 },
+          draws,
+          { camera = follows and camera or nil },
+          camera
+        )
+      end
+      assert.is_close(at(F.mat4()), at(far), follows and 0.3 or 0.02) -- cascades snap to another grid there
+    end
+  end)
+
   it("does not change for a distant object, but is cast by one", function()
     local low = stage.box({ 0.05, 0.05, 0 }, { 2, 0.01, 2 })
     local camera = stage.camera({ 0, 0.03, 0.001 }, { 0, 0, 0 }, { near = 0.001 })

@@ -8,7 +8,7 @@ local sl = F.sl
 -- An opening is drawn a little off its plane, and clips a little off it, so that it can lie flat on a wall.
 -- These shares of its size and of the eye's distance are more than float32 can move that wall.
 local LIFT_BY_SIZE, LIFT_BY_DISTANCE = 2e-6, 1e-4
-local XY_PLANE = F.plane(0, 0, 1, 0)
+local XY_PLANE, VEC3 = F.plane(0, 0, 1, 0), options.of_type("vec3")
 local step, eye, beyond = F.vec3(), F.vec4(), XY_PLANE:copy()
 local origin, cut = F.vec3(), XY_PLANE:copy()
 local frustum ---@type frustum.frustum?
@@ -27,8 +27,8 @@ local shader = F.shader {
 ---@field plane frustum.plane Its plane, which keeps the side that it is seen from. Read only.
 ---@field transform frustum.mat4 Takes what it shows to where that appears. Read only.
 ---@field kept frustum.plane What it shows lies on this plane's kept side. Read only.
----@field corners frustum.vec3[] Its outline in the world, counter-clockwise from the front. Read only.
----@field package outline frustum.vec3[]
+---@field package shape frustum.vec3[]
+---@field package corners frustum.vec3[] that shape in the world
 ---@field package tint frustum.vec4
 ---@field package draw table
 ---@field package cap table
@@ -58,21 +58,21 @@ end
 local function new(class, given)
   local width, height = given.width or 1, given.height or 1
   local sides = given.round and 48 or 4
-  local outline, corners, positions, indices = {}, {}, {}, {}
+  local shape, corners, positions, indices = {}, {}, {}, {}
   for i = 1, sides do
     local angle = (i - 0.5) * 2 * math.pi / sides
     local x, y = math.cos(angle), math.sin(angle)
     if not given.round then
       x, y = x / math.abs(x), y / math.abs(y)
     end
-    outline[i], corners[i] = F.vec3(x * width / 2, y * height / 2, 0), F.vec3()
-    positions[3 * i - 2], positions[3 * i - 1], positions[3 * i] = outline[i]:unpack()
+    shape[i], corners[i] = F.vec3(x * width / 2, y * height / 2, 0), F.vec3()
+    positions[3 * i - 2], positions[3 * i - 1], positions[3 * i] = shape[i]:unpack()
     if i > 2 then
       indices[3 * i - 8], indices[3 * i - 7], indices[3 * i - 6] = 1, i - 1, i
     end
   end
   local r, g, b, a = options.unpack(given.color or { 1, 1, 1 })
-  local self = { outline = outline, corners = corners, tint = F.vec4(r, g, b, a or 1) }
+  local self = { shape = shape, corners = corners, tint = F.vec4(r, g, b, a or 1) }
   self.plane, self.kept = XY_PLANE:copy(), XY_PLANE:copy()
   self.model, self.transform = F.mat4(), F.mat4()
   self.draw = { mesh = F.mesh { positions = positions, indices = indices }, model = F.mat4(), id = given.id }
@@ -91,10 +91,22 @@ function Opening:move(model)
   options.check_value("move", "model", model, kinds.placement)
   self.model:set(model)
   XY_PLANE:transform(model, self.plane)
-  for i, corner in ipairs(self.outline) do
+  for i, corner in ipairs(self.shape) do
     model:transform_point(corner, self.corners[i])
   end
   self:aim()
+end
+
+---Its corners in the world, counter-clockwise from the front, as `frustum:through` takes them.
+---@param out? frustum.vec3[]
+---@return frustum.vec3[]
+function Opening:outline(out)
+  out = out or {}
+  options.check_value("outline", "out", out, options.table)
+  for i = 1, math.max(#out, #self.corners) do
+    out[i] = self.corners[i] and self.corners[i]:copy(VEC3.accepts(out[i]) and out[i] or nil)
+  end
+  return out
 end
 
 ---The camera that sees what the opening shows, with an oblique near plane: for a renderer of your own.
@@ -161,7 +173,7 @@ end
 ---@return table
 local function class(name)
   local methods = { __name = name, move = Opening.move, camera = Opening.camera, show = Opening.show }
-  methods.__index = methods
+  methods.outline, methods.__index = Opening.outline, methods
   return methods
 end
 

@@ -80,7 +80,7 @@ end
 -- What one call works with. Nothing here outlasts it.
 local turn, scaling, whole, covered = F.mat4(), F.mat4(), F.box(), F.box()
 local low, high, size_of_box = F.vec3(), F.vec3(), F.vec3()
-local regions, order, rank = { F.box(), F.box(), F.box(), F.box() }, {}, {}
+local regions = { F.box(), F.box(), F.box(), F.box() }
 local view, viewport, pass, culled, draws, cascading = {}, {}, {}, {}, {}, {}
 local near_cut = { F.plane(0, 0, 1, 0) }
 
@@ -123,14 +123,14 @@ end
 ---@param slab table
 ---@param source frustum.scene|table
 ---@param tile integer
----@param homes? integer[] the regions of `draws`, which are then all that there are
+---@param homes? integer[] the last tile for each of `draws`, which are then all that there are
 local function fill_slab(slab, source, tile, homes)
   if not homes then
     list_draws(source, slab.camera)
   end
   for i, draw in ipairs(draws) do
     -- A finer tile has all of this draw's shadow, and a coarse copy would spill out around it.
-    if not (homes and rank[homes[i]] < tile and not (draw.shader and draw.shader:moves_vertices())) then
+    if not homes or homes[i] >= tile then
       casters.add(slab, draw)
     end
   end
@@ -170,7 +170,7 @@ local function draw_translucent(self, is_first)
   draw_slabs(alpha.target, "translucent")
 end
 
----Fills `regions`, and lists them in `order` from the finest.
+---Fills `regions`, from the finest.
 ---@return integer count
 ---@return integer[]? homes
 local function choose_regions(self, source, given)
@@ -196,25 +196,7 @@ local function choose_regions(self, source, given)
     F.box(given.bounds, regions[1]):transform(turn, regions[1])
   else
     list_draws(source)
-    count, homes = tiles.around_draws(draws, turn, regions)
-  end
-
-  for i = 1, count do
-    local place = i
-    while homes and place > 1 and tiles.side_of(regions[order[place - 1]]) > tiles.side_of(regions[i]) do
-      order[place], place = order[place - 1], place - 1
-    end
-    order[place] = i
-  end
-  for tile = 1, count do
-    rank[order[tile]] = tile
-  end
-  rank[0] = math.huge
-  for i = 1, homes and #draws or 0 do
-    if draws[i].shader and draws[i].shader:moves_vertices() then -- only the scene knows how far
-      regions[order[count]]:merge(whole, regions[order[count]])
-      break
-    end
+    count, homes = tiles.around_draws(draws, turn, whole, regions)
   end
   return count, homes
 end
@@ -256,7 +238,7 @@ local function draw_tiles(self, source, given)
   for tile = 1, count do
     viewport[1], viewport[2] = (tile - 1) % 2 * side, math.floor((tile - 1) / 2) * side
     viewport[3], viewport[4] = side, side
-    local near, far = frame_region(self, tile, regions[order[tile]], side, homes ~= nil)
+    local near, far = frame_region(self, tile, regions[tile], side, homes ~= nil)
     clear_slab(own)
     clear_slab(nearer)
     aim(own, near, far)

@@ -4,7 +4,7 @@ local shadowing = require "frustum.shadowing"
 
 local tiles = {}
 
-local SMALL = 1 / 16 -- a draw under this share of its region's side would like a finer one
+local SMALL = { 1 / 1024, 1 / 128, 1 / 16 } -- classes of draws that would like a finer region, by their share of it
 local WORTHWHILE = 1 / 4 -- a new region is at most this share, as splitting a map halves each tile's side
 
 local low, high, eye = F.vec3(), F.vec3(), F.vec4()
@@ -15,97 +15,126 @@ local function side_of(region)
   local x0, y0, _, x1, y1 = region:unpack()
   return math.max(x1 - x0, y1 - y0, 0)
 end
-tiles.side_of = side_of
 
 -- For each draw: the box around it, and the number of its region.
 local boxes, homes = {}, {}
--- The draws that might leave a region: those in each of its quarters, and all four together.
-local groups, counts = { F.box(), F.box(), F.box(), F.box(), F.box() }, {}
 
----The quarter of a region that a draw's center is in, or nil unless the draw is small.
+-- The groups of draws that might leave a region: by class, those in each of its quarters and those in all four.
+local ALL = 5
+local groups = {}
+for class = 1, #SMALL do
+  groups[class] = {}
+  for quarter = 1, ALL do
+    groups[class][quarter] = { class = class, quarter = quarter, box = F.box(), count = 0 }
+  end
+end
+
+---A draw's class and its quarter of a region, if it is small.
 ---@param draw frustum.box
----@param x number of the region's center, twice over
+---@param x number of the region's center
 ---@param y number
 ---@param side number
----@return integer?
-local function quarter_of(draw, x, y, side)
+---@return integer? class
+---@return integer? quarter
+local function classify(draw, x, y, side)
   local x0, y0, _, x1, y1 = draw:unpack()
-  if x1 - x0 < side * SMALL and y1 - y0 < side * SMALL then
-    return (x0 + x1 < x and 1 or 2) + (y0 + y1 < y and 0 or 2)
+  local share = math.max(x1 - x0, y1 - y0) / side
+  for class = 1, #SMALL do
+    if share < SMALL[class] then
+      return class, (x0 + x1 < 2 * x and 1 or 2) + (y0 + y1 < 2 * y and 0 or 2)
+    end
   end
 end
 
+local function add_to(group, box, count)
+  group.box:merge(box, group.box)
+  group.count = group.count + count
+end
+
+---The group that would gain most by leaving a region, and that gain: the growth in sharpness, over all its draws.
 ---@param region frustum.box
----@return number x, number y, number side
-local function measure(region)
-  local x0, y0, _, x1, y1 = region:unpack()
-  return x0 + x1, y0 + y1, side_of(region)
-end
-
----The group that would gain most by leaving a region, and that gain, in doublings of sharpness for its draws.
----@param regions frustum.box[]
 ---@param home integer
----@param draw_count integer
 ---@return number gain
----@return integer? group
-local function best_group(regions, home, draw_count)
-  local x, y, side = measure(regions[home])
-  for i, group in ipairs(groups) do
-    counts[i] = 0
-    group:set()
+---@return table? group
+local function best_group(region, home)
+  local side, x, y = side_of(region), region:center(low):unpack()
+  for _, quarters in ipairs(groups) do
+    for _, group in ipairs(quarters) do
+      group.box:set()
+      group.count = 0
+    end
   end
-  for i = 1, draw_count do
-    local quarter = homes[i] == home and quarter_of(boxes[i], x, y, side)
-    if quarter then
-      counts[quarter] = counts[quarter] + 1
-      groups[quarter]:merge(boxes[i], groups[quarter])
+  for i = 1, #boxes do
+    if homes[i] == home then
+      local class, quarter = classify(boxes[i], x, y, side)
+      if class then
+        add_to(groups[class][quarter], boxes[i], 1)
+      end
     end
   end
   local best_gain, best = 0, nil
-  for i, group in ipairs(groups) do
-    local share = side_of(group) / side
-    local gain = share > 0 and share < WORTHWHILE and counts[i] * math.log(1 / share) or 0
-    if i == 5 and gain > 0 or gain > best_gain then -- one tile for all is best, if it is worthwhile
-      best_gain, best = gain, i
+  for class, quarters in ipairs(groups) do
+    for quarter, group in ipairs(quarters) do
+      local share = side_of(group.box) / side
+      local gain = share > 0 and share < WORTHWHILE and group.count * math.log(1 / share) or 0
+      if gain > best_gain or gain > 0 and quarter == ALL then -- one tile for all of them is best
+        best_gain, best = gain, group
+      end
+      if quarter < ALL then
+        add_to(quarters[ALL], group.box, group.count)
+      end
+      if quarter < ALL and groups[class + 1] then
+        add_to(groups[class + 1][quarter], group.box, group.count)
+      end
     end
-    groups[5]:merge(group, groups[5])
-    counts[5] = counts[5] + counts[i]
   end
   return best_gain, best
 end
 
 ---Moves a group of a region's draws to a new region, and fits both to their draws.
-local function split(regions, home, group, new, draw_count)
-  local x, y, side = measure(regions[home])
+local function split(regions, home, group, new)
+  local side, x, y = side_of(regions[home]), regions[home]:center(low):unpack()
   regions[home]:set()
   regions[new]:set()
-  for i = 1, draw_count do
+  for i = 1, #boxes do
     if homes[i] == home then
-      local quarter = quarter_of(boxes[i], x, y, side)
-      homes[i] = (quarter == group or quarter and group == 5) and new or home
+      local class, quarter = classify(boxes[i], x, y, side)
+      local leaves = class and class <= group.class and (group.quarter == ALL or group.quarter == quarter)
+      homes[i] = leaves and new or home
       regions[homes[i]]:merge(boxes[i], regions[homes[i]])
     end
   end
 end
 
+local numbers, sides, ranks = {}, {}, {}
+
+local function is_finer(a, b)
+  return sides[a] < sides[b]
+end
+
+local function moves_vertices(draw)
+  return draw.shader and draw.shader:moves_vertices()
+end
+
 ---Regions around some draws. Draws that are small beside the rest, or far from them, get regions of their own.
 ---@param draws table[] with no nesting
 ---@param turn frustum.mat4 into the light's space
----@param regions frustum.box[] filled from the first
+---@param whole frustum.box which holds those whose shaders move them
+---@param regions frustum.box[] filled from the first, and then sorted from the finest
 ---@return integer count
----@return integer[] homes the region of each draw; 0 if that is not known
-function tiles.around_draws(draws, turn, regions)
+---@return integer[] homes the last region that each draw is needed in
+function tiles.around_draws(draws, turn, whole, regions)
+  local any_moves = false
   regions[1]:set()
   for i, draw in ipairs(draws) do
-    local is_bounded = F.bounds(draw, low, high) and low:distance(high) < math.huge
-    boxes[i], homes[i] = boxes[i] or F.box(), is_bounded and 1 or 0
-    if is_bounded then
-      local moves = draw.shader and draw.shader:moves_vertices()
-      boxes[i]
-        :set(low, high)
-        :expand(moves and low:distance(high) / 2 or 0, boxes[i])
-        :transform(turn, boxes[i])
-      regions[1]:merge(boxes[i], regions[1])
+    local box, length = boxes[i] or F.box(), F.bounds(draw, low, high) and low:distance(high) or math.huge
+    boxes[i], homes[i] = box, length < math.huge and 1 or 0
+    if homes[i] == 1 then
+      box:set(low, high):transform(turn, box)
+      if moves_vertices(draw) then
+        any_moves = box:expand(length / 2, box)
+      end
+      regions[1]:merge(box, regions[1])
     end
   end
   for i = #boxes, #draws + 1, -1 do
@@ -116,7 +145,7 @@ function tiles.around_draws(draws, turn, regions)
   while count < shadowing.MAX_TILES do
     local best_gain, best_home, best = 0, nil, nil
     for home = 1, count do
-      local gain, group = best_group(regions, home, #draws)
+      local gain, group = best_group(regions[home], home)
       if gain > best_gain then
         best_gain, best_home, best = gain, home, group
       end
@@ -125,7 +154,21 @@ function tiles.around_draws(draws, turn, regions)
       break
     end
     count = count + 1
-    split(regions, best_home, best, count, #draws)
+    split(regions, best_home, best, count)
+  end
+
+  for i = 1, shadowing.MAX_TILES do
+    numbers[regions[i]], sides[regions[i]] = i, i <= count and side_of(regions[i]) or math.huge
+  end
+  table.sort(regions, is_finer)
+  for i = 1, count do
+    ranks[numbers[regions[i]]] = i
+  end
+  for i, draw in ipairs(draws) do
+    homes[i] = not (any_moves and moves_vertices(draw)) and ranks[homes[i]] or count
+  end
+  if any_moves then
+    regions[count]:merge(whole, regions[count])
   end
   return count, homes
 end

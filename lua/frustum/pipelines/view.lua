@@ -42,6 +42,7 @@ local View = {}
 View.__index = View
 
 local NOTHING, NO_PIXELS = {}, { 0, 0, 0, 0 }
+local SHRINK = options.number(1, 16384)
 local FRUSTUM_PLANES, MAX_CLIP_PLANES = 6, 8
 local ANY_CAMERA = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
 local clipped, spare_points, checked = {}, {}, {}
@@ -78,6 +79,8 @@ end
 ---@param camera? frustum.projection whose frustum to clip it to, if not the view's
 ---@return boolean
 function View:sees(corners, margin, camera)
+  options.check_value("sees", "corners", corners, options.table)
+  options.check_value("sees", "margin", margin or 1, options.non_negative)
   local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
   for i = 1, #corners + FRUSTUM_PLANES do -- clipping shortens the list, and would then make new points
     spare_points[i] = spare_points[i] or F.vec3()
@@ -228,6 +231,8 @@ end
 ---@param shrink? number how many times smaller the picture is than the view's: 1 by default
 ---@return frustum.picture?
 function View:look(transform, plane, shrink)
+  options.check_value("look", "transform", transform, kinds.mat4)
+  options.check_value("look", "shrink", shrink or 1, SHRINK)
   local frame = self.frame
   local inner = frame:view_within(self)
   if not inner then
