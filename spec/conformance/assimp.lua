@@ -11,7 +11,6 @@ local REFUSALS = {
   ["PLY/pond.0.ply"] = "too short", -- its binary data has had line ends converted
   ["glTF2/IndexOutOfRange/IndexOutOfRange.gltf"] = "out of range",
   ["glTF2/TestNoRootNode/SceneWithoutNodes.gltf"] = "no geometry",
-  ["glTF2/draco/2CylinderEngine.gltf"] = "KHR_draco_mesh_compression",
 }
 
 local UNIT_BOX = { 12, F.vec3(-0.5, -0.5, -0.5), F.vec3(0.5, 0.5, 0.5) }
@@ -19,10 +18,10 @@ local UNIT_BOX = { 12, F.vec3(-0.5, -0.5, -0.5), F.vec3(0.5, 0.5, 0.5) }
 -- Files that assimp refuses or reads wrongly: the triangles and any bounds, from the files' own text.
 local CORRECTIONS = {
   ["OBJ/box_UTF16BE.obj"] = UNIT_BOX,
-  ["glTF2/wrongTypes/badNumber.gltf"] = UNIT_BOX, -- the wrong types are in fields that we do not read
-  ["glTF2/wrongTypes/badString.gltf"] = UNIT_BOX,
+  ["glTF2/wrongTypes/badString.gltf"] = UNIT_BOX, -- the wrong type is in a field that we do not read
   ["glTF2/BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb"] = { 12 },
   ["glTF2/issue_3269/texcoord_crash.gltf"] = { 10 },
+  ["glTF2/simple_skin/simple_skin.gltf"] = { 8, F.vec3(-0.5, 0, 0), F.vec3(0.5, 2, 0) }, -- it ignores the skin
   -- It turns the wheels after moving them, which sinks one axle. They stand on the ground.
   ["glTF/CesiumMilkTruck/CesiumMilkTruck.gltf"] = {
     3624,

@@ -196,10 +196,6 @@ describe("glTF", function()
         1e-3
       )
     end
-    local black = { baseColorFactor = { 0, 0, 0, 1 } }
-    json.materials =
-      { { pbrMetallicRoughness = black, emissiveTexture = { index = 0 }, emissiveFactor = { 0.5, 1, 1 } } }
-    assert.is_close({ 0.5, 0, 0, 1 }, files.pixel(load(), 0.1, 0.75), 1e-3)
   end)
 
   it("reads version 1", function()

@@ -112,6 +112,60 @@ describe("load_model", function()
     assert.is_userdata(folder:load("alias/a.obj", "mtllib deep/lib.mtl\n" .. TRIANGLE)[1].uniforms.map)
   end)
 
+  it("gives every format animations, cameras and a rest pose, behind a plain list", function()
+    local model = folder:load("a.obj", TRIANGLE)
+    assert.same({ {}, {}, {} }, { model.animations, model.cameras, model.lights })
+    assert.equal(model, model:pose())
+    assert.is_nil(next(model, 1))
+  end)
+
+  describe("with `read`", function()
+    local document, asked = new_document(), {}
+    local contents = {
+      ["art/a.obj"] = "mtllib ./lib/a.mtl\n" .. TRIANGLE,
+      ["art/lib/a.mtl"] = "newmtl a\nmap_Kd ..\\skin.png\nmap_d gone.png",
+      ["art/skin.png"] = files.png(1, 2, 3, 255),
+      ["art/a.gltf"] = document:text("my%20data.bin"),
+      ["art/my data.bin"] = document.binary,
+      ["art/out.gltf"] = document:text("lib/../../secret.bin"),
+      ["out.gltf"] = document:text("../secret.bin"),
+      ["secret.bin"] = document.binary,
+    }
+    local function read(name)
+      asked[name] = (asked[name] or 0) + 1
+      return contents[name], not contents[name] and "no such asset" or nil
+    end
+
+    it("takes every file from it, once, by its path from the model's", function()
+      local model = assert(F.load_model("art/a.obj", { read = read }))
+      assert.is_userdata(model[1].uniforms.map)
+      assert.same({ 'art/a.obj: texture "gone.png" was left out: no such asset' }, model.warnings)
+      assert.equal(1, #F.load_model("art/a.gltf", { read = read }))
+      assert.same({ 1, 1, 1 }, { asked["art/lib/a.mtl"], asked["art/skin.png"], asked["art/my data.bin"] })
+      assert.same(
+        { nil, "README.md: no such asset" },
+        { F.load_model("README.md", { read = read, format = "obj" }) }
+      )
+    end)
+
+    it("asks for nothing outside the model's folder unless it is allowed to", function()
+      assert.matches("allow_outside", select(2, F.load_model("art/out.gltf", { read = read })))
+      assert.is_nil(asked["secret.bin"])
+      assert.truthy(F.load_model("art/out.gltf", { read = read, allow_outside = true }))
+      F.load_model("out.gltf", { read = read })
+      assert.is_nil(asked["../secret.bin"])
+    end)
+
+    it("passes its errors on, and refuses what is not a string", function()
+      assert.error_matches(function()
+        F.load_model("a.obj", { read = error })
+      end, "a.obj")
+      assert.error_matches(function()
+        F.load_model("a.obj", { read = string.len })
+      end, "bad argument 'read' to 'load_model'")
+    end)
+  end)
+
   it("does not wait for a pipe", function()
     folder:shell("mkfifo pipe.obj")
     assert.matches("not a regular file", select(2, F.load_model(folder.path .. "/pipe.obj")))

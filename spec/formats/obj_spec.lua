@@ -131,6 +131,32 @@ describe("OBJ", function()
     assert.is_nil(folder:load("a.obj", flat .. "s 1\nf 1 2 3", { normals = "flat" })[1].mesh:normals())
   end)
 
+  it("makes a draw of each group or object, which carries its name", function()
+    local draws = folder:load(
+      "a.obj",
+      VERTICES .. "f 1 2 3\no left door # note\nf 1 2 3\ng knob\nf 1 2 3\ng\nf 1 2 3\no @\ng default\nf 1 2 3"
+    )
+    local found = {}
+    for i, draw in ipairs(draws) do
+      found[i] = { draw.name, draw.mesh:triangle_count() }
+    end
+    assert.same({ { nil, 1 }, { "left door", 2 }, { "knob", 1 }, { "@", 1 } }, found)
+  end)
+
+  it("smooths across groups, and keeps a crease", function()
+    local roof = "v 0 0 0\nv 0 1 0\nv -1 0 -1\nv 1 0 -1\ng a\nf 1 2 3\ng b\nf 2 1 4\n"
+    local function ridge_normal(text, options)
+      return folder:load("a.obj", text, options)[2].mesh:normals():gather({ 1 }, 3)
+    end
+    assert.is_close({ 0, 0, 1 }, ridge_normal("s 1\n" .. roof))
+    assert.is_close({ 0, 0, 1 }, ridge_normal(roof, { normals = "smooth", crease = math.rad(100) }))
+    local sharp, options =
+      { math.sqrt(0.5), 0, math.sqrt(0.5) }, { normals = "smooth", crease = math.rad(80) }
+    assert.is_close(sharp, ridge_normal(roof, options))
+    local normals = files.corners(folder:load("a.obj", (roof:gsub("g .\n", "")), options), "normals")
+    assert.is_close(sharp, { normals[10], normals[11], normals[12] })
+  end)
+
   it("gives the line of a fault", function()
     for text, problem in pairs {
       [VERTICES .. "f 1 2 4"] = 'line 4: vertex index in the range 1 to 3 expected, got "4"',
@@ -206,6 +232,39 @@ describe("OBJ", function()
       assert.equal("sorted", load_with("newmtl a\nmap_Kd hard.png\nmap_d soft.png")[1].blend)
     end)
 
+    it("take the channel of an opacity map that -imfchan names, and the color map's own alpha", function()
+      folder:write("red.png", files.png(255, 0, 0, 255))
+      local function alpha_with(statement)
+        local draws = load_with("newmtl a\nmap_Kd red.png\n" .. statement, "usemtl a\nv 0 1 0\nf 1/1 2/1 4/1")
+        return files.pixel(draws, 0.1, 0.1)[4], draws[1].blend
+      end
+      assert.same({ 1 }, { alpha_with "map_d red.png" })
+      assert.same({ 1 }, { alpha_with "map_d -imfchan r red.png" })
+      assert.same({ 0 }, { alpha_with "map_d -imfchan g red.png" })
+      assert.is_close(0.2126, (alpha_with "map_d -imfchan l red.png"), 0.01)
+    end)
+
+    it("show the side of a doubled face that looks at the eye, and both sides of the others", function()
+      folder:write("sides.mtl", "newmtl front\nKd 1 0 0\nnewmtl back\nKd 0 0 1")
+      local square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
+      local draws = folder:load(
+        "a.obj",
+        "mtllib sides.mtl\n"
+          .. square
+          .. square
+          .. "v 2 0 0\nusemtl front\nf 1 2 3 4\nf 2 3 9\nusemtl back\nf 7 6 5 8"
+      )
+      local function is_red(x)
+        local pixel = files.pixel(draws, x, 0.25)
+        return pixel[4] == 1 and pixel[1] > pixel[3]
+      end
+      assert.same({ true, true }, { is_red(0.5), is_red(1.25) })
+      for _, draw in ipairs(draws) do
+        draw.model = F.rotation({ 0, 1, 0 }, math.pi)
+      end
+      assert.same({ false, true, 1 }, { is_red(-0.5), is_red(-1.25), files.pixel(draws, -0.5, 0.25)[4] })
+    end)
+
     it("draw a texture upright, through its opacity map", function()
       folder:write(
         "skin.png",
@@ -236,6 +295,10 @@ describe("OBJ", function()
         true
       )
       assert.matches("not a PNG or JPEG file", load_with("newmtl a\nmap_Kd a.obj").warnings[1], 1, true)
+      assert.matches(
+        '"map_bump" of material "a" was left out',
+        load_with("newmtl a\nmap_Bump x.png").warnings[1]
+      )
       assert.matches('material "a" is in no library', load_with("newmtl b").warnings[1], 1, true)
     end)
   end)

@@ -86,6 +86,40 @@ describe("PLY", function()
     assert.is_userdata(draws[1].uniforms.map)
   end)
 
+  it("gives each face the texture that its texnumber names", function()
+    folder:write("red.png", files.png(255, 0, 0, 255))
+    folder:write("blue.png", files.png(0, 0, 255, 255))
+    local header = "comment TextureFile red.png\ncomment TextureFile blue.png\nelement vertex 5\n"
+      .. XYZ
+      .. FACES:gsub("1", "2")
+      .. "property list uchar float texcoord\nproperty int texnumber\n"
+    local faces = "4 1 3 4 2 8 0 0 1 0 1 1 0 1 1\n3 0 1 2 6 0 0 1 0 0 1 0\n"
+    local draws = folder:load("a.ply", ply("ascii", header, "-1 0 0\n0 0 0\n0 1 0\n1 0 0\n1 1 0\n" .. faces))
+    for _, draw in ipairs(draws) do
+      draw.shader = F.shaders.unlit
+    end
+    assert.same(
+      { { 1, 0, 0, 1 }, { 0, 0, 1, 1 } },
+      { files.pixel(draws, -0.2, 0.2), files.pixel(draws, 0.9, 0.9) }
+    )
+  end)
+
+  it("takes an alpha that is 0 everywhere as opaque, and blends any other", function()
+    local function over_blue(alpha)
+      local colors = "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty uchar alpha\n"
+      local vertices = ("0 0 0@1 0 0@0 1 0@"):gsub("@", " 255 0 0 " .. alpha .. "\n")
+      local draw = folder:load(
+        "a.ply",
+        ply("ascii", "element vertex 3\n" .. XYZ .. colors .. FACES, vertices .. "3 0 1 2")
+      )[1]
+      draw.shader = F.shaders.unlit
+      local blue = { mesh = F.shapes.box(), model = F.translation { 0, 0, -1.2 }, shader = F.shaders.unlit }
+      blue.uniforms = { color = { 0, 0, 1 } }
+      return files.pixel({ draw, blue }, 0.2, 0.2)
+    end
+    assert.is_close({ { 1, 0, 0, 1 }, { 0.2, 0, 0.8, 1 } }, { over_blue(0), over_blue(51) }, 1e-3)
+  end)
+
   it("reads concave polygons, strips and edges", function()
     local function load(elements, data)
       return folder:load(

@@ -33,6 +33,14 @@ describe("STL", function()
 
   it("reads several solids", function()
     assert.equal(2, folder:load("a.stl", TEXT .. "solid\nendsolid\n" .. TEXT)[1].mesh:triangle_count())
+    local draws = folder:load("a.stl", TEXT .. TEXT:gsub("part", "inlet pipe"))
+    assert.same({ "part", "inlet pipe" }, { draws[1].name, draws[2].name })
+  end)
+
+  it("warns of colors", function()
+    assert.same({}, folder:load("a.stl", binary("", 1, 1):sub(1, -3) .. "  ").warnings)
+    assert.matches("colors", folder:load("a.stl", binary("COLOR=", 1, 1)).warnings[1])
+    assert.matches("colors", folder:load("a.stl", binary("", 1, 1):sub(1, -3) .. "\31\128").warnings[1])
   end)
 
   it("gives the place of a fault", function()

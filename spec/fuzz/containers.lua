@@ -1,2 +1,2 @@
--- libFuzzer target: glTF and GLB, NIfTI and gzip, and our use of libpng and libjpeg.
-return require "spec.fuzz.readers" { "gltf", "hdr", "png" }
+-- libFuzzer target: glTF and GLB, and our use of yajl, Draco, meshoptimizer, libpng, libjpeg and libwebp.
+return require "spec.fuzz.readers" { "gltf", "png" }

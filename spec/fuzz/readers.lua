@@ -23,15 +23,14 @@ local function read(extension)
   if extension == "png" then
     return F.load_image(path)
   end
-  local draws, problem
-  if extension == "hdr" then
-    draws, problem = F.load_volume(path)
-  else
-    draws, problem =
-      F.load_model(path, { allow_outside = true, normals = #input % 2 == 1 and "smooth" or nil })
-  end
-  if draws and not draws.volume then
+  local options = { allow_outside = true, normals = #input % 2 == 1 and "smooth" or nil }
+  options.crease = #input % 4 == 1 and 0.5 or nil
+  local draws, problem = F.load_model(path, options)
+  if draws then
     draw(draws)
+    if draws.animations[1] then
+      draw(draws:pose(1, #input % 5 / 2))
+    end
   end
   return draws, problem
 end

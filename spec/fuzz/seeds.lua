@@ -1,6 +1,5 @@
 -- Writes the first inputs of a libFuzzer target: seeds.lua TARGET FOLDER
 local F = require "frustum"
-local files = require "spec.support.files"
 local process = require "spec.support.process"
 
 local folder, count = arg[2], 0
@@ -39,9 +38,15 @@ end
 function SEEDS.containers()
   add_test_models "gltf|glb|png|jpg"
   add(require "spec.support.gltf"():glb())
-  local scan = files.nifti()
-  add(scan)
-  add((process.shell(("gzip <%s/seed%d"):format(process.quote(folder), count))))
+  for _, name in ipairs { "rigged", "draco", "meshopt", "webp" } do
+    add(require("spec.support.gltf_samples")[name]():glb())
+  end
+end
+
+function SEEDS.scans()
+  for _, seed in ipairs(require "spec.fuzz.scan_seeds") do
+    add(seed)
+  end
 end
 
 function SEEDS.programs()

@@ -24,12 +24,12 @@ end
 
 -- The same for packed numbers in a view of their own.
 function Document:numbers(number_type, shape, ...)
-  local count = select("#", ...) / (tonumber(shape:sub(4)) or 1)
+  local count = select("#", ...) / (shape == "MAT4" and 16 or tonumber(shape:sub(4)) or 1)
   return self:accessor(number_type, shape, count, { bufferView = self:view(files.pack(number_type, ...)) })
 end
 
 function Document:text(uri)
-  self.json.buffers = { { byteLength = #self.binary, uri = uri } }
+  self.json.buffers = { { byteLength = #self.binary, uri = uri }, self.second_buffer }
   return dkjson.encode(self.json)
 end
 

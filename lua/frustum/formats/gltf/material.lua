@@ -191,17 +191,19 @@ local function read(gltf, item)
   return made
 end
 
--- For a primitive that names none, by whether its vertex colors have an alpha to ignore.
-local DEFAULTS = {}
-for _, has_alpha in ipairs { false, true } do
-  DEFAULTS[has_alpha] = {
+---For a primitive that names none.
+---@param uniforms table
+---@return frustum.formats.GltfMaterial
+local function default_with(uniforms)
+  return {
     shader = "pbr",
-    uniforms = { opaque = has_alpha or nil },
+    uniforms = uniforms,
     lighting = { metallic = 1, roughness = 1 },
     cull = "back",
     uv_set = 0,
   }
 end
+local DEFAULT, DEFAULT_OVER_ALPHA = default_with {}, default_with { opaque = true }
 
 ---@param gltf frustum.formats.Gltf
 ---@param primitive table
@@ -210,7 +212,7 @@ function material.of(gltf, primitive)
   if primitive.material then
     return gltf:once("material", primitive.material, read)
   end
-  return DEFAULTS[(primitive.attributes.COLOR_0 or NONE).type == "VEC4"]
+  return (primitive.attributes.COLOR_0 or NONE).type == "VEC4" and DEFAULT_OVER_ALPHA or DEFAULT
 end
 
 return material
