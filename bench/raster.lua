@@ -137,7 +137,7 @@ for _, options in ipairs {
         assert(math.abs(ours:byte(at) - theirs:byte(at)) <= 3, name .. ": the pictures differ")
       end
     end
-    measure.compare { name = name, ours = sorted, peers = { ['"over"'] = over }, check = check, goal = 2 / 3 }
+    measure.compare { name = name, ours = sorted, peers = { ['"over"'] = over }, check = check, goal = 0.67 }
   end
 end
 

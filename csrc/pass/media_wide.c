@@ -1,7 +1,7 @@
 #include "pass/media_wide.h"
 
 // As in the marcher: beyond this transmittance * optical depth^2, the order of a step's colors shows.
-#define THICK_STEP 0.02F
+#define THICK_STEP 0.05F
 
 static void cross_fog(const Fog *fog, const DistanceMap *map, WideNdc place, wmask lanes, Crossing *out) {
     wfloat near_depth, far_depth;
@@ -93,8 +93,12 @@ INLINE wfloat moved_by(const Crossing *crossing, wmask lanes, wfloat length) {
     return wf_select(lanes, t, crossing->t);
 }
 
-// Takes up to MIX_STEPS steps of the stretch, and returns their length. A lane that is not yet `fine` stops
-// before a thick step and becomes so, for one run of steps that divide that one.
+INLINE wmask is_thick_step(wfloat depth, wfloat alpha) {
+    return wf_lt(wf(THICK_STEP), (1 - alpha) * depth * depth);
+}
+
+// Takes up to MIX_STEPS steps of the stretch, and returns their length. A lane stops before a thick step, and
+// becomes `fine`: its runs then divide one step, until such a step is thin again.
 static wfloat mix_steps(const Crossing *crossings, int count, const Stretch *stretch, wmask lanes, wmask *fine,
                         wfloat color[4]) {
     wmask has_grid = lanes & wf_lt(stretch->step, wf(INFINITY));
@@ -120,14 +124,15 @@ static wfloat mix_steps(const Crossing *crossings, int count, const Stretch *str
             sums[i / 4][i % 4] += wf_select(is_met, own[i / 4][i % 4], wf(0));
     }
     wmask may_divide = has_grid & mask_not(*fine), goes_on = lanes;
-    wfloat length = wf(0);
+    wfloat length = wf(0), total = wf(0);
     for (int i = 0; i < steps; i++) {
         wfloat depth = sums[i][EXTINCTION];
-        goes_on &= mask_not(may_divide & wf_lt(wf(THICK_STEP), (1 - color[3]) * depth * depth));
+        goes_on &= mask_not(may_divide & is_thick_step(depth, color[3]));
+        total += depth;
         absorb(sums[i], goes_on, color);
         length = wf_select(goes_on, ends[i + 1], length);
     }
-    *fine = lanes & mask_not(goes_on);
+    *fine = lanes & (mask_not(goes_on) | (*fine & is_thick_step(total, color[3])));
     return length;
 }
 

@@ -2,6 +2,8 @@
 
 #include "target/distances.h"
 
+#include <string.h>
+
 void tile_locate(Tile *tile, const Surface *surface, Cell place) {
     size_t index = (size_t)place.y * (size_t)surface->tiles_across + (size_t)place.x;
     size_t plane = surface_plane(surface, index, 0);
@@ -28,6 +30,10 @@ static unsigned span_bits(int start, int low, int high, int step) {
 }
 
 void tile_mask_rect(const Tile *tile, Rect rect, PixelMask masks[TILE_BLOCKS]) {
+    if (rect_holds(rect, (Rect){tile->rect.x0, tile->rect.y0, tile->rect.x0 + TILE_SIZE, tile->rect.y0 + TILE_SIZE})) {
+        memset(masks, 0xFF, TILE_BLOCKS * sizeof(PixelMask));
+        return;
+    }
     PixelMask columns[BLOCKS_ACROSS];
     for (int k = 0; k < BLOCKS_ACROSS; k++)
         columns[k] = (PixelMask)(0x1111 * span_bits(tile->rect.x0 + k * BLOCK_SIZE, rect.x0, rect.x1, 1));
