@@ -5,7 +5,8 @@ local measure = require "bench.measure"
 
 local TEMPLATES = "/usr/share/mricron/templates/"
 local PYTHON = os.getenv "NIBABEL_PYTHON" or "/usr/bin/python3" -- Debian's modules are for Debian's Python
-local CASES = { { "ch2better.nii.gz", goal = 2 }, { "ch2.nii.gz" }, { "aal.nii.gz" }, { "inia19-NeuroMaps.nii.gz" } }
+local CASES =
+  { { "ch2better.nii.gz", goal = 2 }, { "ch2.nii.gz" }, { "aal.nii.gz" }, { "inia19-NeuroMaps.nii.gz" } }
 
 if not io.open(TEMPLATES .. "ch2.nii.gz") then
   return measure.missing("mricron-data", "install it for the scans that are loaded")

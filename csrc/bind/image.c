@@ -66,15 +66,20 @@ static int new_image(lua_State *L) {
     return 1;
 }
 
+// For what does not touch the pixels.
+static const Image *check_self(lua_State *L) {
+    return check_object(L, 1, "self", &IMAGE_TYPE);
+}
+
 static int size(lua_State *L) {
-    const Image *image = check_image(L, 1, "self");
+    const Image *image = check_self(L);
     lua_pushinteger(L, image->width);
     lua_pushinteger(L, image->height);
     return 2;
 }
 
 static int format_name(lua_State *L) {
-    lua_pushstring(L, FORMAT_NAMES[check_image(L, 1, "self")->format]);
+    lua_pushstring(L, FORMAT_NAMES[check_self(L)->format]);
     return 1;
 }
 
@@ -192,7 +197,7 @@ static int blur(lua_State *L) {
 }
 
 static int to_string(lua_State *L) {
-    const Image *image = check_image(L, 1, "self");
+    const Image *image = check_self(L);
     lua_pushfstring(L, "image(%dx%d %s)", image->width, image->height, FORMAT_NAMES[image->format]);
     return 1;
 }

@@ -10,7 +10,9 @@ extern const char *const FORMAT_NAMES[];
 extern const Type IMAGE_TYPE;
 
 static inline Image *check_image(lua_State *L, int index, const char *name) {
-    return check_object(L, index, name, &IMAGE_TYPE);
+    Image *image = check_object(L, index, name, &IMAGE_TYPE);
+    image_make_current(image);
+    return image;
 }
 
 // Pushes an image of zeroed pixels. The sizes are from 1 to MAX_IMAGE_SIZE.

@@ -13,13 +13,22 @@ typedef enum {
     FORMAT_R32U,    // one integer: ids
 } ImageFormat;
 
-typedef struct {
+typedef struct Image {
     int width, height;
     ImageFormat format;
     const void *target; // the render target that owns it, or NULL
     uint64_t version;   // whoever changes the pixels adds one
     uint32_t *pixels;
+    // Set while the pixels may be out of date, by a target that fills them only when they are read.
+    void (*fill)(const struct Image *image);
+    void *filler;
 } Image;
+
+// Comes before any use of the pixels of an image that may be a target's.
+static inline void image_make_current(const Image *image) {
+    if (image->fill)
+        image->fill(image);
+}
 
 // 32-bit words in a pixel.
 static inline int format_words(ImageFormat format) {

@@ -230,8 +230,7 @@ void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat star
 void WIDE(absorb_steps)(const VolumeView *view, const Rays *rays, const wfloat t[RUN + 1],
                         wfloat sums[RUN][4]) {
     if (view->style.is_nearest) {
-        for (int i = 0; i < RUN; i++)
-            WIDE(integrate_voxels)(view, rays, t[i], t[i + 1], sums[i]);
+        WIDE(absorb_voxels)(view, rays, t, sums);
         return;
     }
     StepRun run;

@@ -18,7 +18,27 @@ INLINE wfloat load_voxels(const void *voxels, size_t first, NumberType type) {
                                           : __builtin_convertvector(*(const SignedShorts *)from, wint));
 }
 
+// The range along y and z of each of `width` columns of voxels. Rows are read in order, for the prefetcher.
+INLINE void measure_columns(const Grid *grid, const int first[3], int width, int last_y, int last_z,
+                            float *lows, float *highs, NumberType type) {
+    for (int x = 0; x < width; x += LANES) {
+        wf_store(lows + x, wf(INFINITY));
+        wf_store(highs + x, wf(-INFINITY));
+    }
+    for (int z = first[2]; z <= last_z; z++) {
+        for (int y = first[1]; y <= last_y; y++) {
+            const void *row = grid_row(grid, y, z);
+            for (int x = 0; x < width; x += LANES) {
+                wfloat numbers = load_voxels(row, (size_t)first[0] + (size_t)x, type);
+                wf_store(lows + x, wf_min(wf_load(lows + x), numbers));
+                wf_store(highs + x, wf_max(wf_load(highs + x), numbers));
+            }
+        }
+    }
+}
+
 INLINE void measure_row(Grid *grid, int brick_y, int brick_z, NumberType type) {
+    enum { COLUMNS = 512 };
     const Bricks *bricks = &grid->bricks;
     int shift = bricks->shift, count = bricks->size[0];
     size_t first_brick = ((size_t)brick_z * (size_t)bricks->size[1] + (size_t)brick_y) * (size_t)count;
@@ -28,24 +48,18 @@ INLINE void measure_row(Grid *grid, int brick_y, int brick_z, NumberType type) {
 
     int brick = 0;
     float brick_low = INFINITY, brick_high = -INFINITY;
-    for (int x = 0; x < grid->size[0]; x += LANES) {
-        wfloat low = wf(INFINITY), high = wf(-INFINITY);
-        for (int z = brick_z << shift; z <= last_z; z++) {
-            for (int y = brick_y << shift; y <= last_y; y++) {
-                size_t first = (size_t)x + (size_t)y * grid->stride[1] + (size_t)z * grid->stride[2];
-                wfloat numbers = load_voxels(grid->voxels, first, type);
-                low = wf_min(low, numbers);
-                high = wf_max(high, numbers);
-            }
-        }
-        for (int lane = 0; lane < MIN(LANES, grid->size[0] - x); lane++) {
-            brick_low = MIN(brick_low, low[lane]);
-            brick_high = MAX(brick_high, high[lane]);
-            if (x + lane == MIN((brick + 1) << shift, grid->size[0] - 1)) {
+    for (int x = 0; x < grid->size[0]; x += COLUMNS) {
+        float low[COLUMNS], high[COLUMNS];
+        int width = MIN(COLUMNS, grid->size[0] - x), first[3] = {x, brick_y << shift, brick_z << shift};
+        measure_columns(grid, first, width, last_y, last_z, low, high, type);
+        for (int i = 0; i < width; i++) {
+            brick_low = MIN(brick_low, low[i]);
+            brick_high = MAX(brick_high, high[i]);
+            if (x + i == MIN((brick + 1) << shift, grid->size[0] - 1)) {
                 lows[brick] = brick_low;
                 highs[brick++] = brick_high;
-                brick_low = low[lane];
-                brick_high = high[lane];
+                brick_low = low[i];
+                brick_high = high[i];
             }
         }
     }

@@ -65,10 +65,6 @@ INLINE void enter_voxel(const VolumeView *view, const Rays *rays, const StepRun 
     }
 }
 
-INLINE wfloat optical_depth(const Rays *rays, const StepRun *run, int i, const Material *material) {
-    return (run->t[i + 1] - run->t[i]) * rays->step * material->channels[EXTINCTION];
-}
-
 void WIDE(composite_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
                             wfloat color[4]) {
     Material material = {.value = wf(NAN)};
@@ -81,7 +77,8 @@ void WIDE(composite_voxels)(const VolumeView *view, const Rays *rays, wfloat sta
         WIDE(walk_voxels)(view, rays, t, end, &run);
         for (int i = 0; i < RUN; i++) {
             enter_voxel(view, rays, &run, i, is_translucent(color[3]), &material);
-            wfloat grown = exp_minus_one(optical_depth(rays, &run, i, &material));
+            wfloat grown =
+                exp_minus_one((run.t[i + 1] - run.t[i]) * rays->step * material.channels[EXTINCTION]);
             wfloat weight = (1 - color[3]) * grown / (grown + 1);
             UNROLL for (int c = 0; c < 4; c++) {
                 color[c] += c < 3 ? weight * material.channels[c] : weight;
@@ -90,20 +87,26 @@ void WIDE(composite_voxels)(const VolumeView *view, const Rays *rays, wfloat sta
     }
 }
 
-void WIDE(integrate_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
-                            wfloat sums[4]) {
+void WIDE(absorb_voxels)(const VolumeView *view, const Rays *rays, const wfloat t[RUN + 1],
+                         wfloat sums[RUN][4]) {
     Material material = {.value = wf(NAN)};
     StepRun run;
-    sums[0] = sums[1] = sums[2] = sums[3] = wf(0);
+    memset(sums, 0, sizeof(wfloat[RUN][4]));
     // Far outside the box, a float could not tell one voxel from the next.
-    start = wf_clamp(start, rays->enter, rays->exit), end = wf_clamp(end, start, rays->exit);
-    for (wfloat t = start; mask_bits(wf_lt(t, end)); t = run.t[RUN]) {
-        WIDE(walk_voxels)(view, rays, t, end, &run);
+    wfloat start = wf_clamp(t[0], rays->enter, rays->exit), end = wf_clamp(t[RUN], start, rays->exit);
+    for (; mask_bits(wf_lt(start, end)); start = run.t[RUN]) {
+        WIDE(walk_voxels)(view, rays, start, end, &run);
         for (int i = 0; i < RUN; i++) {
             enter_voxel(view, rays, &run, i, mask_from_bits(ALL_LANES), &material);
-            wfloat depth = optical_depth(rays, &run, i, &material);
-            UNROLL for (int c = 0; c < 4; c++) {
-                sums[c] += c < 3 ? depth * material.channels[c] : depth;
+            wfloat density = material.channels[EXTINCTION] * rays->step;
+            if (!mask_bits(wf_lt(wf(0), density) & wf_lt(run.t[i], run.t[i + 1])))
+                continue;
+            for (int step = 0; step < RUN; step++) {
+                wfloat length = wf_min(t[step + 1], run.t[i + 1]) - wf_max(t[step], run.t[i]);
+                wfloat depth = wf_max(length, wf(0)) * density;
+                UNROLL for (int c = 0; c < 4; c++) {
+                    sums[step][c] += c < 3 ? depth * material.channels[c] : depth;
+                }
             }
         }
     }

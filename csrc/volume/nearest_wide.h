@@ -12,6 +12,6 @@ void WIDE(walk_voxels)(const VolumeView *view, const Rays *rays, wfloat start, w
 // These do what their namesakes in volume/march_wide.h do.
 void WIDE(composite_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
                             wfloat color[4]);
-void WIDE(integrate_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
-                            wfloat sums[4]);
+void WIDE(absorb_voxels)(const VolumeView *view, const Rays *rays, const wfloat t[RUN + 1],
+                         wfloat sums[RUN][4]);
 wfloat WIDE(iso_of_voxels)(const VolumeView *view, const Rays *rays);

@@ -7,11 +7,21 @@ local header, data = scans.analyze { [124] = { "f32", 9, 1 }, [140] = { "i32", 5
 local floats = { 0 / 0, -3, 0, 0, 5, 5, 5, 0, 0, -1000, 40, 1e30 }
 local seeds = {
   scans.nifti({ [68] = { "i16", 1002 }, [252] = { "i16", 1, 0 } }, "u8"),
-  scans.nifti({ [112] = { "f32", 2, 1 }, [254] = { "i16", 1 }, [280] = { "f32", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 } }, "f32", nil, floats),
+  scans.nifti(
+    { [112] = { "f32", 2, 1 }, [254] = { "i16", 1 }, [280] = { "f32", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 } },
+    "f32",
+    nil,
+    floats
+  ),
   scans.gzip(folder, scans.nifti({ [40] = { "i16", 4, 3, 2, 1, 2 } }, "i32", files.pack_big_endian)),
   scans.nifti2 { [344] = { "i32", 1, 0 } },
   header .. data .. "\4\0\0\0mat\0" .. files.pack("f64", 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1),
-  scans.nrrd { spacings = "1 2 nan", ["axis mins"] = "0 1 2", ["axis maxs"] = "3 4 5", centers = "cell node ???" } .. data,
+  scans.nrrd {
+    spacings = "1 2 nan",
+    ["axis mins"] = "0 1 2",
+    ["axis maxs"] = "3 4 5",
+    centers = "cell node ???",
+  } .. data,
   scans.nrrd { encoding = "gzip", ["line skip"] = 0, ["byte skip"] = 0 } .. scans.gzip(folder, data),
   scans.nrrd { encoding = "text", type = "float" } .. "1 2 3 4 5 6 7 8 9 nan -inf 1e9",
   scans.nrrd { ["data file"] = "input.raw", ["byte skip"] = -1 },
