@@ -6,6 +6,7 @@
 #include "bind/shader.h"
 #include "bind/shader_inputs.h"
 #include "bind/value.h"
+#include "bind/variants.h"
 
 #include <string.h>
 
@@ -68,8 +69,16 @@ static void read_style(DrawReader *reader, Options options, Draw *draw) {
     read_depth_options(L, options, &style);
     style.depth_write &= style.blend != BLEND_SORTED;
 
+    DrawUniforms uniforms;
+    gather_uniforms(L, shader, option_at(options, UNIFORMS), reader->pass_uniforms, &uniforms);
+    style.shader =
+        find_variant(L, given_shader ? given_shader : reader->default_shader, style.mesh, &uniforms);
+    if (!style.shader) {
+        reader->lacking = 1;
+        return;
+    }
     char *mark = reader->data;
-    size_t bytes = bindings_size(shader);
+    size_t bytes = bindings_size(style.shader);
     Style *stored = take(reader, sizeof style);
     Bindings *bindings = take(reader, bytes);
     if (reader->lacking)
@@ -77,11 +86,9 @@ static void read_style(DrawReader *reader, Options options, Draw *draw) {
     memset(bindings, 0, bytes);
     reader->constants.front_sign =
         style.mesh->primitive == PRIMITIVE_TRIANGLES ? reader->view->front_sign : 1;
-    read_bindings(L, shader, option_at(options, UNIFORMS), reader->pass_uniforms, &reader->constants,
-                  reader->target, bindings);
+    write_bindings(L, style.shader, &uniforms, &reader->constants, reader->target, bindings);
     style.bindings = bindings;
-    style.shader = shader_variant(shader, bindings, mesh_has(style.mesh, COLORS));
-    style.discards = style.shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
+    style.discards = style.shader->discards;
 
     const Draw *previous = reader->draw_count ? &reader->draws[reader->draw_count - 1] : NULL;
     if (previous && same_style(previous->style, &style, bytes)) {

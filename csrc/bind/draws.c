@@ -103,7 +103,7 @@ static const char *const DRAW_KEYS[] = {DRAW_OPTIONS(OPTION_KEY) NULL};
 static void read_style(lua_State *L, Options options, Style *style) {
     static const char *const BLENDS[] = {"none", "over", "add", "sorted", NULL};
     static const char *const TESTS[] = {"less", "less_equal", NULL};
-    style->discards = style->shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
+    style->discards = style->shader->discards;
     style->blend = opt_choice(L, option_at(options, BLEND), "blend", BLENDS, BLEND_NONE);
     style->id_write = style->blend == BLEND_NONE || option_at(options, ID) != NOT_GIVEN;
 
@@ -147,8 +147,8 @@ static bool read_mesh_draw(const DrawWalk *walk, Options options, CheckedDraw *c
     checked->mesh = options.first + MESH;
     checked->uniforms = option_at(options, UNIFORMS);
     const Mesh *mesh = check_mesh(L, checked->mesh, "mesh");
-    int shader = option_at(options, SHADER) ? options.first + SHADER : walk->constants + DEFAULT_SHADER;
-    checked->style = (Style){.mesh = mesh, .shader = check_shader_for(L, shader, mesh)};
+    checked->shader = option_at(options, SHADER) ? options.first + SHADER : walk->constants + DEFAULT_SHADER;
+    checked->style = (Style){.mesh = mesh, .shader = check_shader_for(L, checked->shader, mesh)};
     if (!checked->style.shader)
         return false;
     read_style(L, options, &checked->style);

@@ -37,9 +37,9 @@ typedef struct {
     bool is_volume;
     VolumeDraw volume; // for a volume; the rest is for a mesh
 
-    int mesh, uniforms; // stack indices; the second may be NOT_GIVEN
-    Style style;        // without bindings, and with the shader's most general variant
-    Draw draw;          // without a style. Its `instances` are NULL unless they are packed floats
+    int mesh, shader, uniforms; // stack indices; the last may be NOT_GIVEN
+    Style style;                // without bindings, and with a shader that is not yet a variant
+    Draw draw;                  // without a style. Its `instances` are NULL unless they are packed floats
     bool has_instances;
     Bulk instances;
     Plane planes[MAX_CLIP_PLANES];

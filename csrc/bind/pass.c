@@ -7,7 +7,7 @@
 #include "bind/module.h"
 #include "bind/shader.h"
 #include "bind/target.h"
-#include "bind/uniforms.h"
+#include "bind/variants.h"
 
 #include <string.h>
 
@@ -37,34 +37,49 @@ static void *take(DrawStore *store, size_t bytes) {
     return store->lacking ? NULL : (store->data -= bytes);
 }
 
-// Gives the last draw's bindings again if they would be the same, or NULL if there is no room.
-static const Bindings *bind(DrawStore *store, const CheckedDraw *checked, const Style *last) {
-    const Shader *shader = checked->style.shader;
+// NULL if Lua code had to run.
+static const Shader *choose_variant(const DrawStore *store, const CheckedDraw *checked,
+                                    DrawUniforms *uniforms) {
+    gather_uniforms(store->L, checked->style.shader, checked->uniforms, store->pass_uniforms, uniforms);
+    return find_variant(store->L, checked->shader, checked->style.mesh, uniforms);
+}
+
+// Gives the style its variant and its bindings, which are the last draw's if they would be the same, or NULL
+// if there is no room. Returns false if Lua code had to run.
+static bool bind(DrawStore *store, CheckedDraw *checked, const Style *last) {
+    Style *style = &checked->style;
     // lua_topointer gives NULL for some values that are no tables, and those must be refused.
     if (checked->uniforms != NOT_GIVEN)
         check_table(store->L, checked->uniforms, "uniforms");
-    const void *uniforms = checked->uniforms == NOT_GIVEN ? NULL : lua_topointer(store->L, checked->uniforms);
-    double front_sign =
-        checked->style.mesh->primitive == PRIMITIVE_TRIANGLES ? store->pass->view.front_sign : 1;
-    bool has_same_shader = last && shader == store->bound_shader;
-    if (has_same_shader && uniforms == store->bound_uniforms && front_sign == store->constants.front_sign)
-        return last->bindings;
+    const void *table = checked->uniforms == NOT_GIVEN ? NULL : lua_topointer(store->L, checked->uniforms);
+    if (last && style->shader == store->bound_shader && table == store->bound_uniforms &&
+        binds_alike(style->shader, style->mesh, last->mesh)) {
+        style->shader = last->shader, style->bindings = last->bindings;
+        return true;
+    }
+    store->bound_shader = style->shader;
+    store->bound_uniforms = table;
 
+    DrawUniforms uniforms;
+    style->shader = choose_variant(store, checked, &uniforms);
+    if (!style->shader)
+        return false;
     char *mark = store->data;
-    size_t bytes = bindings_size(shader);
+    size_t bytes = bindings_size(style->shader);
     Bindings *bindings = take(store, bytes);
+    style->bindings = bindings;
     if (!bindings)
-        return NULL;
+        return true;
     memset(bindings, 0, bytes);
-    store->bound_shader = shader;
-    store->bound_uniforms = uniforms;
-    store->constants.front_sign = front_sign;
-    read_bindings(store->L, shader, checked->uniforms, store->pass_uniforms, &store->constants,
-                  store->pass->target->identity, bindings);
-    if (!has_same_shader || memcmp(bindings, last->bindings, bytes) != 0)
-        return bindings;
-    store->data = mark;
-    return last->bindings;
+    store->constants.front_sign =
+        style->mesh->primitive == PRIMITIVE_TRIANGLES ? store->pass->view.front_sign : 1;
+    write_bindings(store->L, style->shader, &uniforms, &store->constants, store->pass->target->identity,
+                   bindings);
+    if (last && style->shader == last->shader && memcmp(bindings, last->bindings, bytes) == 0) {
+        store->data = mark;
+        style->bindings = last->bindings;
+    }
+    return true;
 }
 
 static bool same_style(const Style *a, const Style *b) {
@@ -78,20 +93,19 @@ static void *store_copy(DrawStore *store, const void *data, size_t bytes) {
     return copy ? memcpy(copy, data, bytes) : NULL;
 }
 
-static void store_mesh_draw(DrawStore *store, CheckedDraw *checked) {
+// Returns false if Lua code had to run.
+static bool store_mesh_draw(DrawStore *store, CheckedDraw *checked) {
     Draw *draw = &checked->draw;
     Style *style = &checked->style;
     size_t count = store->pass->draw_count;
     const Draw *last = count ? &store->draws[count - 1] : NULL;
-    style->bindings = bind(store, checked, last ? last->style : NULL);
-    if (store->lacking)
-        return;
-    if (draw->instance_count == 0 || style->mesh->primitive_count == 0) {
+    if (!bind(store, checked, last ? last->style : NULL))
+        return false;
+    if (store->lacking || draw->instance_count == 0 || style->mesh->primitive_count == 0) {
         store->bound_shader = NULL;
-        return;
+        return true;
     }
-    style->shader = shader_variant(style->shader, style->bindings, mesh_has(style->mesh, COLORS));
-    style->discards = style->shader->fragment->outputs[OUTPUT_DISCARD] != NO_ROW;
+    style->discards = style->shader->discards;
     bool continues = last && same_style(last->style, style);
     draw->style = continues ? last->style : store_copy(store, style, sizeof *style);
     draw->style_index = continues ? last->style_index : (uint32_t)count;
@@ -105,6 +119,7 @@ static void store_mesh_draw(DrawStore *store, CheckedDraw *checked) {
     draw->clip_planes = store_copy(store, checked->planes, (size_t)draw->clip_plane_count * sizeof(Plane));
     if (!store->lacking)
         store->draws[store->pass->draw_count++] = *draw;
+    return true;
 }
 
 static void store_volume_draw(DrawStore *store, const VolumeDraw *draw) {
@@ -141,12 +156,15 @@ static bool read_draws(lua_State *L, const PassOptions *options, Pass *pass) {
     walk.skips_uniforms = true;
     size_t count = 0, fitted = 0;
     for (CheckedDraw draw; next_draw(&walk, &draw); count++, fitted += !store.lacking) {
+        DrawUniforms uniforms;
+        if (walk.has_run_lua && !draw.is_volume) // so that the next reading finds every variant made
+            choose_variant(&store, &draw, &uniforms);
         if (store.lacking || walk.has_run_lua)
             continue;
         if (draw.is_volume)
             store_volume_draw(&store, &draw.volume);
         else
-            store_mesh_draw(&store, &draw);
+            walk.has_run_lua = !store_mesh_draw(&store, &draw);
     }
     if (walk.has_run_lua)
         return false;

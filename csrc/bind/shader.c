@@ -5,6 +5,7 @@
 #include "bind/mesh.h"
 #include "bind/module.h"
 #include "bind/shader_inputs.h"
+#include "bind/variants.h"
 #include "shade/ops.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ static const Type SHADER_TYPE = {"shader", sizeof(ShaderObject), false};
 
 const Shader *check_shader(lua_State *L, int index, const char *name) {
     ShaderObject *object = check_object(L, index, name, &SHADER_TYPE);
-    return &object->code.variants[0];
+    return &object->shader;
 }
 
 static void push_module(lua_State *L, const char *name) {
@@ -30,12 +31,9 @@ void push_default_shader(lua_State *L) {
     lua_remove(L, -2);
 }
 
-static int32_t *lay_out_shader(ShaderObject *shader, Layout *layout, size_t uniforms, size_t sources,
-                               size_t constants, size_t words) {
-    shader->code.constants = LAYOUT_ARRAY(layout, Constant, constants);
+static void lay_out_shader(ShaderObject *shader, Layout *layout, size_t uniforms, size_t sources) {
     shader->uniforms = LAYOUT_ARRAY(layout, Uniform, uniforms);
     shader->sources = LAYOUT_ARRAY(layout, double, sources);
-    return LAYOUT_ARRAY(layout, int32_t, words);
 }
 
 // Reads the description on top of the stack into the shader at `index`, which keeps its name and default.
@@ -43,19 +41,19 @@ static void add_uniform(lua_State *L, int index, ShaderObject *shader) {
     enum { NAME, TYPE, FIRST, DEFAULT, IS_OPTIONAL };
     static const char *const KEYS[] = {"name", "type", "first", "default", "is_optional", NULL};
     int fields = push_options(L, -1, "uniform", KEYS);
-    ShaderCode *code = &shader->code;
+    Declarations *declared = &shader->declared;
     Uniform uniform = {.name = "captured value", .name_length = SIZE_MAX};
     if (lua_type(L, fields + NAME) == LUA_TSTRING)
         uniform.name = lua_tolstring(L, fields + NAME, &uniform.name_length);
     uniform.type = check_choice(L, fields + TYPE, "type", UNIFORM_TYPE_NAMES);
     bool is_optional = lua_toboolean(L, fields + IS_OPTIONAL), has_default = !is_absent(L, fields + DEFAULT);
     if (uniform.type >= UNIFORM_TEXTURE) {
-        int next = code->map_count++;
+        int next = declared->map_count++;
         uniform.first = (int)check_integer(L, fields + FIRST, "first", next, MIN(next, MAX_MAPS - 1));
-        code->optional_maps |= (uint32_t)is_optional << next;
-        code->volumes |= (uint32_t)(uniform.type == UNIFORM_VOLUME) << next;
+        shader->optional_maps |= (uint32_t)is_optional << next;
+        declared->volumes |= (uint32_t)(uniform.type == UNIFORM_VOLUME) << next;
     } else {
-        int last = code->source_count - uniform_source_count(uniform.type);
+        int last = declared->source_count - uniform_source_count(uniform.type);
         uniform.first = (int)check_integer(L, fields + FIRST, "first", PASS_SOURCES, last);
     }
     if (has_default)
@@ -70,49 +68,43 @@ static void add_uniform(lua_State *L, int index, ShaderObject *shader) {
     keep_value(L, index, 2 * shader->uniform_count);
 }
 
-static void read_constants(lua_State *L, const Bulk *numbers, ShaderCode *code) {
-    code->constant_count = (int)numbers->count;
-    for (size_t i = 0; i < numbers->count; i++) {
-        float *lanes = code->constants[i].lanes;
-        bulk_read(L, numbers, i, 1, NUMBER_F32, lanes);
-        for (int lane = 1; lane < MAX_LANES; lane++)
-            lanes[lane] = lanes[0];
-    }
+static void read_traits(lua_State *L, int index, ShaderObject *shader) {
+    enum { READS_COLOR, MOVES_VERTICES, DISCARDS };
+    int traits = push_options(L, index, "traits",
+                              (const char *const[]){"reads_color", "moves_vertices", "discards", NULL});
+    shader->reads_color = lua_toboolean(L, traits + READS_COLOR);
+    shader->shader = (Shader){.moves_vertices = lua_toboolean(L, traits + MOVES_VERTICES),
+                              .discards = lua_toboolean(L, traits + DISCARDS),
+                              .inputs = &shader->declared.inputs};
+    lua_settop(L, traits - 1);
 }
 
-// load(words, constants, sources, uniforms, attributes, retrace) makes a shader. It trusts none of them.
-static int load(lua_State *L) {
-    enum { WORDS = 1, CONSTANTS, SOURCES, UNIFORMS, ATTRIBUTES, RETRACE };
+// new(compile, traits, sources, uniforms, attributes, retrace) makes a shader. It trusts none of them.
+static int new_shader(lua_State *L) {
+    enum { COMPILE = 1, TRAITS, SOURCES, UNIFORMS, ATTRIBUTES, RETRACE };
     lua_settop(L, RETRACE);
-    Bulk words = check_bulk(L, WORDS, "words", NUMBER_I32);
-    Bulk constants = check_bulk(L, CONSTANTS, "constants", NUMBER_F32);
     Bulk sources = check_bulk(L, SOURCES, "sources", NUMBER_F64);
     check_table(L, UNIFORMS, "uniforms");
     size_t uniform_count = lua_rawlen(L, UNIFORMS);
-    if (sources.count < PASS_SOURCES || MAX(sources.count, constants.count) > MAX_UNIFORM_VALUES ||
-        uniform_count > MAX_UNIFORMS)
-        bad_argument(L, "sources", "too many or too few uniforms and constants");
+    if (sources.count < PASS_SOURCES || sources.count > MAX_UNIFORM_VALUES || uniform_count > MAX_UNIFORMS)
+        bad_argument(L, "sources", "too many or too few uniforms");
 
     Layout layout = {0};
-    lay_out_shader(&(ShaderObject){0}, &layout, uniform_count, sources.count, constants.count, words.count);
+    lay_out_shader(&(ShaderObject){0}, &layout, uniform_count, sources.count);
     ShaderObject *shader = new_object_with_buffers(L, &SHADER_TYPE, &layout);
-    int32_t *code =
-        lay_out_shader(shader, &layout, uniform_count, sources.count, constants.count, words.count);
-    bulk_read(L, &words, 0, words.count, NUMBER_I32, code);
-    bulk_read(L, &sources, 0, sources.count, NUMBER_F64, shader->sources);
-    shader->code.source_count = (int)sources.count;
-    read_constants(L, &constants, &shader->code);
-
     int index = lua_gettop(L);
+    lay_out_shader(shader, &layout, uniform_count, sources.count);
+    bulk_read(L, &sources, 0, sources.count, NUMBER_F64, shader->sources);
+    shader->declared.source_count = (int)sources.count;
+    read_traits(L, TRAITS, shader);
+    lua_pushvalue(L, COMPILE);
+    keep_value(L, index, KEPT_COMPILER);
     for (size_t i = 1; i <= uniform_count; i++) {
         lua_rawgeti(L, UNIFORMS, (lua_Integer)i);
         add_uniform(L, index, shader);
         lua_settop(L, index);
     }
-    read_shader_inputs(L, index, ATTRIBUTES, RETRACE, &shader->code.inputs);
-    const char *fault = code_load(&shader->code, code, words.count);
-    if (fault)
-        bad_argument(L, "words", "valid program expected, got %s", fault);
+    read_shader_inputs(L, index, ATTRIBUTES, RETRACE, &shader->declared.inputs);
     return 1;
 }
 
@@ -222,7 +214,8 @@ static int open_backend(lua_State *L) {
     push_integers(L, OPERANDS);
     lua_setfield(L, -2, "operands");
     luaL_setfuncs(L,
-                  (const luaL_Reg[]){{"load", load},
+                  (const luaL_Reg[]){{"new", new_shader},
+                                     {"add_bare_variant", add_bare_variant},
                                      {"evaluate", evaluate},
                                      {"form_for", form_for},
                                      {"tolerate", tolerate_uniforms},
@@ -233,7 +226,7 @@ static int open_backend(lua_State *L) {
 }
 
 static int moves_vertices(lua_State *L) {
-    lua_pushboolean(L, check_shader(L, 1, "self")->position != NULL);
+    lua_pushboolean(L, check_shader(L, 1, "self")->moves_vertices);
     return 1;
 }
 
@@ -245,18 +238,10 @@ static int glsl(lua_State *L) {
     return 1;
 }
 
-// A finalizer that still holds the shader can go on drawing with it: it is then interpreted.
-static int free_machine_code(lua_State *L) {
-    ShaderObject *shader = check_object(L, 1, "self", &SHADER_TYPE);
-    executable_free(&shader->code.machine_code);
-    return 0;
-}
-
 void open_shader(lua_State *L) {
-    register_type(
-        L, &SHADER_TYPE,
-        (const luaL_Reg[]){
-            {"moves_vertices", moves_vertices}, {"glsl", glsl}, {"__gc", free_machine_code}, {NULL, NULL}});
+    register_variant_type(L);
+    register_type(L, &SHADER_TYPE,
+                  (const luaL_Reg[]){{"moves_vertices", moves_vertices}, {"glsl", glsl}, {NULL, NULL}});
     lua_pushcfunction(L, open_backend);
     lua_setfield(L, -2, "_shader_backend");
 }

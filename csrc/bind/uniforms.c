@@ -67,14 +67,6 @@ void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sourc
     }
 }
 
-// One draw's values, while they are gathered.
-typedef struct {
-    const ShaderObject *shader;
-    void **maps;
-    bool is_set[MAX_UNIFORMS];
-    double sources[SETUP_VALUES];
-} Gathering;
-
 // The position of the uniform that the key at `index` names, or -1.
 static int find_uniform(lua_State *L, int index, const ShaderObject *shader) {
     if (lua_type(L, index) != LUA_TSTRING)
@@ -123,7 +115,7 @@ static _Noreturn void refuse_key(lua_State *L, int key, const ShaderObject *shad
     bad_value(L, key, "uniforms", lua_tostring(L, -1));
 }
 
-static void gather(lua_State *L, int table, bool is_strict, Gathering *draw) {
+static void gather(lua_State *L, int table, bool is_strict, DrawUniforms *draw) {
     if (is_absent(L, table))
         return;
     check_table(L, table, "uniforms");
@@ -141,7 +133,7 @@ static void gather(lua_State *L, int table, bool is_strict, Gathering *draw) {
 }
 
 static void gather_all(lua_State *L, int draw_uniforms, int pass_uniforms, bool is_complete,
-                       Gathering *draw) {
+                       DrawUniforms *draw) {
     const ShaderObject *shader = draw->shader;
     memset(draw->is_set, 0, sizeof draw->is_set);
     luaL_checkstack(L, 8, NULL);
@@ -157,11 +149,18 @@ static void gather_all(lua_State *L, int draw_uniforms, int pass_uniforms, bool 
 
 void check_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
                     bool is_complete) {
-    void *maps[MAX_MAPS];
-    Gathering draw; // too large to clear
-    draw.shader = (const ShaderObject *)shader->owner;
-    draw.maps = maps;
+    DrawUniforms draw;
+    draw.shader = (const ShaderObject *)shader;
     gather_all(L, draw_uniforms, pass_uniforms, is_complete, &draw);
+}
+
+void gather_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
+                     DrawUniforms *out) {
+    const ShaderObject *object = out->shader = (const ShaderObject *)shader;
+    memcpy(out->sources, object->sources, (size_t)object->declared.source_count * sizeof(double));
+    for (int number = 0; number < object->declared.map_count; number++)
+        out->maps[number] = object->maps[number];
+    gather_all(L, draw_uniforms, pass_uniforms, true, out);
 }
 
 static const char *texture_name(const ShaderObject *shader, int number) {
@@ -171,38 +170,32 @@ static const char *texture_name(const ShaderObject *shader, int number) {
     return uniform->name;
 }
 
-static void prepare_texture(lua_State *L, const ShaderObject *shader, int number, Texture *texture,
+static void prepare_texture(lua_State *L, const ShaderCode *code, const DrawUniforms *draw, int number,
                             const void *target) {
+    const ShaderObject *shader = draw->shader;
+    Texture *texture = draw->maps[number];
     const Image *image = texture->image;
     if (target && image->target == target)
         bad_argument(L, texture_name(shader, number),
                      "cannot sample the target that is being drawn: use image:copy() or a second target");
-    if (shader->code.compared_maps >> number & 1 && image->format != FORMAT_R32F)
+    if (code->compared_maps >> number & 1 && image->format != FORMAT_R32F)
         bad_argument(L, texture_name(shader, number), "sl.sample_compare: r32f texture expected, got %s",
                      FORMAT_NAMES[image->format]);
     texture_refresh(texture);
 }
 
-size_t bindings_size(const Shader *shader) {
-    return code_bindings_size(shader->owner);
+size_t bindings_size(const Shader *variant) {
+    return code_bindings_size((const ShaderCode *)variant);
 }
 
-void read_bindings(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
-                   const PassConstants *constants, const void *target, Bindings *out) {
-    const ShaderObject *object = (const ShaderObject *)shader->owner;
-    const ShaderCode *code = &object->code;
-    Gathering draw; // too large to clear
-    draw.shader = object;
-    draw.maps = bindings_maps(out);
-    memcpy(draw.sources, object->sources, (size_t)code->source_count * sizeof(double));
-    memcpy(draw.sources, constants, sizeof *constants);
-    for (int number = 0; number < code->map_count; number++)
-        draw.maps[number] = object->maps[number];
-
-    gather_all(L, draw_uniforms, pass_uniforms, true, &draw);
-    for (int number = 0; number < code->map_count; number++) {
-        if (draw.maps[number] && !(code->volumes >> number & 1))
-            prepare_texture(L, object, number, draw.maps[number], target);
+void write_bindings(lua_State *L, const Shader *variant, DrawUniforms *uniforms,
+                    const PassConstants *constants, const void *target, Bindings *out) {
+    const ShaderCode *code = (const ShaderCode *)variant;
+    for (int number = 0; number < code->declared->map_count; number++) {
+        bindings_maps(out)[number] = uniforms->maps[number];
+        if (uniforms->maps[number] && !(code->declared->volumes >> number & 1))
+            prepare_texture(L, code, uniforms, number, target);
     }
-    setup_run(code, draw.sources, out);
+    memcpy(uniforms->sources, constants, sizeof *constants);
+    setup_run(code, uniforms->sources, out);
 }

@@ -32,30 +32,50 @@ typedef struct {
     bool is_required;
 } Uniform;
 
+typedef struct Variant Variant;
+
 typedef struct {
-    ShaderCode code; // first, so that a Shader's owner is this object
+    Shader shader; // first, so that it leads to the rest
+    Declarations declared;
     Uniform *uniforms;
     int uniform_count, required_count;
     double *sources; // with the defaults
     void *maps[MAX_MAPS];
+    uint32_t optional_maps; // a bit for each
+    bool reads_color;
+    const Variant *variants;
+    int variant_count;
 } ShaderObject;
+
+// The slots of what it keeps. Those from 1 are for the names and defaults of its uniforms.
+enum { KEPT_COMPILER = 2 * MAX_UNIFORMS + 1, KEPT_VARIANTS };
 
 void read_uniform(lua_State *L, int index, const Uniform *uniform, double *sources, void **maps);
 
 // tolerate(names) gives the set of keys that any draw may hold, whether or not its shader declares them.
 int tolerate_uniforms(lua_State *L);
 
-// A multiple of 16.
-size_t bindings_size(const Shader *shader);
+// One draw's values. It is large, and need not be cleared.
+typedef struct {
+    const ShaderObject *shader;
+    void *maps[MAX_MAPS]; // which the shader or the tables keep alive
+    bool is_set[MAX_UNIFORMS];
+    double sources[SETUP_VALUES];
+} DrawUniforms;
 
-// Fills `out` for one draw, and refreshes the textures. `draw_uniforms` and `pass_uniforms` are the stack
-// indices of tables or nils; only in the first is an undeclared key misuse. So is sampling an image of
-// `target`. `out` points to textures that the shader or the tables keep alive. Never
-// allocates or runs Lua code unless it raises.
-void read_bindings(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
-                   const PassConstants *constants, const void *target, Bindings *out);
+// `draw_uniforms` and `pass_uniforms` are the stack indices of tables or nils; only in the first is an
+// undeclared key misuse. Like all that follows, it never allocates or runs Lua code unless it raises.
+void gather_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
+                     DrawUniforms *out);
 
-// Raises what read_bindings would for the names and values in the two tables, and does nothing else. Unless
+// Raises what gather_uniforms would, and does nothing else. Unless
 // `is_complete`, required uniforms may be missing.
 void check_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
                     bool is_complete);
+
+// A multiple of 16.
+size_t bindings_size(const Shader *variant);
+
+// Fills `out`, and refreshes the textures. Sampling an image of `target` is misuse.
+void write_bindings(lua_State *L, const Shader *variant, DrawUniforms *uniforms,
+                    const PassConstants *constants, const void *target, Bindings *out);

@@ -82,7 +82,7 @@ typedef struct {
 static inline bool draw_occludes(const Draw *draw) {
     const Style *style = draw->style;
     return style->mesh->primitive == PRIMITIVE_TRIANGLES && !draw->wireframe && style->blend == BLEND_NONE &&
-           style->depth_write && !style->is_biased && !style->discards && !style->shader->position;
+           style->depth_write && !style->is_biased && !style->discards && !style->shader->moves_vertices;
 }
 
 // Takes the memory from `layout`, for a pass whose first four fields are set.

@@ -54,20 +54,29 @@ static int check_written(Loader *loader, int row) {
 }
 
 static size_t kept_offset(const ShaderCode *code, int value) {
-    return (size_t)code->map_count * sizeof(void *) + (size_t)value * sizeof(float);
+    return (size_t)code->declared->map_count * sizeof(void *) + (size_t)value * sizeof(float);
 }
 
 static int read_map(Loader *loader) {
-    return read_below(loader, loader->code->map_count, "a map out of range");
+    return read_below(loader, loader->code->declared->map_count, "a map out of range");
+}
+
+static int first_setup_row(const ShaderCode *code) {
+    return code->declared->source_count + code->setup_constant_count;
 }
 
 // The setup's operands become indices of its values.
 static void read_setup_operand(Loader *loader) {
+    const ShaderCode *code = loader->code;
     int word = read_below(loader, INT32_MAX, "a value out of range"), index = word / OPERAND_KINDS;
-    if (operand_kind(word) <= OPERAND_LAST_USE)
-        index = loader->code->source_count + check_written(loader, index);
-    else
-        require(loader, index < loader->code->source_count, "a value out of range");
+    if (operand_kind(word) <= OPERAND_LAST_USE) {
+        index = first_setup_row(code) + check_written(loader, index);
+    } else if (operand_kind(word) == OPERAND_UNIFORM) {
+        require(loader, index < code->declared->source_count, "a value out of range");
+    } else {
+        require(loader, index < code->setup_constant_count, "a value out of range");
+        index += code->declared->source_count;
+    }
     replace(loader, (size_t)index);
 }
 
@@ -79,9 +88,10 @@ static void read_setup(Loader *loader) {
         require(loader, op >= FIRST_COMMON_OP, "an op on rows in the setup");
         int result =
             op == OP_keep ? read_below(loader, code->kept_count, "a value out of range") : read_row(loader);
-        replace(loader, op == OP_keep ? kept_offset(code, result) : (size_t)(code->source_count + result));
+        replace(loader, op == OP_keep ? kept_offset(code, result) : (size_t)(first_setup_row(code) + result));
         if (op == OP_size)
-            read_below(loader, code->volumes >> read_map(loader) & 1 ? 3 : 2, "an axis out of range");
+            read_below(loader, code->declared->volumes >> read_map(loader) & 1 ? 3 : 2,
+                       "an axis out of range");
         for (int k = 0; op != OP_size && k < OP_INFO[op].operand_count; k++)
             read_setup_operand(loader);
         (op == OP_keep ? loader->is_kept : loader->is_written)[result] = true;
@@ -123,7 +133,8 @@ static void read_instructions(Loader *loader, int64_t turns) {
 static void read_map_of_step(Loader *loader, StepKind kind) {
     ShaderCode *code = loader->code;
     int map = read_map(loader);
-    require(loader, (code->volumes >> map & 1) == (kind == STEP_sample_volume), "a map of the wrong type");
+    require(loader, (code->declared->volumes >> map & 1) == (kind == STEP_sample_volume),
+            "a map of the wrong type");
     code->compared_maps |= (uint32_t)(kind == STEP_compare) << map;
 }
 
@@ -167,7 +178,8 @@ static void read_inputs(Loader *loader, Stage stage, InputRows inputs[SLOT_COUNT
     bool is_fragment = stage == STAGE_FRAGMENT;
     for (int left = read_below(loader, MAX_ROWS + 1, "too many inputs"); left > 0; left--) {
         int slot = read_below(loader, SLOT_COUNT, "an input out of range");
-        require(loader, is_fragment || loader->code->inputs.slots >> slot & 1, "an input out of range");
+        require(loader, is_fragment || loader->code->declared->inputs.slots >> slot & 1,
+                "an input out of range");
         bool has_slopes = is_fragment && (slot < SLOT_PIXEL || slot == SLOT_DEPTH);
         int16_t *parts[] = {&inputs[slot].value, &inputs[slot].dx, &inputs[slot].dy};
         int16_t *part = parts[read_below(loader, has_slopes ? 3 : 1, "a derivative that does not exist")];
@@ -224,9 +236,10 @@ static const Program *read_program(Loader *loader, Stage stage, Program *program
     return program;
 }
 
-static void read_variant(Loader *loader, Shader *shader, Program programs[STAGE_COUNT]) {
-    shader->owner = loader->code;
-    shader->inputs = &loader->code->inputs;
+static void read_programs(Loader *loader) {
+    Shader *shader = &loader->code->shader;
+    Program *programs = loader->code->programs;
+    shader->inputs = &loader->code->declared->inputs;
     shader->fragment = read_program(loader, STAGE_FRAGMENT, &programs[STAGE_FRAGMENT]);
     shader->position = read_program(loader, STAGE_POSITION, &programs[STAGE_POSITION]);
     shader->vertex = read_program(loader, STAGE_VERTEX, &programs[STAGE_VERTEX]);
@@ -244,20 +257,9 @@ const char *code_load(ShaderCode *code, int32_t *words, size_t count) {
     Loader loader = {.code = code, .next = words, .end = words + count};
     require(&loader, count <= MAX_WORDS, "too many words");
     read_setup(&loader);
-    for (int variant = 0; variant < VARIANT_COUNT; variant++)
-        read_variant(&loader, &code->variants[variant], code->programs[variant]);
+    read_programs(&loader);
     require(&loader, loader.next == loader.end, "words left over");
     if (!loader.fault)
         machine_translate(code);
     return loader.fault;
-}
-
-const Shader *shader_variant(const Shader *shader, const Bindings *bindings, bool has_colors) {
-    const ShaderCode *code = shader->owner;
-    int variant = VARIANT_NO_OPTIONAL_MAPS | (has_colors ? 0 : VARIANT_NO_COLORS);
-    for (int map = 0; map < code->map_count; map++) {
-        if (code->optional_maps >> map & 1 && bindings_maps(bindings)[map])
-            variant &= ~VARIANT_NO_OPTIONAL_MAPS;
-    }
-    return &code->variants[variant];
 }

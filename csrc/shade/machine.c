@@ -215,11 +215,9 @@ static void translate_steps(Translator *self, int32_t *step) {
 
 static size_t translate_programs(ShaderCode *code, Assembler assembler) {
     Translator self = {.code = assembler, .register_count = assembler_register_count(&assembler)};
-    for (int variant = 0; variant < VARIANT_COUNT; variant++) {
-        for (int stage = 0; stage < STAGE_COUNT; stage++) {
-            if (code->programs[variant][stage].steps)
-                translate_steps(&self, code->programs[variant][stage].steps);
-        }
+    for (int stage = 0; stage < STAGE_COUNT; stage++) {
+        if (code->programs[stage].steps)
+            translate_steps(&self, code->programs[stage].steps);
     }
     return self.code.size;
 }

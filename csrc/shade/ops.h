@@ -84,7 +84,7 @@ enum { OP_RESULT = 1, OP_OPERANDS = 2, MAX_OPERANDS = 4 };
 enum { STEP_LENGTH = 1, STEP_OPERANDS = 2 };
 
 // The compiler writes an operand as index * OPERAND_KINDS + kind, and the loader leaves offset + kind. In the
-// setup, the uniforms are the sources, and include its constants.
+// setup, the uniforms are the sources.
 typedef enum {
     OPERAND_ROW,
     OPERAND_LAST_USE, // a row whose value nothing reads afterwards

@@ -34,13 +34,13 @@ typedef struct {
     const struct ShaderCode *owner;
 } Program;
 
+// A shader has programs only as the variant for a draw: see bind/variants.h.
 typedef struct {
     const Program *fragment;
     const Program *position; // the vertex function, cut down to its position; NULL unless it moves vertices
     const Program *vertex; // the vertex function, cut down to what `fragment` reads; NULL if that is nothing
-    bool moves_vertices, discards; // in any variant
+    bool moves_vertices, discards;
     const Inputs *inputs;
-    const struct ShaderCode *owner;
 } Shader;
 
 // What a shader knows of its pass.
@@ -53,9 +53,6 @@ typedef struct {
 
 // One draw's uniforms and textures, and all that follows from them alone. It holds no pointer to itself.
 typedef struct Bindings Bindings;
-
-// The shader's programs for one draw, without the work for optional textures or vertex colors that it lacks.
-const Shader *shader_variant(const Shader *shader, const Bindings *bindings, bool has_colors);
 
 // Runs over the first `count` values of each row, at most ROW_LENGTH, and on to the end of that vector.
 // It may overwrite any of MAX_ROWS rows. Whatever they hold, it stays within bounds, and no lane's result

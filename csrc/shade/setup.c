@@ -4,6 +4,7 @@
 #include "shade/ops.h"
 
 #include <math.h>
+#include <string.h>
 
 #define FUSED(a, b, c) ((a) * (b) + (c))
 #define LESSER MIN
@@ -18,7 +19,7 @@ static int size_of(const ShaderCode *code, const Bindings *bindings, int number,
     const void *map = bindings_maps(bindings)[number];
     if (!map)
         return 0;
-    if (code->volumes >> number & 1)
+    if (code->declared->volumes >> number & 1)
         return ((const Grid *)map)->size[axis];
     const Image *image = ((const Texture *)map)->image;
     return axis == 0 ? image->width : image->height;
@@ -54,6 +55,8 @@ static void run(const ShaderCode *code, const int32_t *at, double *values, Bindi
 }
 
 void setup_run(const ShaderCode *code, double values[SETUP_VALUES], Bindings *bindings) {
+    memcpy(values + code->declared->source_count, code->setup_constants,
+           (size_t)code->setup_constant_count * sizeof(double));
     run(code, code->setup, values, bindings);
 }
 

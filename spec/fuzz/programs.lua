@@ -14,6 +14,9 @@ for i, default in ipairs { false, texture("r32f", "trilinear"), texture("srgb8")
   uniforms[i] = { type = "texture", first = i - 1, default = default or nil, is_optional = not default }
 end
 
+uniforms[5] =
+  { type = "volume", first = 4, default = F.volume { size = { 2, 1, 3 }, type = "u8", data = "abcdef" } }
+
 local positions = { -1, -1, -2, 1, -1, -2, 0, 9, 1 }
 local pass = {
   camera = F.perspective { fov_y = 1, aspect = 1, near = 0.1, far = 100 },
@@ -25,10 +28,10 @@ local target = F.target { width = 6, height = 5, samples = 2 }
 
 return function(bytes)
   local words = F.array("i32", bytes, { from = "i16" })
-  local ok, result = pcall(backend.load, words, sources, sources, uniforms)
-  if ok then
-    pass[1].shader, pass[2].shader = result, result
-    ok, result = pcall(target.render, target, pass)
-  end
+  local shader = backend.new(function()
+    return words, sources, sources
+  end, {}, sources, uniforms)
+  pass[1].shader, pass[2].shader = shader, shader
+  local ok, result = pcall(target.render, target, pass)
   assert(ok or result:find("valid program expected") or result:find("r32f texture expected"), result)
 end

@@ -8,7 +8,14 @@ local WIDTH, HEIGHT = 21, 9
 
 -- A shader without its machine code is interpreted.
 local function interpreted(shader)
-  getmetatable(shader).__gc(shader)
+  local kept, count = (debug.getuservalue or debug.getfenv)(shader), 0
+  for _, value in pairs(kept) do
+    if type(value) == "userdata" and getmetatable(value).__name == "shader variant" then
+      getmetatable(value).__gc(value)
+      count = count + 1
+    end
+  end
+  assert(count > 0)
   return shader
 end
 
@@ -102,7 +109,7 @@ end
 
 describe("a random shader", function()
   it("gives what plain Lua does", function()
-    for seed = 1, tonumber(os.getenv "SEEDS" or 15) do
+    for seed = 1, 15 do
       local fn = random_function(seed, EXACT)
       local shader = shader_of(fn)
       local image = picture(shader)
@@ -120,7 +127,7 @@ describe("a random shader", function()
     for _, kind in ipairs(ROUNDED) do
       kinds[#kinds + 1] = kind
     end
-    for seed = 1, tonumber(os.getenv "SEEDS" or 15) do
+    for seed = 1, 15 do
       local shader = shader_of(random_function(seed, kinds))
       assert.equal(picture(shader):bytes(), picture(interpreted(shader)):bytes())
     end

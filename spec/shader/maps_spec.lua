@@ -81,3 +81,72 @@ describe("sl.size and sl.is_given", function()
     assert.same({ 0, 0, 543, 7 }, color { b = map, scan = random_volume "u8" })
   end)
 end)
+
+describe("a shader's variants", function()
+  it("suit each draw of one pass, whatever it lacks and shares", function()
+    local shader = F.shader {
+      uniforms = { a = "texture?", b = "texture?" },
+      attributes = { heat = 8 },
+      fragment = function(v, u)
+        local from_b = sl.select(sl.is_given(u.b), sl.sample(u.b, v.uv).r, 7)
+        return sl.vec4(sl.sample(u.a, v.uv).r, from_b, v.heat, v.color.r)
+      end,
+    }
+    local map = F.texture(F.image { width = 1, height = 1, format = "r32f", data = { 3 } })
+    local positions = { -1, -1, 0, 1, -1, 0, 0, 3, 0 }
+    local meshes = {
+      F.mesh { positions = positions },
+      F.mesh { positions = positions, colors = F.array("f32", 12) },
+      F.mesh { positions = positions, attributes = { heat = { size = 1, data = { 5, 5, 5 } } } },
+    }
+    local pass, expected = { camera = shading.CAMERA, clear = true }, {}
+    for _, uniforms in ipairs { {}, { a = map }, { b = map }, { a = map, b = map } } do
+      for k, mesh in ipairs(meshes) do
+        local model = F.translation { (#pass + 0.5) / 6 - 1, 0, 0 } * F.scaling { 1 / 12, 1, 1 }
+        pass[#pass + 1] = { mesh = mesh, shader = shader, uniforms = uniforms, model = model }
+        expected[#pass] =
+          { uniforms.a and 3 or 1, uniforms.b and 3 or 7, k == 3 and 5 or 8, k == 2 and 0 or 1 }
+      end
+    end
+    local target = F.target { width = 12, height = 1, color = "rgba32f" }
+    target:render(pass)
+    for x, color in ipairs(expected) do
+      assert.is_close(color, { target:image():get(x - 1, 0) })
+    end
+  end)
+end)
+
+describe("sl.cutout", function()
+  local function striped(solid_of_16, high, low)
+    local image = F.image { width = 256, height = 2, format = "rgba8" }
+    for at = 0, 511 do
+      image:set(at % 256, math.floor(at / 256), 0, 1, 0, at % 16 < solid_of_16 and high or low)
+    end
+    return F.texture(image)
+  end
+
+  local function coverage(uniforms, size, samples)
+    local target = F.target { width = size, height = 32, samples = samples, color = "rgba32f" }
+    local draw = { mesh = shading.quad(), shader = F.shaders.unlit_cutout, uniforms = uniforms }
+    target:render { camera = shading.CAMERA, clear = true, draw }
+    return select(4, target:image():resize(1, 1):get(0, 0))
+  end
+
+  it("covers as much when it is small as when it is large", function()
+    for _, solid in ipairs { 1, 4, 12 } do
+      local uniforms = { map = striped(solid, 1, 0) }
+      for _, size in ipairs { 256, 100, 50, 20, 16, 4 } do
+        assert.is_close(solid / 16, coverage(uniforms, size, 4), 0.025)
+        assert.is_close(solid / 16, coverage(uniforms, size, 1), 0.04)
+      end
+    end
+  end)
+
+  it("never drops what is above the cutoff, nor draws what is below it", function()
+    assert.is_close(1, coverage({ map = striped(8, 1, 0.6) }, 20, 4))
+    assert.is_close(0, coverage({ map = striped(8, 0.4, 0) }, 20, 4))
+    assert.is_close(0, coverage({ map = striped(8, 1, 0), color = { 1, 1, 1, 0.4 } }, 20, 4))
+    assert.is_close(0.5, coverage({ map = striped(8, 0.4, 0), cutoff = 0.2 }, 20, 4), 0.025)
+    assert.is_close(1, coverage({}, 20, 4))
+  end)
+end)

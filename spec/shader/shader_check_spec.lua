@@ -44,15 +44,18 @@ local function words_of(parts)
   local code = parts.code
     or { loop(2, arithmetic(OP.add, 0, row(0), uniform(0))), { STEP.sample_level, 0, 1, 2, 3, 4, 0, 0, 0, 0 } }
   local outputs = parts.outputs or { 4, 0, 0, 1, 0, 2, 0, 3, 4 }
-  local variant = { 1, inputs, code, 0, outputs, parts.position or 0, 0 }
-  return flatten({ setup, variant, variant, variant, variant, parts.extra }, {})
+  return flatten({ setup, 1, inputs, code, 0, outputs, parts.position or 0, 0, parts.extra }, {})
 end
 
 local function load(words, other)
   local map = { name = "map", type = "texture", first = 0, is_optional = true }
   local sources = F.array("f64", TWO + 1)
   sources[TWO + 1] = 2
-  return backend.load(words, { 7 }, sources, { map, other })
+  local shader = backend.new(function()
+    return words, { 7 }, {}
+  end, {}, sources, { map, other })
+  backend.add_bare_variant(shader)
+  return shader
 end
 
 describe("the program check", function()
@@ -76,6 +79,7 @@ describe("the program check", function()
     { "a value out of range", code = arithmetic(OP.copy, 4, constant(1)) },
     { "a value out of range", setup = { OP.keep, 0, uniform(TWO + 1) } },
     { "a value out of range", setup = { OP.keep, 1, uniform(TWO) } },
+    { "a value out of range", setup = { OP.keep, 0, constant(0) } },
     { "never kept", setup = {} },
     { "a map out of range", code = { STEP.compare, 0, 4, 1, 0, 0, 0 } },
     { "a map out of range", setup = { OP.size, 0, 1, 0 } },
@@ -121,7 +125,7 @@ describe("the program check", function()
       F.texture(F.image { width = 3, height = 5, format = "r32f" }, { filter = "trilinear" }), 0
     for _ = 1, 2000 do
       local words = words_of {}
-      words[math.random(50)] = math.random(-1, math.random(300))
+      words[math.random(#words)] = math.random(-1, math.random(300))
       local ok, result = pcall(load, words)
       if ok then
         shading.render(

@@ -14,7 +14,8 @@
 ---@field steps table<string, integer>
 ---@field operands table<string, integer>
 ---@field evaluate fun(op: integer, ...: number): number
----@field load fun(words: integer[], constants: number[], sources: number[], uniforms: table[], ...): frustum.shader
+---@field new fun(compile: function, traits: table, sources: number[], uniforms: table[], ...): frustum.shader
+---@field add_bare_variant fun(shader: frustum.shader) the one for a draw that lacks all that it may
 ---@field form_for fun(shader: frustum.shader, mesh: frustum.mesh): frustum.shader for the sizes of its attributes
 ---@field tolerate fun(names: table<string, boolean>) the uniforms that any draw may hold
 ---@field call_from_c fun(fn: function): function

@@ -5,6 +5,7 @@ local backend = require "frustum.shader.backend"
 local errors = require "frustum.shader.errors"
 local instructions = require "frustum.shader.instructions"
 local optimize = require "frustum.shader.optimize"
+local survey = require "frustum.shader.survey"
 
 local SLOT, OP, STEP, OPERAND = backend.slots, backend.ops, backend.steps, backend.operands
 local END, FOR_THE_LOADER, NO_PROGRAM, A_PROGRAM = 0, 0, 0, 1
@@ -156,98 +157,51 @@ local function program_words(roots, shared)
   return append(words, slots), reads
 end
 
-local function setup_words(kept, graph, uniforms)
+local function place_of_source(source)
+  return source.detail
+end
+
+local function setup_words(kept, graph)
   local listing, rows, deaths = allocate_rows(instructions.of_setup(kept, graph), {}, {})
   local constants, place_of_constant = new_pool()
-  local first_constant = #uniforms.sources
-  local word_of = operand_writer(rows, deaths, function(source)
-    return source.detail
-  end, function(number)
-    return first_constant + place_of_constant(number)
-  end)
-  local words = { #kept }
+  local words, word_of = { #kept }, operand_writer(rows, deaths, place_of_source, place_of_constant)
   for _, entry in ipairs(listing) do
     write_instruction(words, entry, rows, word_of)
   end
-  for _, number in ipairs(constants) do
-    uniforms:add_sources(1, number)
-  end
   words[#words + 1] = END
-  return words
+  return words, constants
 end
 
--- The vertex outputs that are wanted and differ from the mesh's own. Positions and normals are transformed
--- next, so each comes whole or not at all.
-local function changed_outputs(outputs, wanted)
-  local chosen = {}
-  for slot, output in pairs(outputs) do
-    local first, count = slot, 1
-    if slot < SLOT.uv then
-      first, count = slot - slot % 3, 3
-    end
-    local is_wanted, is_changed = false, false
-    for other = first, first + count - 1 do
-      is_wanted = is_wanted or wanted[other]
-      is_changed = is_changed or outputs[other].op ~= "input" or outputs[other].detail ~= other
-    end
-    chosen[slot] = is_wanted and is_changed and output or nil
+---Compiles one variant of a shader.
+---@param fragment table<integer, frustum.shader.node>
+---@param vertex table<integer, frustum.shader.node>
+---@param uniforms frustum.shader.uniforms
+---@param absent_maps table<integer, boolean> by number
+---@param absent_inputs table<integer, number> the value of each slot that the mesh lacks
+---@return integer[] words
+---@return number[] constants
+---@return number[] setup_constants
+return function(fragment, vertex, uniforms, absent_maps, absent_inputs)
+  local kept, keep = new_pool()
+  local constants, place_of_constant = new_pool()
+  local setting =
+    { uniforms = uniforms, steady = {}, absent_maps = absent_maps, is_fragment = true, known_inputs = {} }
+  local shared = { graph = Graph.new(setting.steady), keep = keep, place_of_constant = place_of_constant }
+  for slot, default in pairs(absent_inputs) do
+    setting.known_inputs[slot] = not vertex[slot] and default or nil
   end
-  return chosen
-end
-
-local function variant_words(fragment, vertex, setting, shared)
-  local is_mesh_white = setting.is_white
-  setting.is_fragment, setting.is_white = true, is_mesh_white and not vertex[SLOT.color]
   local roots = optimize(fragment, setting)
   local discard = roots[SLOT.discard]
   if discard and discard.op == "constant" and discard.detail == 0 then
     roots[SLOT.discard] = nil
   end
-  local words, reads = program_words(roots, shared)
+  local programs, reads = program_words(roots, shared)
 
-  setting.is_fragment, setting.is_white = false, is_mesh_white
-  for _, wanted in ipairs({ { [SLOT.position] = true }, reads }) do
-    append(words, (program_words(optimize(changed_outputs(vertex, wanted), setting), shared)))
+  setting.is_fragment, setting.known_inputs = false, absent_inputs
+  for _, wanted in ipairs { { [SLOT.position] = true }, reads } do
+    append(programs, (program_words(optimize(survey.changed_outputs(vertex, wanted), setting), shared)))
   end
-  return words, reads
-end
-
-local function reads_color(reads)
-  return reads[SLOT.color] or reads[SLOT.color + 1] or reads[SLOT.color + 2] or reads[SLOT.color + 3]
-end
-
----@param fragment table<integer, frustum.shader.node>
----@param vertex table<integer, frustum.shader.node>
----@param uniforms frustum.shader.uniforms gains the constants and captured objects
----@return integer[] words
----@return number[] constants
-return function(fragment, vertex, uniforms)
-  local steady = {}
-  local kept, keep = new_pool()
-  local constants, place_of_constant = new_pool()
-  local shared = { graph = Graph.new(steady), keep = keep, place_of_constant = place_of_constant }
-  local function variant(lacks_textures, is_white)
-    local setting =
-      { uniforms = uniforms, steady = steady, lacks_textures = lacks_textures, is_white = is_white }
-    return variant_words(fragment, vertex, setting, shared)
-  end
-
-  -- A variant that cannot differ from an earlier one is not compiled again.
-  local has_optional = false
-  for _, is_optional in pairs(uniforms.optional_textures) do
-    has_optional = has_optional or is_optional
-  end
-  local full, reads = variant(false, false)
-  local bare = has_optional and variant(true, false) or full
-  local white, bare_white = full, bare
-  if reads_color(reads) or next(vertex) then
-    white = variant(false, true)
-    bare_white = has_optional and variant(true, true) or white
-  end
-
-  local words = setup_words(kept, shared.graph, uniforms)
-  for _, variant_code in ipairs { full, bare, white, bare_white } do
-    append(words, variant_code)
-  end
-  return words, constants
+  local words, setup_constants = setup_words(kept, shared.graph)
+  check_count(#uniforms.sources + #setup_constants)
+  return append(words, programs), constants, setup_constants
 end

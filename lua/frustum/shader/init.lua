@@ -1,10 +1,11 @@
--- F.shader. A shader's functions are traced (trace, library, loop, value), optimized (optimize, graph, slopes) and
--- compiled (compile, schedule, instructions, expand, rows); C then checks the result, and runs it.
+-- F.shader. A shader's functions are traced (trace, library, loop, value) and checked (survey). Each variant is then
+-- optimized (optimize, graph, slopes) and compiled (compile, schedule, instructions, expand, rows), and C runs it.
 local Uniforms = require "frustum.shader.uniforms"
 local attributes = require "frustum.shader.attributes"
 local backend = require "frustum.shader.backend"
 local compile = require "frustum.shader.compile"
 local options = require "frustum.options"
+local survey = require "frustum.shader.survey"
 local trace = require "frustum.shader.trace"
 local traced = require "frustum.shader.traced"
 require "frustum.shader.library" -- for the methods of symbolic values
@@ -48,8 +49,14 @@ return function(definition)
         return sizes[name]
       end)
     end
-    local words, constants = compile(fragment, vertex, uniforms)
-    local shader = backend.load(words, constants, uniforms.sources, uniforms, named, retrace)
+    local function compile_variant(absent_maps, known_inputs)
+      return compile(fragment, vertex, uniforms, absent_maps, known_inputs)
+    end
+    local traits = survey.traits(fragment, vertex, uniforms)
+    local shader = backend.new(compile_variant, traits, uniforms.sources, uniforms, named, retrace)
+    if not uniforms.has_optional_maps then
+      backend.add_bare_variant(shader) -- most likely the only one
+    end
     traced[shader] =
       { fragment = fragment, vertex = vertex, uniforms = uniforms, varyings = varyings, attributes = named }
     return shader

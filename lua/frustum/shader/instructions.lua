@@ -315,7 +315,7 @@ local instructions = {}
 
 local function order_above(rank, roots)
   return node.in_order(roots, function(n)
-    return n.rank <= rank
+    return n.rank > rank and n or nil
   end)
 end
 

@@ -10,6 +10,7 @@ local MAX_TURNS = 2 ^ 24 -- a float counts no further
 ---What the nodes of one loop share, as their `detail`.
 ---@class frustum.shader.loop
 ---@field turns integer
+---@field all_turns? number times those of the outer loops
 ---@field outer? frustum.shader.loop
 ---@field depth integer 1 if there is no outer loop
 ---@field is_closed? boolean its body has returned
@@ -97,7 +98,14 @@ return function(turns, initial, body)
   local stage = trace.stage("loop")
   local outer = stage.loop
   local loop = { turns = check_turns(turns), outer = outer, depth = outer and outer.depth + 1 or 1 }
-  if not is_list(initial) then
+  loop.all_turns = loop.turns * (outer and outer.all_turns or 1.0)
+  if loop.all_turns > MAX_TURNS then
+    errors.raise(
+      "with the loops around it, a loop takes at most %d turns, got %.0f",
+      MAX_TURNS,
+      loop.all_turns
+    )
+  elseif not is_list(initial) then
     errors.bad_argument(2, "loop", "a list of the state's first values", initial)
   elseif type(body) ~= "function" then
     errors.bad_argument(3, "loop", "function", body)

@@ -93,31 +93,36 @@ function node.constant(value)
   return node.new("constant", {}, value + 0.0)
 end
 
-local function by_age(a, b)
-  return a.id < b.id
-end
-
 ---The roots and all that they depend on, each after its arguments.
 ---@param roots table<any, frustum.shader.node>
----@param is_outside? fun(n: frustum.shader.node): boolean leaves out a node, and what only it depends on
+---@param arguments_of? fun(n: frustum.shader.node): frustum.shader.node[]? those to follow, or nil to leave the node out
 ---@return frustum.shader.node[]
-function node.in_order(roots, is_outside)
-  local found, seen = {}, {}
-  local function visit(n)
-    if not seen[n] and not (is_outside and is_outside(n)) then
-      seen[n], found[#found + 1] = true, n
-    end
-  end
+function node.in_order(roots, arguments_of)
+  local waiting, by_id, ids = {}, {}, {}
   for _, root in pairs(roots) do
-    visit(root)
+    waiting[#waiting + 1] = root
   end
-  for _, n in ipairs(found) do
-    for _, argument in ipairs(n) do
-      visit(argument)
+  local top = #waiting
+  while top > 0 do
+    local n = waiting[top]
+    top = top - 1
+    if not by_id[n.id] then
+      local arguments = n
+      if arguments_of then
+        arguments = arguments_of(n)
+      end
+      by_id[n.id], ids[#ids + 1] = n, arguments and n.id
+      for k = 1, arguments and #arguments or 0 do
+        top = top + 1
+        waiting[top] = arguments[k]
+      end
     end
   end
-  table.sort(found, by_age)
-  return found
+  table.sort(ids)
+  for k = 1, #ids do
+    ids[k] = by_id[ids[k]]
+  end
+  return ids
 end
 
 return node

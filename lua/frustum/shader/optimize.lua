@@ -2,19 +2,17 @@
 local Graph = require "frustum.shader.graph"
 local SLOPES = require "frustum.shader.slopes"
 local backend = require "frustum.shader.backend"
-local errors = require "frustum.shader.errors"
 local node = require "frustum.shader.node"
 
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 local SLOT, VARYING = backend.slots, Graph.RANK.VARYING
-local MAX_OPERATIONS = node.MAX_OPERATIONS
 
 ---@class frustum.shader.setting
 ---@field uniforms frustum.shader.uniforms
 ---@field steady table<string, frustum.shader.node> see Graph.new
 ---@field is_fragment boolean
----@field is_white boolean whether the color input is known to be 1
----@field lacks_textures boolean whether every optional texture is known to be absent
+---@field known_inputs? table<integer, number> by slot
+---@field absent_maps? table<integer, boolean> by number; without it, any optional map may be there or not
 
 -- An input's detail is 3 * slot + 0, 1 or 2, for its value, dx and dy.
 local function input(graph, slot, axis)
@@ -26,19 +24,35 @@ local function leaf(graph, traced, setting)
   if op == "captured" then
     op = detail.type ~= "projection" and "texture" or "source"
     detail = setting.uniforms:capture(detail.object, detail.type) + detail.offset
-  elseif traced.owner and traced.owner ~= setting.uniforms then
-    errors.raise("a shader cannot use the inputs or uniforms of another shader")
   elseif op == "input" then
-    local is_color = detail >= SLOT.color and detail < SLOT.varying
-    return is_color and setting.is_white and graph:constant(1) or input(graph, detail, 0)
-  elseif op == "texture" and setting.lacks_textures and setting.uniforms.optional_textures[detail] then
-    return graph:constant(1)
+    local known = setting.known_inputs and setting.known_inputs[detail]
+    return known and graph:constant(known) or input(graph, detail, 0)
   end
   return graph:shared(op, {}, detail)
 end
 
--- What comes of a map that is known to be absent, whose leaf is then a constant.
-local OF_ABSENT_MAP = { level = 1, sample = 1, compare = 1, part = 1, sample_volume = 0, size = 0 }
+local OF_ABSENT_MAP = { level = 1, sample = 1, compare = 1, sample_volume = 0, size = 0 }
+
+-- The number that a node is known to be from which maps are absent, if any.
+local function known_value(n, absent_maps)
+  if n.op == "lt" and n[2].op == "size" and n[1].op == "constant" and n[1].detail == 0 then -- sl.is_given
+    return absent_maps[n[2][1].detail] and 0 or 1
+  end
+  return OF_ABSENT_MAP[n.op] and absent_maps[n[1].detail] and OF_ABSENT_MAP[n.op] or nil
+end
+
+-- The nodes that a variant needs, and for some of them the number or the earlier node that they come to. What
+-- only an absent map would need is never visited, which is most of a large material.
+local function prune(outputs, absent_maps)
+  local shortcuts, nothing = {}, {}
+  local order = node.in_order(outputs, absent_maps and function(n)
+    local condition = n.op == "select" and known_value(n[1], absent_maps)
+    local shortcut = condition and n[condition ~= 0 and 2 or 3] or known_value(n, absent_maps)
+    shortcuts[n] = shortcut
+    return condition and { shortcut } or shortcut and nothing or n
+  end)
+  return order, shortcuts
+end
 
 local function rebuild(graph, traced, arguments, setting)
   local op = traced.op
@@ -46,8 +60,8 @@ local function rebuild(graph, traced, arguments, setting)
     return Graph.of_loop(op, arguments, traced.detail)
   elseif #arguments == 0 then
     return leaf(graph, traced, setting)
-  elseif OF_ABSENT_MAP[op] and arguments[1].op == "constant" then
-    return graph:constant(OF_ABSENT_MAP[op])
+  elseif op == "part" and arguments[1].op == "constant" then
+    return arguments[1] -- of an absent map's color
   elseif op == "part" or op == "size" then
     return graph:shared(op, arguments, traced.detail)
   end
@@ -125,8 +139,8 @@ end
 
 local function look_up(traced, results, fallback)
   local list = {}
-  for i, argument in ipairs(traced) do
-    list[i] = results[argument] or fallback
+  for i = 1, #traced do
+    list[i] = results[traced[i]] or fallback
   end
   return list
 end
@@ -136,21 +150,25 @@ end
 ---@param setting frustum.shader.setting
 ---@return table<integer, frustum.shader.node>
 return function(outputs, setting)
-  local graph, order = Graph.new(setting.steady), node.in_order(outputs)
-  if #order > MAX_OPERATIONS then
-    errors.raise("a shader's function has at most %d scalar operations, got %d", MAX_OPERATIONS, #order)
-  end
+  local graph = Graph.new(setting.steady)
+  local order, shortcuts = prune(outputs, setting.absent_maps)
   local needs_slopes = setting.is_fragment and needing_slopes(order) or {}
   local built, slopes, zero = {}, { {}, {} }, graph:constant(0)
   for _, traced in ipairs(order) do
-    if traced.op == "slope" then
+    local shortcut = shortcuts[traced]
+    if type(shortcut) == "number" then
+      built[traced] = graph:constant(shortcut)
+    elseif shortcut then
+      built[traced], slopes[1][traced], slopes[2][traced] =
+        built[shortcut], slopes[1][shortcut], slopes[2][shortcut]
+    elseif traced.op == "slope" then
       built[traced] = slopes[traced.detail][traced[1]] or zero
     elseif traced.op == "loop" then
       built[traced], slopes[1][traced], slopes[2][traced] = rebuild_loop(graph, traced, built, slopes)
     else
       built[traced] = rebuild(graph, traced, look_up(traced, built), setting)
     end
-    for axis = 1, needs_slopes[traced] and 2 or 0 do
+    for axis = 1, needs_slopes[traced] and not shortcut and 2 or 0 do
       local known = look_up(traced, slopes[axis], zero)
       slopes[axis][traced] = slope_of(graph, traced, built[traced], look_up(traced, built), known, axis)
     end

@@ -15,7 +15,7 @@ local value = require "frustum.shader.value"
 ---@field [integer] frustum.shader.uniform
 ---@field sources number[] the first values of the sources
 ---@field texture_count integer
----@field optional_textures table<integer, boolean>
+---@field has_optional_maps? boolean
 ---@field private places table<any, integer> of captured objects
 local Uniforms = {}
 Uniforms.__index = Uniforms
@@ -23,17 +23,16 @@ Uniforms.__index = Uniforms
 local EXPECTED =
   'a default, or "number", "vec2", "vec3", "vec4", "mat4", "projection", "texture", "texture?", "volume" or "volume?"'
 
----Adds sources that hold a number.
+---@private
 ---@param count integer
----@param number number
 ---@return integer first
-function Uniforms:add_sources(count, number)
+function Uniforms:add_sources(count)
   local first = #self.sources
   if first + count > backend.MAX_UNIFORM_VALUES then
     errors.raise("a shader's uniforms and constants hold at most %d numbers", backend.MAX_UNIFORM_VALUES)
   end
   for i = 1, count do
-    self.sources[first + i] = number
+    self.sources[first + i] = 0
   end
   return first
 end
@@ -45,12 +44,12 @@ function Uniforms:add(uniform)
   if #self == backend.MAX_UNIFORMS then
     errors.raise("a shader has at most %d uniforms", backend.MAX_UNIFORMS)
   elseif not value.IS_MAP[uniform.type] then
-    uniform.first = self:add_sources(value.SIZES[uniform.type], 0)
+    uniform.first = self:add_sources(value.SIZES[uniform.type])
   elseif self.texture_count == backend.MAX_MAPS then
     errors.raise("a shader has at most %d textures and volumes", backend.MAX_MAPS)
   else
     uniform.first, self.texture_count = self.texture_count, self.texture_count + 1
-    self.optional_textures[uniform.first] = uniform.is_optional
+    self.has_optional_maps = self.has_optional_maps or uniform.is_optional
   end
   self[#self + 1] = uniform
   return uniform.first
@@ -94,9 +93,8 @@ end
 ---@param declared table<string, any>
 ---@return frustum.shader.uniforms
 function Uniforms.new(declared)
-  local self =
-    setmetatable({ sources = {}, texture_count = 0, optional_textures = {}, places = {} }, Uniforms)
-  self:add_sources(backend.sources.count, 0)
+  local self = setmetatable({ sources = {}, texture_count = 0, places = {} }, Uniforms)
+  self:add_sources(backend.sources.count)
   local names = trace.sorted_names(declared, function(key)
     errors.bad_argument("uniforms", "shader", "a name for each key", key)
   end)
