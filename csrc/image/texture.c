@@ -75,6 +75,7 @@ static bool fill_level(const Texture *texture, int level) {
 }
 
 void texture_refresh(Texture *texture) {
+    image_make_current(texture->image);
     if (texture->level_count == 0 || (texture->is_filled && texture->version == texture->image->version))
         return;
     texture->is_opaque = fill_level(texture, 0);
