@@ -1,10 +1,12 @@
--- Culls scattered boxes and spheres beside cglm, on one thread, and times what keeps a set up to date.
+-- Culls scattered boxes and spheres beside C, on one thread, and times what keeps a set up to date and its queries.
 local F = require "frustum"
 local measure = require "bench.measure"
 
 local cglm = measure.peer("cglm", "install libcglm-dev")
 local WORLD = 1000 -- objects lie within this distance of the origin on each axis
 local NUMBERS = { boxes = 6, spheres = 4 }
+-- cglm has no test of a sphere against a frustum, so that peer is a loop of ours on its planes and its dot product.
+local PEER_NAMES = { boxes = "cglm", spheres = "a plain C loop" }
 local SIZES = { { 1000, "1000" }, { 100000, "100k" }, { 1000000, "1M" }, { 10000000, "10M" } }
 
 local function scatter(shape, count)
@@ -56,7 +58,7 @@ local function check_agreement(view, set, ours, theirs)
       end
       least = math.min(least, plane:distance(corner) + (#item == 4 and item[4] or 0))
     end
-    assert(math.abs(least) < 5e-4 * WORLD, "cglm and frustum disagree on item " .. index)
+    assert(math.abs(least) < 5e-4 * WORLD, "the peer and frustum disagree on item " .. index)
   end
   assert(#ours > 0.05 * #set and #ours < 0.15 * #set, "about a tenth should be visible")
 end
@@ -76,7 +78,7 @@ local function compare_cull(name, goal, shape, data, set, culled)
   measure.compare {
     name = name,
     ours = ours,
-    peers = { cglm = cglm and theirs },
+    peers = { [PEER_NAMES[shape]] = cglm and theirs },
     goal = goal,
     count = #set,
     per = "object",
@@ -149,7 +151,7 @@ each_case {
   },
 }
 
-measure.heading "Keeping bounds up to date"
+measure.heading "Upkeep and queries, on one thread"
 each_case {
   upkeep("update %s", "object", function(data, set)
     return function()
@@ -189,6 +191,26 @@ each_case {
       step = step + 1
       cameras[step % 64 + 1]:ray(step % 1920, step % 1080, 1920, 1080, origin, direction)
       bvh:raycast(origin, direction)
+    end
+  end),
+  upkeep("find those near a point in a bvh of %s", "call", function(_, set)
+    local bvh, center, found, step = F.bvh(set), F.vec3(), F.array("u32", #set), 0
+    return function()
+      step = step + 1
+      bvh:overlapping_sphere(center:set(step * 37 % WORLD, step * 101 % WORLD, step * 59 % WORLD), 50, found)
+    end
+  end),
+  upkeep("find those near a point in %s", "object", function(_, set)
+    local center, found = F.vec3(), F.array("u32", #set)
+    return function()
+      set:overlapping_sphere(center, 50, found)
+    end
+  end),
+  upkeep("sort %s", "object", function(_, set)
+    local sorted, step = F.array("u32", #set), 0
+    return function()
+      step = step + 1
+      cameras[step % 64 + 1]:sort(set, nil, sorted)
     end
   end),
   upkeep("gather the visible matrices of %s", "call", function(_, set)

@@ -2,6 +2,9 @@
 local F = require "frustum"
 local measure = require "bench.measure"
 
+local unpack = table.unpack or unpack -- luacheck: read globals unpack
+local MOST_TIME, MOST_MEMORY = 15, 11 -- which allow for the cache and a logarithm
+
 local camera = F.perspective { fov_y = 1, aspect = 1, near = 0.1, far = 400 }
   * F.look_at({ 0, 9, 120 }, { 0, 0, 0 })
 local view, box, path = camera:frustum(), F.shapes.box(), os.tmpname()
@@ -60,6 +63,9 @@ local CASES = {
   { "cull %d spheres", 1e5, function(n) return view.cull, view, spheres(n) end },
   { "build a bvh of %d", 1e5, function(n) return F.bvh, spheres(n) end },
   { "cull a bvh of %d", 1e5, function(n) return view.cull, view, F.bvh(spheres(n)) end },
+  { "compose %d matrices", 1e5, function(n) return F.compose_all, F.array("f32", 3 * n), F.quat(), 2, F.array("f32", 16 * n) end },
+  { "sort %d spheres", 1e5, function(n) return camera.sort, camera, spheres(n) end },
+  { "query a bvh of %d", 1e5, function(n) local bvh = F.bvh(spheres(n)) return bvh.overlapping_sphere, bvh, { 0, 0, 0 }, 20 end },
   { "smooth a mesh of %d triangles", 1e5, function(n)
     local mesh = ground(n)
     return F.mesh, { positions = mesh:positions(), indices = mesh:indices(), normals = "smooth" }
@@ -128,14 +134,14 @@ local CASES = {
 local function time_and_bytes(call, ...)
   local arguments = { ... }
   local function job()
-    call(table.unpack(arguments))
+    call(unpack(arguments))
   end
   return measure.times({ job }, 0.2)[1], measure.garbage(job)
 end
 
 measure.heading "At ten times the size"
 for _, case in ipairs(CASES) do
-  local count = math.tointeger(case[2])
+  local count = math.floor(case[2])
   local name = case[1]:format(10 * count)
   if measure.wanted(name) then
     math.randomseed(1)
@@ -146,8 +152,8 @@ for _, case in ipairs(CASES) do
       ours = ("%s, %.1f MiB"):format(measure.duration(large), bytes / 2 ^ 20),
       peer = ("a tenth: %s, %.1f MiB"):format(measure.duration(usual), usual_bytes / 2 ^ 20),
       ratio = large / usual,
-      goal = "at most 10x",
-      met = large <= 10 * usual,
+      goal = ("at most %dx, and %dx the memory"):format(MOST_TIME, MOST_MEMORY),
+      met = large <= MOST_TIME * usual and bytes <= MOST_MEMORY * math.max(usual_bytes, 4096),
     }
   end
 end

@@ -152,11 +152,8 @@ static void push_element(lua_State *L, const Array *array, size_t position) {
 
 // Past the end is nil, as in a table, so that ipairs works.
 static int array_index(lua_State *L) {
-    if (lua_type(L, 2) != LUA_TNUMBER) {
-        lua_settop(L, 2);
-        lua_rawget(L, lua_upvalueindex(1));
-        return 1;
-    }
+    if (lua_type(L, 2) != LUA_TNUMBER)
+        return push_method(L);
     const Array *array = check_self(L);
     double key = lua_tonumber(L, 2);
     if (key >= 1 && key <= (double)array->length && key == (double)(int64_t)key)
@@ -202,6 +199,22 @@ static int array_write(lua_State *L) {
         bulk_read(L, &data, 0, data.count, array->type, element(array, position));
     }
     lua_settop(L, 1);
+    return 1;
+}
+
+// The reverse of `write`: fills in the value that it is given.
+static int array_read(lua_State *L) {
+    const Array *array = check_self(L);
+    Mat4 numbers, *matrix = test_mat4(L, 3);
+    const Type *type = matrix ? &MAT4_TYPE : test_object(L, 3, &BOX_TYPE) ? &BOX_TYPE : vector_type(L, 3);
+    if (!type)
+        bad_value(L, 3, "value", "vector, quat, box or mat4");
+    size_t count = matrix ? 16 : type == &BOX_TYPE ? 6 : (size_t)vector_size(type);
+    numbers_load((double *)&numbers, element(array, check_position(L, array, count)), array->type, count);
+    if (matrix)
+        numbers = check_layout(L, 4, &numbers);
+    memcpy(test_object(L, 3, type), &numbers, count * sizeof(double));
+    lua_settop(L, 3);
     return 1;
 }
 
@@ -339,11 +352,14 @@ static int array_tostring(lua_State *L) {
 
 void open_array(lua_State *L) {
     static const luaL_Reg methods[] = {
-        {"write", array_write},       {"update", array_update},         {"gather", array_gather},
-        {"select", array_select},     {"add_scaled", array_add_scaled}, {"to_table", array_to_table},
-        {"bytes", array_bytes},       {"pointer", array_pointer},       {"type", array_type},
-        {"capacity", array_capacity}, {"__index", array_index},         {"__newindex", array_newindex},
-        {"__len", array_length},      {"__tostring", array_tostring},   {NULL, NULL},
+        {"write", array_write},         {"read", array_read},
+        {"update", array_update},       {"gather", array_gather},
+        {"select", array_select},       {"add_scaled", array_add_scaled},
+        {"to_table", array_to_table},   {"bytes", array_bytes},
+        {"pointer", array_pointer},     {"type", array_type},
+        {"capacity", array_capacity},   {"__index", array_index},
+        {"__newindex", array_newindex}, {"__len", array_length},
+        {"__tostring", array_tostring}, {NULL, NULL},
     };
     register_type(L, &ARRAY_TYPE, methods);
     luaL_setfuncs(L, (const luaL_Reg[]){{"array", array_new}, {NULL, NULL}}, 0);

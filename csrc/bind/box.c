@@ -3,7 +3,9 @@
 #include "bind/bulk.h"
 #include "bind/cull.h"
 #include "bind/module.h"
+#include "cull/intersect.h"
 #include "math/transform.h"
+#include "math/vector_ops.h"
 
 #include <string.h>
 
@@ -177,9 +179,34 @@ static int box_expand(lua_State *L) {
     return push_box(L, 3, box_or_empty((Extent){vec3_sub(self.min, margin), vec3_add(self.max, margin)}));
 }
 
+// The exact test of a frustum works for any convex region. An endless side bounds nothing.
+static bool overlaps_turned_box(Extent box, Extent other, const Mat4 *model) {
+    Frustum region;
+    region.count = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        Vec3 normal = {axis == 0, axis == 1, axis == 2};
+        if (vec3_at(box.min, axis) > -INFINITY)
+            region.planes[region.count++] = vec4_from(normal, -vec3_at(box.min, axis));
+        if (vec3_at(box.max, axis) < INFINITY)
+            region.planes[region.count++] = vec4_from(vec3_scale(normal, -1), vec3_at(box.max, axis));
+    }
+    return vec3_is_at_most(box.min, box.max) && vec3_is_at_most(other.min, other.max) &&
+           intersect_box(&region, other.min, other.max, model) != OUTSIDE;
+}
+
 static int box_overlaps_method(lua_State *L) {
-    Extent self = check_self(L);
-    return push_truth(L, box_overlaps(self, check_box(L, &(int){2})));
+    int model = 2;
+    Extent self = check_self(L), other = check_box(L, &model);
+    return push_truth(L, is_absent(L, model)
+                             ? box_overlaps(self, other)
+                             : overlaps_turned_box(self, other, check_affine(L, model, "model")));
+}
+
+static int box_is_close(lua_State *L) {
+    int tolerance = 2;
+    Extent self = check_self(L), other = check_box(L, &tolerance);
+    return push_truth(
+        L, numbers_are_close((const double *)&self, (const double *)&other, 6, opt_tolerance(L, tolerance)));
 }
 
 static int box_overlaps_sphere(lua_State *L) {
@@ -234,9 +261,7 @@ static int box_index(lua_State *L) {
     const Vec3 *corner = named_corner(L);
     if (corner)
         return push_vec3(L, 0, *corner);
-    lua_settop(L, 2);
-    lua_rawget(L, lua_upvalueindex(1));
-    return 1;
+    return push_method(L);
 }
 
 static int box_newindex(lua_State *L) {
@@ -274,6 +299,7 @@ void open_box(lua_State *L) {
         {"bounds", box_bounds},
         {"corners", box_corners},
         {"is_empty", box_is_empty_method},
+        {"is_close", box_is_close},
         {"merge", box_merge_method},
         {"intersection", box_intersection_method},
         {"expand", box_expand},

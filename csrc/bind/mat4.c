@@ -4,6 +4,7 @@
 #include "bind/module.h"
 #include "bind/value.h"
 #include "math/transform.h"
+#include "math/vector_ops.h"
 
 #define SINGULAR "the matrix is singular"
 
@@ -30,9 +31,20 @@ static int matrix_new(lua_State *L) {
     return push_mat4(L, test_mat4(L, 1) ? 2 : 3, check_elements(L, 1));
 }
 
+// A row or a column, from 0.
+static int check_line(lua_State *L, int index, const char *name) {
+    return (int)check_integer(L, index, name, 1, 4) - 1;
+}
+
+// (values, layout), (other) or (row, column, value).
 static int matrix_set(lua_State *L) {
     Mat4 *self = check_self(L);
-    *self = check_elements(L, 2);
+    if (lua_type(L, 2) == LUA_TNUMBER) {
+        int row = check_line(L, 2, "row"), column = check_line(L, 3, "column");
+        self->m[row][column] = check_number(L, 4, "value");
+    } else {
+        *self = check_elements(L, 2);
+    }
     lua_settop(L, 1);
     return 1;
 }
@@ -43,8 +55,58 @@ static int matrix_copy(lua_State *L) {
 
 static int matrix_get(lua_State *L) {
     const Mat4 *self = check_self(L);
-    int64_t row = check_integer(L, 2, "row", 1, 4), column = check_integer(L, 3, "column", 1, 4);
-    lua_pushnumber(L, self->m[row - 1][column - 1]);
+    int row = check_line(L, 2, "row");
+    lua_pushnumber(L, self->m[row][check_line(L, 3, "column")]);
+    return 1;
+}
+
+static int matrix_row(lua_State *L) {
+    const Mat4 *self = check_self(L);
+    return push_vec4(L, 3, mat4_row(self, check_line(L, 2, "row")));
+}
+
+static int matrix_column(lua_State *L) {
+    const Mat4 *self = check_self(L);
+    return push_vec4(L, 3, mat4_column(self, check_line(L, 2, "column")));
+}
+
+// A vec3 leaves the last row alone.
+static int matrix_set_column(lua_State *L) {
+    Mat4 *self = check_self(L);
+    int column = check_line(L, 2, "column");
+    Vec3 upper;
+    Vec4 value = test_vec3(L, 3, &upper) ? vec4_from(upper, self->m[3][column]) : check_vec4(L, 3, "value");
+    for (int row = 0; row < 4; row++)
+        self->m[row][column] = ((const double *)&value)[row];
+    lua_settop(L, 1);
+    return 1;
+}
+
+static int matrix_position(lua_State *L) {
+    return push_vec3(L, 2, mat4_axis(check_self(L), 3));
+}
+
+static int matrix_set_position(lua_State *L) {
+    Mat4 *self = check_self(L);
+    transform_set_position(self, check_spread_vec3(L, &(int){2}, "position", false));
+    lua_settop(L, 1);
+    return 1;
+}
+
+static int matrix_unpack(lua_State *L) {
+    Mat4 elements = check_layout(L, 2, check_self(L));
+    return push_numbers(L, (const double *)&elements, 16);
+}
+
+static int matrix_is_affine(lua_State *L) {
+    lua_pushboolean(L, mat4_is_model(check_self(L)));
+    return 1;
+}
+
+static int matrix_is_close(lua_State *L) {
+    const Mat4 *self = check_self(L), *other = check_mat4(L, 2, "b");
+    lua_pushboolean(L,
+                    numbers_are_close((const double *)self, (const double *)other, 16, opt_tolerance(L, 3)));
     return 1;
 }
 
@@ -138,8 +200,8 @@ static int matrix_transform_direction(lua_State *L) {
 }
 
 static int matrix_transform_normal(lua_State *L) {
-    Mat4 turn = mat4_normal_transform(check_self(L));
-    return push_vec3(L, 3, vec3_normalize(mat4_transform_direction(&turn, check_vec3(L, 2, "normal"))));
+    const Mat4 *self = check_self(L);
+    return push_vec3(L, 3, transform_normal(self, check_vec3(L, 2, "normal")));
 }
 
 static int matrix_transform_points(lua_State *L) {
@@ -183,22 +245,57 @@ static int matrix_transform_sphere(lua_State *L) {
     return 2;
 }
 
-static int translation(lua_State *L) {
-    Vec3 v = check_vec3(L, 1, "offset");
-    return push_mat4(L, 2, (Mat4){{{1, 0, 0, v.x}, {0, 1, 0, v.y}, {0, 0, 1, v.z}, {0, 0, 0, 1}}});
+// Reads the arguments of F.translation, F.rotation or F.scaling, and moves `index` past them.
+typedef Mat4 StepReader(lua_State *L, int *index);
+
+static Mat4 read_translation(lua_State *L, int *index) {
+    return transform_translation(check_spread_vec3(L, index, "offset", false));
 }
 
-static int scaling(lua_State *L) {
-    Vec3 v = check_vec3_or_number(L, 1, "scale");
-    return push_mat4(L, 2, (Mat4){{{v.x, 0, 0, 0}, {0, v.y, 0, 0}, {0, 0, v.z, 0}, {0, 0, 0, 1}}});
+static Mat4 read_rotation(lua_State *L, int *index) {
+    return quat_to_mat4(check_turn(L, index));
+}
+
+static Mat4 read_scaling(lua_State *L, int *index) {
+    return transform_scaling(check_spread_vec3(L, index, "scale", true));
+}
+
+INLINE int push_step(lua_State *L, StepReader *read) {
+    int out = 1;
+    Mat4 step = read(L, &out);
+    return push_mat4(L, out, step);
+}
+
+INLINE int push_after_step(lua_State *L, StepReader *read) {
+    int out = 2;
+    const Mat4 *self = check_self(L);
+    Mat4 step = read(L, &out);
+    transform_then(self, step, push_out(L, out, &MAT4_TYPE));
+    return 1;
+}
+
+static int translation(lua_State *L) {
+    return push_step(L, read_translation);
 }
 
 static int rotation(lua_State *L) {
-    Vec3 axis;
-    if (lua_type(L, 2) != LUA_TNUMBER && !test_vec3(L, 1, &axis))
-        return push_mat4(L, 2, quat_to_mat4(check_rotation(L, 1, "rotation")));
-    axis = vec3_normalize(check_direction(L, 1, "axis"));
-    return push_mat4(L, 3, quat_to_mat4(quat_from_axis_angle(axis, check_finite(L, 2, "angle"))));
+    return push_step(L, read_rotation);
+}
+
+static int scaling(lua_State *L) {
+    return push_step(L, read_scaling);
+}
+
+static int matrix_translate(lua_State *L) {
+    return push_after_step(L, read_translation);
+}
+
+static int matrix_rotate(lua_State *L) {
+    return push_after_step(L, read_rotation);
+}
+
+static int matrix_scale(lua_State *L) {
+    return push_after_step(L, read_scaling);
 }
 
 static int compose(lua_State *L) {
@@ -240,6 +337,17 @@ void open_mat4(lua_State *L) {
         {"set", matrix_set},
         {"copy", matrix_copy},
         {"get", matrix_get},
+        {"row", matrix_row},
+        {"column", matrix_column},
+        {"set_column", matrix_set_column},
+        {"position", matrix_position},
+        {"set_position", matrix_set_position},
+        {"translate", matrix_translate},
+        {"rotate", matrix_rotate},
+        {"scale", matrix_scale},
+        {"is_affine", matrix_is_affine},
+        {"is_close", matrix_is_close},
+        {"unpack", matrix_unpack},
         {"to_table", matrix_to_table},
         {"bytes", matrix_bytes},
         {"mul", matrix_mul},

@@ -22,6 +22,7 @@ int luaopen_frustum_core(lua_State *L) {
     open_frustum(L);
     open_set(L);
     open_bvh(L);
+    open_direct(L);
 
     // Images and shaders
     open_image(L);

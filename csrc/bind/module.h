@@ -20,6 +20,7 @@ void open_clip(lua_State *L);
 void open_frustum(lua_State *L);
 void open_set(lua_State *L);
 void open_bvh(lua_State *L);
+void open_direct(lua_State *L);
 
 // Images and shaders
 void open_image(lua_State *L);

@@ -2,6 +2,25 @@
 
 #include <string.h>
 
+// The __index of a value's methods. Its upvalue is the type. Tools probe for names that start with an
+// underscore.
+static int refuse_field(lua_State *L) {
+    const Type *type = lua_touserdata(L, lua_upvalueindex(1));
+    int kind = lua_type(L, 2);
+    if (kind == LUA_TNUMBER && strcmp(type->name, "mat4") == 0)
+        return luaL_error(
+            L, "a mat4 has no numbered fields: use get(row, column), position() or to_table(layout)");
+    if (kind == LUA_TSTRING && lua_tostring(L, 2)[0] != '_')
+        return luaL_error(L, "a %s has no field or method '%s'", type->name, lua_tostring(L, 2));
+    return kind == LUA_TNUMBER ? luaL_error(L, "a %s has no numbered fields", type->name) : 0;
+}
+
+int push_method(lua_State *L) {
+    lua_settop(L, 2);
+    lua_gettable(L, lua_upvalueindex(1));
+    return 1;
+}
+
 void register_type(lua_State *L, const Type *type, const luaL_Reg functions[]) {
     // Loading the module again must not orphan the objects that exist.
     bool registered = lua_rawgetp(L, LUA_REGISTRYINDEX, type) == LUA_TTABLE;
@@ -22,6 +41,13 @@ void register_type(lua_State *L, const Type *type, const luaL_Reg functions[]) {
             lua_pushvalue(L, methods);
         lua_pushcclosure(L, function->func, indexes);
         lua_setfield(L, strncmp(function->name, "__", 2) == 0 ? metatable : methods, function->name);
+    }
+    if (type->is_value) {
+        lua_newtable(L);
+        lua_pushlightuserdata(L, (void *)type);
+        lua_pushcclosure(L, refuse_field, 1);
+        lua_setfield(L, -2, "__index");
+        lua_setmetatable(L, methods);
     }
     lua_setfield(L, metatable, "methods"); // lets the Lua parts add methods, and tools list them
     lua_rawsetp(L, LUA_REGISTRYINDEX, type);

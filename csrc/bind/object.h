@@ -25,6 +25,9 @@ typedef struct {
 // them, it gets the table of methods as its upvalue.
 void register_type(lua_State *L, const Type *type, const luaL_Reg functions[]);
 
+// Ends an __index whose key is no field. Reading a name that a value does not have is misuse.
+int push_method(lua_State *L);
+
 // Pushes an object whose struct is zeroed.
 void *new_object(lua_State *L, const Type *type);
 

@@ -1,6 +1,7 @@
 // Planes, which Lua only ever sees normalized.
 #include "bind/module.h"
 #include "bind/value.h"
+#include "math/vector_ops.h"
 
 static Plane *check_self(lua_State *L) {
     return check_object(L, 1, "self", &PLANE_TYPE);
@@ -93,6 +94,24 @@ static int plane_unm(lua_State *L) {
     return push_plane(L, 0, vec4_negate(*check_self(L)));
 }
 
+static int plane_is_close(lua_State *L) {
+    const Plane *self = check_self(L), other = check_plane(L, 2, "b");
+    lua_pushboolean(L,
+                    numbers_are_close((const double *)self, (const double *)&other, 4, opt_tolerance(L, 3)));
+    return 1;
+}
+
+// "a" to "d", or 1 to 4. Another number is nil, as in a table.
+static int plane_index(lua_State *L) {
+    int kind = lua_type(L, 2);
+    double position = kind == LUA_TNUMBER                            ? lua_tonumber(L, 2)
+                      : kind == LUA_TSTRING && lua_rawlen(L, 2) == 1 ? *lua_tostring(L, 2) - 'a' + 1
+                                                                     : 0;
+    if (position == 1 || position == 2 || position == 3 || position == 4)
+        return push_numbers(L, (const double *)check_self(L) + (int)position - 1, 1);
+    return kind == LUA_TNUMBER ? 0 : push_method(L);
+}
+
 static int plane_equal(lua_State *L) {
     const Plane *a = test_object(L, 1, &PLANE_TYPE), *b = test_object(L, 2, &PLANE_TYPE);
     lua_pushboolean(L, a && b && vec4_equal(*a, *b));
@@ -113,6 +132,8 @@ void open_plane(lua_State *L) {
         {"closest_point", plane_closest_point},
         {"transform", plane_transform},
         {"neg", plane_neg},
+        {"is_close", plane_is_close},
+        {"__index", plane_index},
         {"__unm", plane_unm},
         {"__eq", plane_equal},
         {"__tostring", plane_tostring},

@@ -2,6 +2,7 @@
 #include "bind/module.h"
 #include "bind/value.h"
 #include "math/transform.h"
+#include "math/vector_ops.h"
 
 static Quat check_self(lua_State *L) {
     return check_vector(L, 1, "self", &QUAT_TYPE);
@@ -28,15 +29,35 @@ static int quat_conjugate_method(lua_State *L) {
 static int quat_inverse_method(lua_State *L) {
     Quat q = check_self(L);
     check_out(L, 2, &QUAT_TYPE);
-    double length = vec4_length(q);
-    if (length == 0)
+    if (vec4_length(q) == 0)
         return push_failure(L, "a zero quat has no inverse");
-    return push_quat(L, 2, vec4_divide(vec4_divide(quat_conjugate(q), length), length));
+    return push_quat(L, 2, quat_inverse(q));
 }
 
 static int quat_slerp_method(lua_State *L) {
     Quat a = check_rotation(L, 1, "self"), b = check_rotation(L, 2, "b");
     return push_quat(L, 4, quat_slerp(a, b, check_finite(L, 3, "t")));
+}
+
+static int quat_angle_method(lua_State *L) {
+    Quat a = check_rotation(L, 1, "self");
+    lua_pushnumber(L, quat_angle(a, check_rotation(L, 2, "b")));
+    return 1;
+}
+
+static int quat_rotate_towards(lua_State *L) {
+    Quat a = check_rotation(L, 1, "self"), b = check_rotation(L, 2, "b");
+    double step = check_number(L, 3, "step"), angle = quat_angle(a, b);
+    return push_quat(L, 4, angle <= step || angle == 0 ? b : quat_slerp(a, b, step / angle));
+}
+
+static int quat_pow(lua_State *L) {
+    Quat q = check_rotation(L, 1, "self");
+    return push_quat(L, 3, quat_slerp((Quat){0, 0, 0, 1}, q, check_finite(L, 2, "exponent")));
+}
+
+static int quat_direction_method(lua_State *L) {
+    return push_vec3(L, 2, quat_direction(check_rotation(L, 1, "self")));
 }
 
 static int quat_to_axis_angle_method(lua_State *L) {
@@ -68,8 +89,20 @@ static int from_euler(lua_State *L) {
 }
 
 static int from_axis_angle(lua_State *L) {
-    Vec3 axis = vec3_normalize(check_direction(L, 1, "axis"));
-    return push_quat(L, 3, quat_from_axis_angle(axis, check_finite(L, 2, "angle")));
+    if (lua_type(L, 1) != LUA_TNUMBER)
+        check_vec3(L, 1, "axis");
+    int out = 1;
+    Quat turn = check_turn(L, &out);
+    return push_quat(L, out, turn);
+}
+
+// A view matrix's rows are the axes of its camera.
+static int from_direction(lua_State *L) {
+    Vec3 back = vec3_normalize(vec3_sub((Vec3){0, 0, 0}, check_direction(L, 1, "direction")));
+    Mat4 view = transform_view((Vec3){0, 0, 0}, back,
+                               is_absent(L, 2) ? (Vec3){0, 1, 0} : check_direction(L, 2, "up"));
+    Vec3 axes[3] = {vec4_xyz(mat4_row(&view, 0)), vec4_xyz(mat4_row(&view, 1)), back};
+    return push_quat(L, 3, quat_from_axes(axes));
 }
 
 static int between(lua_State *L) {
@@ -94,6 +127,10 @@ void open_quat(lua_State *L) {
         {"conjugate", quat_conjugate_method},
         {"inverse", quat_inverse_method},
         {"slerp", quat_slerp_method},
+        {"angle", quat_angle_method},
+        {"rotate_towards", quat_rotate_towards},
+        {"pow", quat_pow},
+        {"direction", quat_direction_method},
         {"to_axis_angle", quat_to_axis_angle_method},
         {"to_euler", quat_to_euler_method},
         {"__mul", quat_mul_method},
@@ -103,6 +140,7 @@ void open_quat(lua_State *L) {
         {"quat_from_axis_angle", from_axis_angle},
         {"quat_from_euler", from_euler},
         {"quat_from_matrix", from_matrix},
+        {"quat_from_direction", from_direction},
         {"quat_between", between},
         {NULL, NULL},
     };

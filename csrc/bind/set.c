@@ -180,14 +180,7 @@ static Vec3 check_coordinates(lua_State *L, int first, const char *name) {
 
 static int store_item(lua_State *L, BoundsSet *set, uint32_t item, double *values, int model) {
     const Mat4 *matrix = is_absent(L, model) ? NULL : check_affine(L, model, "model");
-    if (bounds_inside_out(set->bounds.shape, values)) {
-        bounds_clear(&set->bounds, item);
-    } else {
-        if (matrix)
-            bounds_move_item(set->bounds.shape, values, matrix);
-        bounds_store(&set->bounds, item, values);
-    }
-    bounds_note_change(set, item);
+    bounds_set_item(set, item, values, matrix);
     lua_pushvalue(L, 1);
     return 1;
 }

@@ -1,6 +1,7 @@
 #include "bind/value.h"
 
 #include "bind/module.h"
+#include "math/vector_ops.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -92,10 +93,48 @@ Vec3 check_direction(lua_State *L, int index, const char *name) {
 
 Quat check_rotation(lua_State *L, int index, const char *name) {
     Quat q = check_vector(L, index, name, &QUAT_TYPE);
-    double length = vec4_length(q);
-    if (!(length > 0 && length < INFINITY))
+    if (!quat_make_unit(&q))
         bad_vector(L, name, "finite non-zero quat", &QUAT_TYPE, q);
-    return vec4_divide(q, length);
+    return q;
+}
+
+Vec3 check_spread_vec3(lua_State *L, int *index, const char *name, bool may_be_even) {
+    int first = (*index)++;
+    if (lua_type(L, first) != LUA_TNUMBER)
+        return check_vec3(L, first, name);
+    if (lua_type(L, first + 1) != LUA_TNUMBER) {
+        if (!may_be_even)
+            bad_value(L, first, name, "vec3 or three numbers");
+        return check_vec3_or_number(L, first, name);
+    }
+    *index += 2;
+    return (Vec3){lua_tonumber(L, first), lua_tonumber(L, first + 1), check_number(L, first + 2, "z")};
+}
+
+Quat check_turn(lua_State *L, int *index) {
+    int first = (*index)++;
+    Vec3 axis;
+    double angle = 0;
+    if (lua_type(L, first) == LUA_TNUMBER) {
+        angle = check_finite(L, first, "angle");
+        axis = check_spread_vec3(L, index, "axis", false);
+    } else if (lua_type(L, first + 1) == LUA_TNUMBER || test_vec3(L, first, &axis)) {
+        axis = check_vec3(L, first, "axis");
+        angle = check_finite(L, (*index)++, "angle");
+    } else {
+        return check_rotation(L, first, "rotation");
+    }
+    if (!vec3_is_finite(axis) || vec3_is_zero(axis))
+        bad_vector(L, "axis", vec3_is_zero(axis) ? "non-zero vec3" : "finite vec3", &VEC3_TYPE,
+                   vec4_from(axis, 0));
+    return quat_from_axis_angle(vec3_normalize(axis), angle);
+}
+
+double opt_tolerance(lua_State *L, int index) {
+    double tolerance = opt_finite(L, index, "tolerance", 1e-6);
+    if (tolerance < 0)
+        bad_value(L, index, "tolerance", "non-negative number");
+    return tolerance;
 }
 
 Vec3 check_vec3_or_number(lua_State *L, int index, const char *name) {
@@ -199,7 +238,9 @@ int push_value_text(lua_State *L, const char *name, const double *numbers, int c
 }
 
 int defer_operator(lua_State *L, const char *metamethod, const char *expected) {
-    if (lua_gettop(L) != 2 || !lua_istable(L, 2) || !luaL_getmetafield(L, 2, metamethod))
+    bool has_out = !is_absent(L, 3);
+    lua_settop(L, 2);
+    if (has_out || !lua_istable(L, 2) || !luaL_getmetafield(L, 2, metamethod))
         bad_value(L, 2, "b", expected);
     lua_insert(L, 1);
     lua_call(L, 2, 1);

@@ -14,6 +14,11 @@ static inline int vector_size(const Type *type) {
     return type == &VEC2_TYPE ? 2 : type == &VEC3_TYPE ? 3 : 4;
 }
 
+// With the components past `size` set to 0.
+INLINE Vec4 vector_of_size(Vec4 value, int size) {
+    return (Vec4){value.x, value.y, size > 2 ? value.z : 0, size > 3 ? value.w : 0};
+}
+
 // Userdata of any of the four vector types, or NULL.
 INLINE Userdata *test_any_vector(lua_State *L, int index) {
     Userdata *userdata = lua_touserdata(L, index);
@@ -92,6 +97,15 @@ static inline double check_radius(lua_State *L, int index) {
     return radius;
 }
 
+// Reads a quat, or an axis and an angle in either order, or an angle and x, y, z. Moves `index` past them.
+Quat check_turn(lua_State *L, int *index);
+
+// Reads x, y, z or a vec3, or else one number for all three if `may_be_even`. Moves `index` past them.
+Vec3 check_spread_vec3(lua_State *L, int *index, const char *name, bool may_be_even);
+
+// The optional argument `tolerance`.
+double opt_tolerance(lua_State *L, int index);
+
 // A number stands for all three components.
 Vec3 check_vec3_or_number(lua_State *L, int index, const char *name);
 
@@ -150,9 +164,7 @@ INLINE void *push_out(lua_State *L, int out, const Type *type) {
 
 // These give 1, so that a binding can end with `return push_vec3(L, 3, result)`.
 INLINE int push_vector(lua_State *L, int out, const Type *type, Vec4 value) {
-    int size = vector_size(type);
-    *(Vec4 *)push_out(L, out, type) =
-        (Vec4){value.x, value.y, size > 2 ? value.z : 0, size > 3 ? value.w : 0};
+    *(Vec4 *)push_out(L, out, type) = vector_of_size(value, vector_size(type));
     return 1;
 }
 

@@ -71,6 +71,17 @@ void bounds_clear_blocks(Bounds *bounds, size_t first_block) {
         memcpy(bounds_item(bounds, i * BLOCK_ITEMS), block, sizeof(float) * BLOCK_ITEMS * bounds->shape);
 }
 
+void bounds_set_item(BoundsSet *set, uint32_t item, double *values, const Mat4 *model) {
+    if (bounds_inside_out(set->bounds.shape, values)) {
+        bounds_clear(&set->bounds, item);
+    } else {
+        if (model)
+            bounds_move_item(set->bounds.shape, values, model);
+        bounds_store(&set->bounds, item, values);
+    }
+    bounds_note_change(set, item);
+}
+
 unsigned bounds_cull_exactly(const Bounds *bounds, const Frustum *frustum, size_t first, unsigned bits) {
     for (unsigned rest = bits; rest; rest &= rest - 1) {
         int lane = __builtin_ctz(rest);

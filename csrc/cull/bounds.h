@@ -78,6 +78,10 @@ static inline void bounds_note_change(BoundsSet *set, uint32_t item) {
     set->log[set->version++ & (set->log_size - 1)] = item;
 }
 
+// Stores an item, moved by `model` unless that is NULL, and notes the change. One that is inside out is
+// cleared.
+void bounds_set_item(BoundsSet *set, uint32_t item, double *values, const Mat4 *model);
+
 static inline void bounds_note_all_changed(BoundsSet *set) {
     set->version += (uint64_t)set->log_size + 1;
 }

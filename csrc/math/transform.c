@@ -1,7 +1,7 @@
 #include "math/transform.h"
 
-// Loose enough for a matrix that has been through float32 a few times.
-#define SHEAR_TOLERANCE 1e-5
+// Loose enough for a rotation that has been rounded to three decimals, or has drifted in float32.
+#define SHEAR_TOLERANCE 2e-3
 
 // Each sweep of Jacobi's method doubles the number of right digits.
 #define MAX_SWEEPS 8
@@ -32,6 +32,19 @@ static void complete_axes(Vec3 axes[3]) {
         *third = vec3_cross(axes[known], *second);
 }
 
+// Averaging nearly orthonormal axes with their inverse transpose doubles the right digits of the nearest
+// such.
+static void straighten_axes(Vec3 axes[3]) {
+    for (int step = 0; step < 3; step++) {
+        Vec3 duals[3];
+        for (int i = 0; i < 3; i++)
+            duals[i] = vec3_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]);
+        double determinant = vec3_dot(axes[0], duals[0]);
+        for (int i = 0; i < 3; i++)
+            axes[i] = vec3_scale(vec3_add(axes[i], vec3_divide(duals[i], determinant)), 0.5);
+    }
+}
+
 bool transform_decompose(const Mat4 *a, Vec3 *translation, Quat *rotation, Vec3 *scale) {
     if (!mat4_is_nearly_affine(a) || !mat4_is_finite(a))
         return false;
@@ -41,11 +54,14 @@ bool transform_decompose(const Mat4 *a, Vec3 *translation, Quat *rotation, Vec3 
         lengths[i] = vec3_length(mat4_axis(a, i));
         axes[i] = vec3_normalize(mat4_axis(a, i));
     }
-    for (int i = 0; i < 3; i++) {
-        if (fabs(vec3_dot(axes[i], axes[(i + 1) % 3])) > SHEAR_TOLERANCE)
-            return false;
-    }
+    double shear = 0;
+    for (int i = 0; i < 3; i++)
+        shear = fmax(shear, fabs(vec3_dot(axes[i], axes[(i + 1) % 3])));
+    if (shear > SHEAR_TOLERANCE)
+        return false;
     complete_axes(axes);
+    if (shear > 1e-15)
+        straighten_axes(axes);
     if (vec3_dot(axes[0], vec3_cross(axes[1], axes[2])) < 0) {
         int flipped = 0;
         for (int i = 1; i < 3; i++) {

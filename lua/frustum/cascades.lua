@@ -11,7 +11,7 @@ local RADIUS_STEPS = 64 -- to each doubling
 local slice, turn, casters =
   core.perspective { fov_y = 1, aspect = 1, near = 1, far = 2 }, core.mat4(), core.box()
 local near_center, far_center, center = core.vec3(), core.vec3(), core.vec3()
-local corners = {}
+local homogeneous, corners = core.vec4(), {}
 for i = 1, 8 do
   corners[i] = core.vec3()
 end
@@ -59,9 +59,9 @@ end
 ---@param near number
 ---@return number
 local function reach_of_casters(camera, near)
-  local eye, farthest = camera:ray(0.5, 0.5, 1, 1, center, far_center), near
+  local farthest = near
   for _, corner in ipairs(casters:corners(corners)) do
-    farthest = math.max(farthest, near + eye:distance(corner))
+    farthest = math.max(farthest, camera:mul(homogeneous:set(corner, 1), homogeneous).w)
   end
   return 2 ^ math.ceil(math.log(farthest) / math.log(2))
 end
@@ -108,7 +108,7 @@ local OPTIONS = {
   margin = options.non_negative,
 }
 
-local eye, volume = core.vec4(), {}
+local volume = {}
 
 ---Splits a view into slices, and gives each the camera of a shadow map that does not shimmer as the eye moves.
 ---@param given frustum.cascades_options
@@ -121,7 +121,8 @@ return function(given, out)
     options.check_value("cascades", "out", out, options.table)
   end
   local camera, count, size = given.camera, given.count or DEFAULT_COUNT, given.size or DEFAULT_SIZE
-  local is_parallel, has_casters = camera:eye(eye).w == 0, given.casters ~= nil and not casters:is_empty()
+  local is_parallel, has_casters =
+    camera:eye(homogeneous).w == 0, given.casters ~= nil and not casters:is_empty()
   local near, far = camera:range()
   if not (near < far and camera:ray(0.5, 0.5, 1, 1, center, far_center)) then
     return nil, "the projection is singular"

@@ -1,6 +1,12 @@
 -- The whole public API in one table. C supplies the parts; the Lua modules load on first use.
 local core = require "frustum.core"
 
+-- Without its compiler, LuaJIT calls the ordinary bindings faster than it does the FFI.
+local jit = package.loaded.jit
+if jit and jit.status() and (package.loaded.ffi or package.preload.ffi) then
+  require "frustum.direct"
+end
+
 ---@class frustum
 local F = {}
 for name, value in pairs(core) do
@@ -45,6 +51,20 @@ for _, name in ipairs { "save", "encode" } do
     return require("frustum.formats.picture")[name](...)
   end
 end
+
+local function next_element(array, index)
+  local value = array[index + 1]
+  if value then
+    return index + 1, value
+  end
+end
+
+-- LuaJIT's and Lua 5.1's own ipairs take only tables.
+local array_metatable = getmetatable(core.array("u8", 0))
+function array_metatable.methods.ipairs(array)
+  return next_element, array, 0
+end
+array_metatable.__ipairs = array_metatable.methods.ipairs
 
 return setmetatable(F, {
   __index = function(_, name)

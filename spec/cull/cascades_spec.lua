@@ -95,7 +95,7 @@ describe("F.cascades", function()
         end
         near = cascade.far
       end
-      assert.is_true(near == far or (far == math.huge and near > 400))
+      assert.is_true(near == far or (far == math.huge and near > 100))
     end
   end)
 
@@ -115,6 +115,11 @@ describe("F.cascades", function()
     assert.is_true(first[1].texel < first[4].texel / 8)
     -- The last is no wider than the sphere around the far plane's corners needs.
     assert.is_true(first[4].texel * SIZE < 1.04 * 200 * math.sqrt(2))
+  end)
+
+  it("ends an endless view past the casters, in the view's own units", function()
+    local camera = geometry.square_lens { far = math.huge } * F.scaling(10)
+    assert.equal(4096, F.cascades({ camera = camera, light = LIGHT, casters = CASTERS })[4].far)
   end)
 
   it("reuses `out`, and says what it lacks", function()

@@ -163,7 +163,7 @@ describe("culling", function()
       for i = 0, #all - 1 do assert(all[i + 1] == once[i % #once + 1] + 401 * math.floor(i / #once)) end
       local tiles = F.spheres(data:bytes():sub(1, 50 * 4 * #tile))
       print(table.concat(view:cull(F.bvh(tiles)):to_table(), " "))
-      print(table.concat(once:to_table(), " "), ("%a"):format(random.affine(9):inverse():get(2, 3)))
+      print(table.concat(once:to_table(), " "), ("%.17g"):format(random.affine(9):inverse():get(2, 3)))
     ]]
     local expected, ok = process.run(source, { FRUSTUM_THREADS = 1 })
     assert(ok, expected)

@@ -33,6 +33,7 @@ local PARTS = {
   vec4 = unpacked(AXES),
   quat = unpacked(AXES),
   plane = unpacked { "a", "b", "c", "d" },
+  box = unpacked { "min.x", "min.y", "min.z", "max.x", "max.y", "max.z" },
   mat4 = function(matrix)
     return matrix:to_table("rows"), CELLS
   end,

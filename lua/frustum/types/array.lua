@@ -46,6 +46,20 @@ function F.array(type, data, options) end
 ---@return frustum.array self
 function Array:write(index, value, layout) end
 
+---The reverse of `write`: fills in a vector, quat, box or matrix from the elements at `index` on.
+---@generic T
+---@param index integer
+---@param value T
+---@param layout? frustum.layout for a matrix
+---@return T value
+function Array:read(index, value, layout) end
+
+---Loops over the elements on any Lua, where the `ipairs` of LuaJIT and Lua 5.1 takes only tables.
+---@return fun(array: frustum.array, index: integer): integer, number
+---@return frustum.array
+---@return integer
+function Array:ipairs() end
+
 ---Replaces the elements and the length, within the capacity.
 ---@param data frustum.bulk
 ---@return frustum.array self

@@ -82,10 +82,17 @@ function Box:intersection(other, out) end
 ---@return frustum.box
 function Box:expand(margin, out) end
 
----Whether the two share a point.
+---Whether the two share a point. With a model matrix, the other box may be turned, and the test is still exact.
 ---@param other frustum.box_like
+---@param model? frustum.mat4 affine, from the other's space
 ---@return boolean
-function Box:overlaps(other) end
+function Box:overlaps(other, model) end
+
+---Whether each coordinate is within a tolerance of `b`'s.
+---@param b frustum.box_like
+---@param tolerance? number 1e-6 by default
+---@return boolean
+function Box:is_close(b, tolerance) end
 
 ---Whether it shares a point with a sphere.
 ---@param center frustum.vec3_like

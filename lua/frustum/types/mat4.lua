@@ -25,12 +25,14 @@ function F.mat4(values, layout, out) end
 ---@param offset frustum.vec3_like
 ---@param out? frustum.mat4
 ---@return frustum.mat4
+---@overload fun(x: number, y: number, z: number, out?: frustum.mat4): frustum.mat4
 function F.translation(offset, out) end
 
 ---The matrix that scales, by axis or evenly.
 ---@param scale frustum.vec3_like|number
 ---@param out? frustum.mat4
 ---@return frustum.mat4
+---@overload fun(x: number, y: number, z: number, out?: frustum.mat4): frustum.mat4
 function F.scaling(scale, out) end
 
 ---The matrix that turns about an axis, or by a quat.
@@ -39,6 +41,8 @@ function F.scaling(scale, out) end
 ---@param out? frustum.mat4
 ---@return frustum.mat4
 ---@overload fun(rotation: frustum.quat_like, out?: frustum.mat4): frustum.mat4
+---@overload fun(angle: number, axis: frustum.vec3_like, out?: frustum.mat4): frustum.mat4
+---@overload fun(angle: number, x: number, y: number, z: number, out?: frustum.mat4): frustum.mat4
 function F.rotation(axis, angle, out) end
 
 ---The matrix that scales, then turns, then moves.
@@ -80,11 +84,12 @@ function F.look_at_lh(eye, target, up, out) end
 ---@return frustum.mat4
 function F.viewport(width, height, out) end
 
----Changes every element.
+---Changes every element, or one.
 ---@param values frustum.bulk
 ---@param layout frustum.layout
 ---@return frustum.mat4 self
 ---@overload fun(self: frustum.mat4, other: frustum.mat4): frustum.mat4
+---@overload fun(self: frustum.mat4, row: integer, column: integer, value: number): frustum.mat4
 function Mat4:set(values, layout) end
 
 ---A copy.
@@ -97,6 +102,74 @@ function Mat4:copy(out) end
 ---@param column integer
 ---@return number
 function Mat4:get(row, column) end
+
+---One row.
+---@param row integer
+---@param out? frustum.vec4
+---@return frustum.vec4
+function Mat4:row(row, out) end
+
+---One column. The first three are where the axes go.
+---@param column integer
+---@param out? frustum.vec4
+---@return frustum.vec4
+function Mat4:column(column, out) end
+
+---Changes one column. A vec3 leaves its last element alone.
+---@param column integer
+---@param value frustum.vec4_like|frustum.vec3_like
+---@return frustum.mat4 self
+function Mat4:set_column(column, value) end
+
+---Where the origin goes: the top of the last column.
+---@param out? frustum.vec3
+---@return frustum.vec3
+function Mat4:position(out) end
+
+---Changes where the origin goes.
+---@param position frustum.vec3_like
+---@return frustum.mat4 self
+---@overload fun(self: frustum.mat4, x: number, y: number, z: number): frustum.mat4
+function Mat4:set_position(position) end
+
+---`self * F.translation(offset)`: a move along its own axes.
+---@param offset frustum.vec3_like
+---@param out? frustum.mat4
+---@return frustum.mat4
+---@overload fun(self: frustum.mat4, x: number, y: number, z: number, out?: frustum.mat4): frustum.mat4
+function Mat4:translate(offset, out) end
+
+---`self * F.rotation(axis, angle)`: a turn about its own origin.
+---@param axis frustum.vec3_like
+---@param angle number
+---@param out? frustum.mat4
+---@return frustum.mat4
+---@overload fun(self: frustum.mat4, rotation: frustum.quat_like, out?: frustum.mat4): frustum.mat4
+---@overload fun(self: frustum.mat4, angle: number, axis: frustum.vec3_like, out?: frustum.mat4): frustum.mat4
+---@overload fun(self: frustum.mat4, angle: number, x: number, y: number, z: number, out?: frustum.mat4): frustum.mat4
+function Mat4:rotate(axis, angle, out) end
+
+---`self * F.scaling(scale)`: a stretch along its own axes.
+---@param scale frustum.vec3_like|number
+---@param out? frustum.mat4
+---@return frustum.mat4
+---@overload fun(self: frustum.mat4, x: number, y: number, z: number, out?: frustum.mat4): frustum.mat4
+function Mat4:scale(scale, out) end
+
+---Whether it can be a model matrix: its last row is 0, 0, 0, 1 to within 1e-6, or it is not finite.
+---@return boolean
+function Mat4:is_affine() end
+
+---Whether each element is within a tolerance of `b`'s.
+---@param b frustum.mat4
+---@param tolerance? number 1e-6 by default
+---@return boolean
+function Mat4:is_close(b, tolerance) end
+
+---The 16 elements, as separate results.
+---@param layout frustum.layout
+---@return number ...
+function Mat4:unpack(layout) end
 
 ---The 16 elements.
 ---@param layout frustum.layout
@@ -138,6 +211,7 @@ function Mat4:determinant() end
 function Mat4:normal_matrix(out) end
 
 ---The parts that `F.compose` takes, or nil under shear or perspective. A mirror gives one negative scale.
+---Axes that rounding has bent by up to 0.002 radians give the nearest rotation.
 ---@param out_translation? frustum.vec3
 ---@param out_rotation? frustum.quat
 ---@param out_scale? frustum.vec3

@@ -1,5 +1,5 @@
 ---@meta
--- Planes, and rays against simple shapes.
+-- Planes, rays and segments against simple shapes, and nearest points.
 
 ---@class frustum
 local F = {}
@@ -9,6 +9,10 @@ local F = {}
 
 ---Keeps the side where ax + by + cz + d >= 0. Its normal always has length 1.
 ---@class frustum.plane
+---@field a number Read only.
+---@field b number Read only.
+---@field c number Read only.
+---@field d number Read only.
 ---@operator unm: frustum.plane
 local Plane = {}
 
@@ -82,6 +86,12 @@ function Plane:transform(matrix, out) end
 ---@return frustum.plane
 function Plane:neg(out) end
 
+---Whether each coefficient is within a tolerance of `b`'s.
+---@param b frustum.plane_like
+---@param tolerance? number 1e-6 by default
+---@return boolean
+function Plane:is_close(b, tolerance) end
+
 ---Where a ray enters and leaves a box, in lengths of `direction`, or nil.
 ---@param origin frustum.vec3_like
 ---@param direction frustum.vec3_like
@@ -119,6 +129,97 @@ function F.ray_plane(origin, direction, plane) end
 ---@return number? v the weight of b
 ---@return number? w the weight of c
 function F.ray_triangle(origin, direction, a, b, c) end
+
+---Where a segment enters and leaves a box, from 0 at its start to 1 at its end, or nil.
+---@param from frustum.vec3_like
+---@param to frustum.vec3_like
+---@param min frustum.vec3_like
+---@param max frustum.vec3_like
+---@return number? t_enter
+---@return number? t_exit
+---@overload fun(from: frustum.vec3_like, to: frustum.vec3_like, box: frustum.box_like): number?, number?
+function F.segment_box(from, to, min, max) end
+
+---Where a segment enters and leaves a sphere, or nil.
+---@param from frustum.vec3_like
+---@param to frustum.vec3_like
+---@param center frustum.vec3_like
+---@param radius number
+---@return number? t_enter
+---@return number? t_exit
+function F.segment_sphere(from, to, center, radius) end
+
+---Where a segment meets a plane, or nil.
+---@param from frustum.vec3_like
+---@param to frustum.vec3_like
+---@param plane frustum.plane_like
+---@return number? t
+function F.segment_plane(from, to, plane) end
+
+---Where a segment meets a triangle, or nil.
+---@param from frustum.vec3_like
+---@param to frustum.vec3_like
+---@param a frustum.vec3_like
+---@param b frustum.vec3_like
+---@param c frustum.vec3_like
+---@return number? t
+---@return number? u the weight of a
+---@return number? v the weight of b
+---@return number? w the weight of c
+function F.segment_triangle(from, to, a, b, c) end
+
+---The point of the segment from a to b that is nearest to another.
+---@param point frustum.vec3_like
+---@param a frustum.vec3_like
+---@param b frustum.vec3_like
+---@param out? frustum.vec3
+---@return frustum.vec3
+---@return number t 0 at a and 1 at b
+function F.closest_point_on_segment(point, a, b, out) end
+
+---The point of the endless line through a and b that is nearest to another.
+---@param point frustum.vec3_like
+---@param a frustum.vec3_like
+---@param b frustum.vec3_like
+---@param out? frustum.vec3
+---@return frustum.vec3
+---@return number t 0 at a and 1 at b
+function F.closest_point_on_line(point, a, b, out) end
+
+---The point of a triangle that is nearest to another.
+---@param point frustum.vec3_like
+---@param a frustum.vec3_like
+---@param b frustum.vec3_like
+---@param c frustum.vec3_like
+---@param out? frustum.vec3
+---@return frustum.vec3
+function F.closest_point_on_triangle(point, a, b, c, out) end
+
+---The nearest points of the segments from a to b and from c to d.
+---@param a frustum.vec3_like
+---@param b frustum.vec3_like
+---@param c frustum.vec3_like
+---@param d frustum.vec3_like
+---@param out_p? frustum.vec3
+---@param out_q? frustum.vec3
+---@return frustum.vec3 p on the first
+---@return frustum.vec3 q on the second
+---@return number s 0 at a and 1 at b
+---@return number t 0 at c and 1 at d
+function F.closest_points_on_segments(a, b, c, d, out_p, out_q) end
+
+---The nearest points of the endless lines through a and b and through c and d.
+---@param a frustum.vec3_like
+---@param b frustum.vec3_like
+---@param c frustum.vec3_like
+---@param d frustum.vec3_like
+---@param out_p? frustum.vec3
+---@param out_q? frustum.vec3
+---@return frustum.vec3 p on the first
+---@return frustum.vec3 q on the second
+---@return number s 0 at a and 1 at b
+---@return number t 0 at c and 1 at d
+function F.closest_points_on_lines(a, b, c, d, out_p, out_q) end
 
 ---The weights of a, b and c at p, all >= 0 inside, or nil if the triangle has no area.
 ---@param a frustum.vec2_like

@@ -116,6 +116,50 @@ function Quat:inverse(out) end
 ---@return frustum.quat
 function Quat:slerp(b, t, out) end
 
+---`self + b * factor`.
+---@param b frustum.quat_like
+---@param factor number
+---@param out? frustum.quat
+---@return frustum.quat
+function Quat:add_scaled(b, factor, out) end
+
+---The square of the length.
+---@return number
+function Quat:length_squared() end
+
+---Whether each component is within a tolerance of `b`'s, or of `-b`'s, which is the same rotation.
+---@param b frustum.quat_like
+---@param tolerance? number 1e-6 by default
+---@return boolean
+function Quat:is_close(b, tolerance) end
+
+---Whether no component is infinite or NaN.
+---@return boolean
+function Quat:is_finite() end
+
+---The angle of the shortest turn to `b`, from 0 to pi.
+---@param b frustum.quat_like
+---@return number
+function Quat:angle(b) end
+
+---The rotation a step of so many radians nearer to `b`, or `b` if that is within the step.
+---@param b frustum.quat_like
+---@param step number
+---@param out? frustum.quat
+---@return frustum.quat
+function Quat:rotate_towards(b, step, out) end
+
+---The turn about the same axis by a multiple of the angle.
+---@param exponent number
+---@param out? frustum.quat
+---@return frustum.quat
+function Quat:pow(exponent, out) end
+
+---Where it turns -z, the way that a camera looks.
+---@param out? frustum.vec3
+---@return frustum.vec3
+function Quat:direction(out) end
+
 ---The unit axis and the angle.
 ---@param out? frustum.vec3
 ---@return frustum.vec3 axis
@@ -146,6 +190,7 @@ function F.quat_from_euler(x, y, z, order, out) end
 ---@param angle number
 ---@param out? frustum.quat
 ---@return frustum.quat
+---@overload fun(angle: number, axis: frustum.vec3_like, out?: frustum.quat): frustum.quat
 function F.quat_from_axis_angle(axis, angle, out) end
 
 ---The rotation that `matrix:decompose()` gives.
@@ -161,3 +206,10 @@ function F.quat_from_matrix(matrix, out) end
 ---@param out? frustum.quat
 ---@return frustum.quat
 function F.quat_between(from, to, out) end
+
+---The rotation that turns -z to a direction, with +y as near to `up` as it can be.
+---@param direction frustum.vec3_like
+---@param up? frustum.vec3_like +y by default
+---@param out? frustum.quat
+---@return frustum.quat
+function F.quat_from_direction(direction, up, out) end
