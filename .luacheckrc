@@ -3,7 +3,8 @@ max_line_length = 120
 include_files = { "**/*.lua", "rockspec/*.rockspec" }
 exclude_files = { "build" }
 files["spec"] = { std = "max+busted" }
-files["bench"] = { std = "lua54" }
+files["bench"] = { std = "max" }
+files["lua/frustum/direct.lua"] = { std = "luajit" }
 files[".ci"] = { std = "lua54" }
 -- Annotation files declare functions that C defines.
 files["lua/frustum/types"] = { unused = false, ignore = { "241" } }

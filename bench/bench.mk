@@ -28,6 +28,7 @@ $(BUILD)/peers/%.so: bench/peers/%.c
 	-$(CC) -O2 -g -fPIC -Wall -Wextra $(LUA_CFLAGS) $(PEER_FLAGS_$*) $(LIBFLAG) -o $@ $< $(PEER_LIBS_$*) -lm
 
 bench-build: all $(PEERS)
+	$(if $(findstring luajit,$(LUA)),,-$(MAKE) LUA=luajit BUILD=$(BUILD)/luajit all)
 
 # Each suite has a process of its own, so that no peer's threads or memory outlive it.
 bench: bench-build

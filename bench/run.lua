@@ -8,4 +8,4 @@ local suite = assert(arg[1], "usage: lua5.4 bench/run.lua SUITE [ARGUMENT...]")
 if suite == "--misses" then
   return require("bench.measure").print_misses()
 end
-assert(loadfile("bench/" .. suite .. ".lua"))(table.unpack(arg, 2))
+assert(loadfile("bench/" .. suite .. ".lua"))((table.unpack or unpack)(arg, 2))
