@@ -89,7 +89,9 @@ static int version(lua_State *L) {
 }
 
 static int pointer(lua_State *L) {
-    lua_pushlightuserdata(L, check_image(L, 1, "self")->pixels);
+    Image *image = check_image(L, 1, "self");
+    image->is_pinned = true;
+    lua_pushlightuserdata(L, image->pixels);
     return 1;
 }
 

@@ -22,6 +22,7 @@ typedef struct Image {
     // Set while the pixels may be out of date, by a target that fills them only when they are read.
     void (*fill)(const struct Image *image);
     void *filler;
+    bool is_pinned; // the address of its pixels has been given out, so they must always be current
 } Image;
 
 // Comes before any use of the pixels of an image that may be a target's.

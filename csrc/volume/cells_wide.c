@@ -1,26 +1,29 @@
 #include "volume/cells_wide.h"
 
 INLINE void load_corners(const Grid *grid, const Cells *cells, wfloat corners[8], NumberType type,
-                         bool is_paired) {
-    size_t rows_per_load = is_paired ? 2 : 1;
-    int per_load = 2 * (int)rows_per_load;
-    UNROLL for (size_t row = 0; row < 4; row += rows_per_load) {
+                         bool is_bundled) {
+    wfloat words[4];
+    if (is_bundled) {
+        load_words(grid->voxels, cells->index, type, words);
+        UNROLL for (int i = 0; i < 8; i++) {
+            corners[i] = number_in((wint)words[i % 2 ? 3 : 0], i / 2, type);
+        }
+        return;
+    }
+    UNROLL for (size_t row = 0; row < 4; row++) {
         size_t first = row % 2 * grid->stride[1] + row / 2 * grid->stride[2];
-        wfloat words[4];
         load_words((const char *)grid->voxels + first * number_size(type), cells->index, type, words);
-        UNROLL for (int i = 0; i < per_load; i++) {
-            int place = is_paired ? i % 2 * 2 + i / 2 : i;
-            corners[2 * row + (size_t)i] =
-                type == NUMBER_F32 ? words[i] : number_in((wint)words[0], place, type);
+        UNROLL for (int x = 0; x < 2; x++) {
+            corners[2 * row + (size_t)x] = type == NUMBER_F32 ? words[x] : number_in((wint)words[0], x, type);
         }
     }
 }
 
-INLINE void load_walk(const Grid *restrict grid, Walk *restrict walk, NumberType type, bool is_paired) {
+INLINE void load_walk(const Grid *restrict grid, Walk *restrict walk, NumberType type, bool is_bundled) {
     float slope = (float)grid->slope, intercept = (float)grid->intercept;
     for (int cell = 0; cell < WALK; cell++) {
         wfloat *numbers = walk->corners[cell];
-        load_corners(grid, &walk->middles[cell], numbers, type, is_paired);
+        load_corners(grid, &walk->middles[cell], numbers, type, is_bundled);
         if (grid->size[0] == 1) { // what follows a row may be anything
             UNROLL for (int i = 0; i < 8; i += 2) {
                 numbers[i + 1] = numbers[i];

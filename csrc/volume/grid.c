@@ -11,8 +11,9 @@
 
 #define MISSING_MARK 3.4e38F
 
-// Pairs take twice the memory.
-#define MAX_PAIRED_VOXELS (1 << 28)
+// Bundles take 2.4 times the memory, and more in a thin grid.
+#define MAX_BUNDLED_VOXELS (1 << 28)
+#define LEAST_BUNDLED_SIDE MAX_LANES
 
 // Strides with a large power of two in them would put a ray's voxels into a few sets of the cache.
 static size_t spread_stride(size_t voxels, size_t voxel_size) {
@@ -34,15 +35,32 @@ static void choose_bricks(Grid *grid) {
     }
 }
 
-void grid_layout(Grid *grid, Layout *layout) {
-    grid->is_paired = grid->type == NUMBER_U8 && grid_voxel_count(grid) <= MAX_PAIRED_VOXELS;
-    size_t voxel_size = number_size(grid->type), stride = grid->is_paired ? 2 : 1;
-    for (int axis = 0; axis < 3; axis++) {
-        grid->stride[axis] = grid->size[axis] > 1 ? stride : 0;
-        stride = spread_stride(stride * (size_t)grid->size[axis], voxel_size);
-    }
-    grid->voxels = layout_take(layout, stride, voxel_size);
+static size_t bundle_count(const Grid *grid) {
+    return divide_up((size_t)grid->size[2], BUNDLE_SLICES);
+}
 
+// Gives the count of numbers.
+static size_t choose_strides(Grid *grid) {
+    const int *size = grid->size;
+    grid->is_bundled = grid->type == NUMBER_U8 && grid_voxel_count(grid) <= MAX_BUNDLED_VOXELS &&
+                       MIN(size[0], MIN(size[1], size[2])) >= LEAST_BUNDLED_SIDE;
+    if (grid->is_bundled) {
+        grid->stride[0] = (size_t)BUNDLE_RECORD;
+        grid->stride[1] = spread_stride(grid->stride[0] * (size_t)size[0], 1);
+        grid->stride[2] = 2;
+        grid->bundle_stride = spread_stride(grid->stride[1] * (size_t)(size[1] + 1), 1);
+        return grid->bundle_stride * bundle_count(grid);
+    }
+    size_t stride = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        grid->stride[axis] = size[axis] > 1 ? stride : 0;
+        stride = spread_stride(stride * (size_t)size[axis], number_size(grid->type));
+    }
+    return stride;
+}
+
+void grid_layout(Grid *grid, Layout *layout) {
+    grid->voxels = layout_take(layout, choose_strides(grid), number_size(grid->type));
     choose_bricks(grid);
     grid->bricks.low = LAYOUT_ARRAY(layout, float, grid->bricks.count);
     grid->bricks.high = LAYOUT_ARRAY(layout, float, grid->bricks.count);
@@ -84,9 +102,22 @@ static void measure_task(void *grid, size_t brick_z, int worker) {
     DISPATCH(measure_bricks)(grid, (int)brick_z);
 }
 
-static void pair_task(void *grid, size_t z, int worker) {
+// Slices past the end of the grid repeat its last.
+static void complete_bundle_task(void *context, size_t bundle, int worker) {
     (void)worker;
-    DISPATCH(pair_voxels)(grid, (int)z);
+    const Grid *grid = context;
+    int first = (int)bundle * BUNDLE_SLICES, own = MIN(BUNDLE_SLICES, grid->size[2] - first);
+    size_t width = (size_t)grid->size[0];
+    for (int y = 0; y < grid->size[1]; y++) {
+        for (int slice = own; slice <= BUNDLE_SLICES; slice++)
+            memcpy((char *)grid_row(grid, y, first) + (size_t)slice * width,
+                   grid_row(grid, y, MIN(first + slice, grid->size[2] - 1)), width);
+    }
+}
+
+static void records_task(void *grid, size_t bundle, int worker) {
+    (void)worker;
+    DISPATCH(make_records)(grid, (int)bundle * BUNDLE_SLICES);
 }
 
 static int workers_for(const Grid *grid) {
@@ -112,8 +143,10 @@ bool grid_finish(Grid *grid) {
         measure(grid);
     }
     bool are_usable = MAX(-grid->low, grid->high) <= MAX_VOLUME_VALUE;
-    if (grid->is_paired)
-        parallel_for((size_t)grid->size[2], workers_for(grid), pair_task, grid);
+    if (grid->is_bundled) {
+        parallel_for(bundle_count(grid), workers_for(grid), complete_bundle_task, grid);
+        parallel_for(bundle_count(grid), workers_for(grid), records_task, grid);
+    }
 
     // In floats, as the marcher does it.
     Bricks *bricks = &grid->bricks;
@@ -129,11 +162,26 @@ bool grid_finish(Grid *grid) {
     return are_usable && MAX(-grid->low, grid->high) <= MAX_VOLUME_VALUE;
 }
 
-double grid_get(const Grid *grid, int x, int y, int z) {
+static const char *voxel_at(const Grid *grid, int x, int y, int z) {
+    return (const char *)grid->voxels + grid_index(grid, x, y, z) * number_size(grid->type);
+}
+
+static double number_at(const Grid *grid, int x, int y, int z) {
     double number = 0;
-    const char *row = grid_row(grid, y, z);
-    numbers_load(&number, row + (size_t)x * grid->stride[0] * number_size(grid->type), grid->type, 1);
-    return number * grid->slope + grid->intercept;
+    numbers_load(&number, voxel_at(grid, x, y, z), grid->type, 1);
+    return number;
+}
+
+double grid_get(const Grid *grid, int x, int y, int z) {
+    return number_at(grid, x, y, z) * grid->slope + grid->intercept;
+}
+
+static void copy_from_row(const Grid *grid, int x, int y, int z, size_t count, char *to) {
+    const char *from = voxel_at(grid, x, y, z);
+    if (!grid->is_bundled)
+        memcpy(to, from, count * number_size(grid->type));
+    for (size_t i = 0; i < (grid->is_bundled ? count : 0); i++)
+        to[i] = from[i * (size_t)BUNDLE_RECORD];
 }
 
 // False if that would make more than `most`.
@@ -158,15 +206,17 @@ static bool insert_once(double value, double *sorted, size_t *count, size_t most
 
 size_t grid_distinct_values(const Grid *grid, double *values, size_t most) {
     enum { BATCH = 256 };
-    size_t count = 0, size = number_size(grid->type), step = grid->is_paired ? 2 : 1;
-    size_t row_length = (size_t)grid->size[0] * step;
+    size_t count = 0;
+    char packed[BATCH * sizeof(float)];
     double numbers[BATCH], previous = NAN;
     for (int row = 0; row < grid->size[1] * grid->size[2]; row++) {
-        const char *start = grid_row(grid, row % grid->size[1], row / grid->size[1]);
-        for (size_t first = 0; first < row_length; first += BATCH) {
-            size_t length = MIN(row_length - first, BATCH);
-            numbers_load(numbers, start + first * size, grid->type, length);
-            for (size_t i = 0; i < length; previous = numbers[i], i += step) {
+        for (int x = 0; x < grid->size[0]; x += BATCH) {
+            size_t length = (size_t)MIN(grid->size[0] - x, BATCH), size = number_size(grid->type);
+            copy_from_row(grid, x, row % grid->size[1], row / grid->size[1], length, packed);
+            if (memcmp(packed, packed + size, (length - 1) * size) == 0)
+                length = 1; // most rows of a label map are all background
+            numbers_load(numbers, packed, grid->type, length);
+            for (size_t i = 0; i < length; previous = numbers[i++]) {
                 if (numbers[i] != previous &&
                     !insert_once(numbers[i] * grid->slope + grid->intercept, values, &count, most))
                     return 0;
@@ -177,28 +227,24 @@ size_t grid_distinct_values(const Grid *grid, double *values, size_t most) {
 }
 
 void grid_copy_numbers(const Grid *grid, char *to) {
-    size_t size = number_size(grid->type), width = (size_t)grid->size[0];
+    size_t width = (size_t)grid->size[0];
     for (int z = 0; z < grid->size[2]; z++) {
-        for (int y = 0; y < grid->size[1]; y++, to += width * size)
-            numbers_pack(to, grid_row(grid, y, z), size, grid->is_paired ? 2 : size, width);
+        for (int y = 0; y < grid->size[1]; y++, to += width * number_size(grid->type))
+            copy_from_row(grid, 0, y, z, width, to);
     }
 }
 
 double grid_sample(const Grid *grid, Vec3 coordinates) {
-    size_t first = 0;
+    int ends[3][2];
     double fraction[3], corners[8];
     for (int axis = 0; axis < 3; axis++) {
         double position = CLAMP(vec3_at(coordinates, axis) * grid->size[axis] - 0.5, 0, grid->size[axis] - 1);
-        int below = MIN((int)position, MAX(grid->size[axis] - 2, 0));
-        fraction[axis] = position - below;
-        first += (size_t)below * grid->stride[axis];
+        ends[axis][0] = MIN((int)position, MAX(grid->size[axis] - 2, 0));
+        ends[axis][1] = MIN(ends[axis][0] + 1, grid->size[axis] - 1);
+        fraction[axis] = position - ends[axis][0];
     }
-    for (size_t i = 0; i < 8; i++) {
-        size_t voxel =
-            first + (i & 1) * grid->stride[0] + (i >> 1 & 1) * grid->stride[1] + (i >> 2) * grid->stride[2];
-        numbers_load(&corners[i], (const char *)grid->voxels + voxel * number_size(grid->type), grid->type,
-                     1);
-    }
+    for (size_t i = 0; i < 8; i++)
+        corners[i] = number_at(grid, ends[0][i & 1], ends[1][i >> 1 & 1], ends[2][i >> 2]);
     for (size_t axis = 0, left = 4; axis < 3; axis++, left /= 2) {
         for (size_t i = 0; i < left; i++) {
             double a = corners[2 * i], b = corners[2 * i + 1];

@@ -35,8 +35,8 @@ typedef struct {
     double nan_value;        // what NaN becomes, or NaN for the lowest value
     size_t nan_count;
     size_t stride[3]; // in numbers, and 0 along a side that is one voxel long
-    // Each voxel is followed by a copy of the next in y, so that one load gets a square of them.
-    bool is_paired;
+    bool is_bundled;  // see below
+    size_t bundle_stride;
     void *voxels;
     Bricks bricks;
 } Grid;
@@ -44,10 +44,27 @@ typedef struct {
 // Needs the type and size. The caller then writes every row, and calls grid_finish.
 void grid_layout(Grid *grid, Layout *layout);
 
-// Until grid_finish, its voxels lie side by side.
+// Sampling spends most of its time on loads. So a grid of bytes stores some voxels again, and one load of 16
+// bytes gets all eight around a point. Its slices go in bundles of 5, with the next one's first as a sixth.
+// At each x and y, a bundle has a record of 12 bytes: for each slice, the voxel and its neighbor in y.
+#define BUNDLE_SLICES 5
+#define BUNDLE_RECORD (2 * (BUNDLE_SLICES + 1))
+
+// Where a voxel is, in numbers.
+static inline size_t grid_index(const Grid *grid, int x, int y, int z) {
+    return (size_t)x * grid->stride[0] + (size_t)y * grid->stride[1] + (size_t)z * grid->stride[2] +
+           (size_t)(z / BUNDLE_SLICES) *
+               (grid->is_bundled ? grid->bundle_stride - 2 * (size_t)BUNDLE_SLICES : 0);
+}
+
+// Until grid_finish, the voxels of a row lie side by side. A bundle's rows wait where its records for the
+// next y will be.
 static inline void *grid_row(const Grid *grid, int y, int z) {
-    size_t voxel = (size_t)y * grid->stride[1] + (size_t)z * grid->stride[2];
-    return (char *)grid->voxels + voxel * number_size(grid->type);
+    if (!grid->is_bundled)
+        return (char *)grid->voxels + grid_index(grid, 0, y, z) * number_size(grid->type);
+    int slice = z % BUNDLE_SLICES;
+    return (char *)grid->voxels + grid_index(grid, 0, y + 1, z - slice) +
+           (size_t)slice * (size_t)grid->size[0];
 }
 
 // Finds the ranges. Infinities become the lowest and the highest finite number, and so do the largest floats,
@@ -88,5 +105,6 @@ KERNEL(void, grid_sample_rows, const Grid *grid, const float *const coordinates[
 // Sets `low` and `high`, as stored numbers, for the bricks at one z.
 KERNEL(void, measure_bricks, Grid *grid, int brick_z);
 
-// Spreads the bytes of one slice into pairs.
-KERNEL(void, pair_voxels, Grid *grid, int z);
+// Turns the rows of one bundle into its records. The next bundle's first rows must have been copied after its
+// own.
+KERNEL(void, make_records, Grid *grid, int first_z);

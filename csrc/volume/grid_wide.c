@@ -1,4 +1,4 @@
-// Prepares a new grid: the range of each brick, and the pairs.
+// Prepares a new grid: the range of each brick, and the records of its bundles.
 #include "base/wide.h"
 #include "volume/grid.h"
 
@@ -6,13 +6,15 @@ typedef uint8_t Bytes __attribute__((vector_size(LANES), aligned(1)));
 typedef uint16_t Shorts __attribute__((vector_size(LANES * 2), aligned(1)));
 typedef int16_t SignedShorts __attribute__((vector_size(LANES * 2), aligned(1)));
 
+INLINE wint load_bytes(const uint8_t *from) {
+    return __builtin_convertvector(__builtin_convertvector(*(const Bytes *)from, Shorts), wint);
+}
+
 INLINE wfloat load_voxels(const void *voxels, size_t first, NumberType type) {
     if (type == NUMBER_F32) // NaN becomes -inf, which shows in the range
         return wf_max(wf_load((const float *)voxels + first), wf(-INFINITY));
-    if (type == NUMBER_U8) {
-        Shorts shorts = __builtin_convertvector(*(const Bytes *)((const uint8_t *)voxels + first), Shorts);
-        return wf_from_int(__builtin_convertvector(shorts, wint));
-    }
+    if (type == NUMBER_U8)
+        return wf_from_int(load_bytes((const uint8_t *)voxels + first));
     const void *from = (const uint16_t *)voxels + first;
     return wf_from_int(type == NUMBER_U16 ? __builtin_convertvector(*(const Shorts *)from, wint)
                                           : __builtin_convertvector(*(const SignedShorts *)from, wint));
@@ -78,20 +80,28 @@ void WIDE(measure_bricks)(Grid *grid, int brick_z) {
     }
 }
 
-// In place: rows go first to last, while the next is still unspread, and each goes backwards.
-void WIDE(pair_voxels)(Grid *grid, int z) {
+// A third of each record: two slices of a row, and of the next in y.
+INLINE wfloat record_words(const uint8_t *row, const uint8_t *next, size_t width) {
+    return (wfloat)((wuint)(load_bytes(row) | load_bytes(next) << 8 | load_bytes(row + width) << 16) |
+                    (wuint)load_bytes(next + width) << 24);
+}
+
+// Records go over rows that are no longer needed. Each store spills into the next record, so it carries that
+// one's first word.
+void WIDE(make_records)(Grid *grid, int first_z) {
+    size_t width = (size_t)grid->size[0];
     for (int y = 0; y < grid->size[1]; y++) {
-        uint8_t *row = grid_row(grid, y, z);
-        const uint8_t *next = grid_row(grid, MIN(y + 1, grid->size[1] - 1), z);
-        size_t x = (size_t)grid->size[0];
-        for (; x >= LANES; x -= LANES) {
-            Shorts low = __builtin_convertvector(*(const Bytes *)(row + x - LANES), Shorts);
-            Shorts high = __builtin_convertvector(*(const Bytes *)(next + x - LANES), Shorts);
-            *(Shorts *)(row + 2 * (x - LANES)) = low | high << 8;
-        }
-        while (x-- > 0) {
-            row[2 * x + 1] = next[x];
-            row[2 * x] = row[x];
+        const uint8_t *row = grid_row(grid, y, first_z);
+        const uint8_t *next = grid_row(grid, MIN(y + 1, grid->size[1] - 1), first_z);
+        uint8_t *records = (uint8_t *)grid->voxels + grid_index(grid, 0, y, first_z);
+        for (size_t start = 0; start < width; start += LANES) {
+            size_t x = MIN(start, width - LANES);
+            wfloat words[4];
+            UNROLL for (size_t k = 0; k < 4; k++) {
+                size_t offset = x + (k < 3 ? 2 * k * width : 1);
+                words[k] = record_words(row + offset, next + offset, width);
+            }
+            wf_scatter4(records + x * (size_t)BUNDLE_RECORD, 3, words);
         }
     }
 }

@@ -6,16 +6,15 @@
 #include "volume/skip_wide.h"
 #include "volume/transfer_wide.h"
 
-INLINE wfloat load_voxel(const Grid *grid, const wfloat voxel[3], NumberType type, bool is_paired) {
-    (void)is_paired; // the strides allow for it
-    wint index = wi(0);
+INLINE wfloat load_voxel(const Grid *grid, const wfloat voxel[3], NumberType type, bool is_bundled) {
+    (void)is_bundled; // the index allows for it
+    wint inside[3];
     UNROLL for (int a = 0; a < 3; a++) {
-        wfloat inside = wf_clamp(voxel[a], wf(0), wf((float)(grid->size[a] - 1)));
-        index += wf_truncate(inside) * (int32_t)grid->stride[a];
+        inside[a] = wf_truncate(wf_clamp(voxel[a], wf(0), wf((float)(grid->size[a] - 1))));
     }
     uint32_t indices[LANES];
     wfloat words[4];
-    wi_store(indices, index);
+    wi_store(indices, voxel_index(grid, inside));
     load_words(grid->voxels, indices, type, words);
     wfloat number = type == NUMBER_F32 ? words[0] : number_in((wint)words[0], 0, type);
     return number * (float)grid->slope + (float)grid->intercept;
@@ -27,14 +26,14 @@ wfloat WIDE(nearest_values)(const Grid *grid, const wfloat point[3]) {
 }
 
 INLINE void walk_voxels_as(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, StepRun *run,
-                           NumberType type, bool is_paired) {
+                           NumberType type, bool is_bundled) {
     Lattice lattice;
     lattice_begin(view, rays, -0.5F, 1, start, &lattice);
     run->t[0] = start;
     for (int i = 0; i < RUN; i++) {
         wfloat voxel[3];
         lattice_cube(&lattice, voxel);
-        run->value[i] = load_voxel(view->style.grid, voxel, type, is_paired);
+        run->value[i] = load_voxel(view->style.grid, voxel, type, is_bundled);
         run->t[i + 1] = wf_clamp(lattice_next(&lattice), run->t[i], end);
     }
 }

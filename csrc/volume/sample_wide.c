@@ -7,7 +7,7 @@
 #define AMBIENT 0.2F
 #define CUT_DEPTH 2.0F // in voxels
 
-// Integers are weighed along x in fixed point.
+// Integers are weighed along one axis in fixed point.
 #define WEIGHT_BITS 14
 
 INLINE wfloat lerp(wfloat a, wfloat b, wfloat fraction) {
@@ -29,31 +29,42 @@ INLINE wfloat along_row(const Grid *grid, const char *row, const Cells *cells, w
     return wf_from_int(wi_dot_halves(word, weights));
 }
 
-// Interpolates along x and y in one slice.
-INLINE wfloat across_slice(const Grid *grid, const char *slice, size_t row, const Cells *cells, wint weights,
-                           NumberType type, bool is_paired) {
-    if (!is_paired)
-        return lerp(along_row(grid, slice, cells, weights, type),
-                    along_row(grid, slice + row, cells, weights, type), cells->fraction[1]);
-    wfloat words[4];
-    load_words(slice, cells->index, type, words);
-    wint first = wi_dot_halves((wint)words[0] & 0x00FF00FF, weights);
-    wint next = wi_dot_halves((wint)words[0] >> 8 & 0x00FF00FF, weights);
-    return lerp(wf_from_int(first), wf_from_int(next), cells->fraction[1]);
+INLINE wint fixed_weights(wfloat fraction) {
+    wint second = wf_round(fraction * (1 << WEIGHT_BITS));
+    return second << 16 | ((1 << WEIGHT_BITS) - second);
+}
+
+INLINE wfloat within_rows(const Grid *grid, const Cells *cells, NumberType type) {
+    size_t row = grid->stride[1] * number_size(type), slice = grid->stride[2] * number_size(type);
+    wint weights = fixed_weights(cells->fraction[0]);
+    wfloat faces[2];
+    UNROLL for (size_t z = 0; z < 2; z++) {
+        const char *first = (const char *)grid->voxels + z * slice;
+        faces[z] = lerp(along_row(grid, first, cells, weights, type),
+                        along_row(grid, first + row, cells, weights, type), cells->fraction[1]);
+    }
+    return lerp(faces[0], faces[1], cells->fraction[2]);
+}
+
+// The first and the last word of a load are the cell's two faces along x.
+INLINE wfloat within_bundle(const Grid *grid, const Cells *cells) {
+    wfloat words[4], faces[2];
+    load_words(grid->voxels, cells->index, NUMBER_U8, words);
+    wint weights = fixed_weights(cells->fraction[2]);
+    UNROLL for (size_t x = 0; x < 2; x++) {
+        wint face = (wint)words[3 * x];
+        faces[x] = lerp(wf_from_int(wi_dot_halves(face & 0x00FF00FF, weights)),
+                        wf_from_int(wi_dot_halves(face >> 8 & 0x00FF00FF, weights)), cells->fraction[1]);
+    }
+    return lerp(faces[0], faces[1], cells->fraction[0]);
 }
 
 INLINE void interpolate_as(const Grid *restrict grid, const Cells *cells, int count, wfloat *restrict values,
-                           NumberType type, bool is_paired) {
-    size_t row = grid->stride[1] * number_size(type);
-    const char *front = grid->voxels, *back = front + grid->stride[2] * number_size(type);
+                           NumberType type, bool is_bundled) {
     float unit = type == NUMBER_F32 ? 1 : 1.0F / (1 << WEIGHT_BITS);
     wfloat slope = wf((float)grid->slope * unit), intercept = wf((float)grid->intercept);
     for (int i = 0; i < count; i++) {
-        wint second = wf_round(cells[i].fraction[0] * (1 << WEIGHT_BITS));
-        wint weights = second << 16 | ((1 << WEIGHT_BITS) - second);
-        wfloat number =
-            lerp(across_slice(grid, front, row, &cells[i], weights, type, is_paired),
-                 across_slice(grid, back, row, &cells[i], weights, type, is_paired), cells[i].fraction[2]);
+        wfloat number = is_bundled ? within_bundle(grid, &cells[i]) : within_rows(grid, &cells[i], type);
         values[i] = number * slope + intercept;
     }
 }

@@ -9,24 +9,32 @@ typedef struct {
     wfloat fraction[3];
 } Cells;
 
-// Calls function(arguments..., type, is_paired) with constants for the last two.
+// Calls function(arguments..., type, is_bundled) with constants for the last two.
 #define WITH_STORAGE(grid, function, ...)                                                                    \
-    ((grid)->is_paired            ? function(__VA_ARGS__, NUMBER_U8, true)                                   \
+    ((grid)->is_bundled           ? function(__VA_ARGS__, NUMBER_U8, true)                                   \
      : (grid)->type == NUMBER_U8  ? function(__VA_ARGS__, NUMBER_U8, false)                                  \
      : (grid)->type == NUMBER_U16 ? function(__VA_ARGS__, NUMBER_U16, false)                                 \
      : (grid)->type == NUMBER_I16 ? function(__VA_ARGS__, NUMBER_I16, false)                                 \
                                   : function(__VA_ARGS__, NUMBER_F32, false))
 
+// As grid_index.
+INLINE wint voxel_index(const Grid *grid, const wint voxel[3]) {
+    if (!grid->is_bundled)
+        return voxel[0] + voxel[1] * (int32_t)grid->stride[1] + voxel[2] * (int32_t)grid->stride[2];
+    wint bundle = wf_truncate(wf_from_int(voxel[2]) * (1.0F / BUNDLE_SLICES)); // the factor rounds up
+    return voxel[0] * BUNDLE_RECORD + voxel[1] * (int32_t)grid->stride[1] + 2 * voxel[2] +
+           bundle * (int32_t)(grid->bundle_stride - 2 * (size_t)BUNDLE_SLICES);
+}
+
 // Any point is safe, even NaN.
 INLINE void locate(const Grid *grid, const wfloat point[3], Cells *cells) {
-    wint index = wi(0);
+    wint below[3];
     UNROLL for (int a = 0; a < 3; a++) {
         wfloat position = wf_clamp(point[a], wf(0), wf((float)(grid->size[a] - 1)));
-        wint below = wi_min(wf_truncate(position), wi(MAX(grid->size[a] - 2, 0)));
-        cells->fraction[a] = position - wf_from_int(below);
-        index += below * (int32_t)grid->stride[a];
+        below[a] = wi_min(wf_truncate(position), wi(MAX(grid->size[a] - 2, 0)));
+        cells->fraction[a] = position - wf_from_int(below[a]);
     }
-    wi_store(cells->index, index);
+    wi_store(cells->index, voxel_index(grid, below));
 }
 
 // The words from each index on. Processors gather more slowly than they load and shuffle.

@@ -211,6 +211,25 @@ describe("a volume", function()
     assert.same({ { 1, 2, 3, 4, 5 } }, F.transfer({ { 1, 2, 3, 4, 5 } }):points())
   end)
 
+  it("samples bytes as it does any other type, whatever its size", function()
+    for _, size in ipairs { { 16, 16, 16 }, { 37, 17, 20 }, { 17, 19, 21 } } do
+      local function value(i, j, k)
+        return (i * i * 7 + j * 31 + k * k * 13 + i * k) % 256
+      end
+      local bytes, floats = volumes.make(size, value, { type = "u8" }), volumes.make(size, value)
+      assert.equal(F.array("u8", F.array("f32", floats:bytes())):bytes(), bytes:bytes())
+      for _, mode in ipairs { "composite", "max", "iso" } do
+        local function picture(volume)
+          local transfer = F.transfer { { 0, 1, 0, 0, 0 }, { 255, 0, 1, 1, 0.1 } }
+          local draw = { volume = volume, transfer = transfer, mode = mode, level = 215.3 }
+          return F.array("f32", render(8, { camera = parallel({ 8, 8, 10 }, { 1, 2, 3 }, 14), draw }):bytes())
+            :to_table()
+        end
+        assert.is_close(picture(floats), picture(bytes), 1e-3)
+      end
+    end
+  end)
+
   it("takes its data in pieces of any length, and counts them", function()
     local function from(pieces)
       return F.volume {

@@ -38,7 +38,7 @@ function Image:size() end
 ---@return frustum.format
 function Image:format() end
 
----The address of the pixels, for LuaJIT's FFI to read. It holds while the image lives; ask again after a target's next pass.
+---The address of the pixels, for LuaJIT's FFI to read. It holds for as long as the image lives.
 ---@return lightuserdata
 function Image:pointer() end
 
