@@ -1,20 +1,17 @@
--- Loading models beside assimp, saving pictures beside libpng, and the calls of a mesh.
+-- Loading models beside assimp, and the calls of a mesh.
 local F = require "frustum"
-local cases = require "bench.raster.cases"
+local many_parts = require "bench.files.many_parts"
 local measure = require "bench.measure"
 
 local BUNNY = "/usr/share/glmark2/models/bunny.obj"
 local SCRATCH = os.tmpname()
 
-local function size_of(path)
-  local file = assert(io.open(path, "rb"))
-  local size = file:seek "end"
-  file:close()
-  return size
-end
-
 local function triangles_in(path)
-  return assert(F.load_model(path))[1].mesh:triangle_count()
+  local count = 0
+  for _, draw in ipairs(assert(F.load_model(path))) do
+    count = count + draw.mesh:triangle_count()
+  end
+  return count
 end
 
 -- Writes the bunny ten times over, side by side, as one mesh.
@@ -89,32 +86,33 @@ local function time_loading(assimp)
   end
 end
 
-local function time_saving(libpng)
-  for _, scene in ipairs { "bunny lit", "crowd textured 4x", "city textured", "wall textured" } do
-    local name = "save a 1080p PNG of " .. scene
+local function time_many_parts(assimp)
+  for _, case in ipairs { { "gltf", "a glTF of 5,000 small meshes" }, { "obj", "an OBJ of 5,000 materials" } } do
+    local name, write = "load " .. case[2], many_parts[case[1]]
     if measure.wanted(name) then
-      local frame = cases[scene].build()[1]
-      frame.target:render(frame.pass)
-      local image = frame.target:image():viewable()
-      local pixels, ours, theirs = image:bytes(), SCRATCH .. "/ours.png", SCRATCH .. "/theirs.png"
-      local function save()
-        assert(image:save(ours))
+      local path, small = write(SCRATCH .. "/parts", 5000), write(SCRATCH .. "/few", 500)
+      local function load()
+        return triangles_in(path)
       end
-      local function save_with_libpng()
-        libpng.save(theirs, pixels, image:size())
+      local function load_with_assimp()
+        return assimp.load(path)
       end
-      save()
-      save_with_libpng()
-      assert(F.load_image(ours):bytes() == F.load_image(theirs):bytes())
-      measure.compare { name = name, ours = save, peers = { libpng = save_with_libpng }, goal = 2 }
-      local ratio = size_of(ours) / size_of(theirs)
+      assert(load() == load_with_assimp() and #F.load_model(path) == 5000)
+      measure.compare { name = name, ours = load, peers = { assimp = load_with_assimp }, goal = 2 }
+      local seconds = measure.times({
+        function()
+          triangles_in(small)
+        end,
+        load,
+      }, 0.5)
+      local growth = seconds[2] / seconds[1]
       measure.row {
-        name = "its size",
-        ours = ("%.0f KiB"):format(size_of(ours) / 1024),
-        peer = ("%.0f KiB (libpng)"):format(size_of(theirs) / 1024),
-        ratio = ratio,
-        goal = "at most 1.5x",
-        met = ratio <= 1.5,
+        name = "the same, beside a tenth of it",
+        ours = measure.duration(seconds[2]),
+        peer = measure.duration(seconds[1]) .. " (500)",
+        ratio = growth,
+        goal = "at most 15x",
+        met = growth <= 15,
       }
     end
   end
@@ -194,13 +192,10 @@ end
 assert(os.remove(SCRATCH) and os.execute("mkdir " .. SCRATCH))
 measure.heading "Files and meshes"
 local assimp = measure.peer("assimp", "install libassimp-dev")
-local libpng = measure.peer("libpng", "install libpng-dev")
 local ok, problem = pcall(function()
   if assimp then
     time_loading(assimp)
-  end
-  if libpng then
-    time_saving(libpng)
+    time_many_parts(assimp)
   end
   time_meshes()
 end)
