@@ -51,10 +51,11 @@ end
 
 function SEEDS.programs()
   local backend, sl = require "frustum.shader.backend", F.sl
-  function backend.load(words)
-    add(F.array("i16", words):bytes())
+  function backend.new(compile)
+    add(F.array("i16", (compile({}, {}))):bytes())
     return {}
   end
+  function backend.add_bare_variant() end
   for _, fragment in ipairs {
     function(v)
       return v.color * v.depth
@@ -65,6 +66,11 @@ function SEEDS.programs()
     function(v, u)
       sl.discard_if(sl.lt(v.height, 0.5))
       return sl.pow(sl.max(sl.dot(sl.normalize(v.normal), u.light), 0), v.uv.x) * sl.sin(v.position - v.eye)
+    end,
+    function(v, u)
+      return sl.vec3(sl.loop(5, { 0 }, function(i, x)
+        return { x + sl.sample(u.a, v.uv * i).r }, sl.lt(v.depth, i)
+      end))
     end,
   } do
     F.shader {

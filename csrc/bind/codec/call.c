@@ -61,33 +61,57 @@ static int collect(lua_State *L) {
     return 0;
 }
 
+// A codec's upvalues. The spare is a weak table with the Call of the last codec that returned, since making
+// one takes longer than many a codec does.
+enum { CODEC = 1, CALL_METATABLE, SPARE };
+
+static Call *push_call(lua_State *L) {
+    if (lua_rawgeti(L, lua_upvalueindex(SPARE), 1) == LUA_TNIL) {
+        lua_pop(L, 1);
+        *(Call *)lua_newuserdatauv(L, sizeof(Call), 0) = (Call){.memory.resize = resize};
+        lua_pushvalue(L, lua_upvalueindex(CALL_METATABLE));
+        lua_setmetatable(L, -2);
+    }
+    lua_pushnil(L);
+    lua_rawseti(L, lua_upvalueindex(SPARE), 1);
+    Call *call = lua_touserdata(L, -1);
+    call->L = L;
+    call->memory.problem[0] = 0;
+    return call;
+}
+
 static int run_codec(lua_State *L) {
-    const Codec *codec = lua_touserdata(L, lua_upvalueindex(1));
+    const Codec *codec = lua_touserdata(L, lua_upvalueindex(CODEC));
     lua_settop(L, CALL_SLOT - 1);
-    Call *call = lua_newuserdatauv(L, sizeof(Call), 0);
-    *call = (Call){{.resize = resize}, L, NULL};
-    lua_pushvalue(L, lua_upvalueindex(2));
-    lua_setmetatable(L, -2);
+    Call *call = push_call(L);
     int results = codec->run(L, &call->memory);
     free_blocks(L, call);
-    if (results != FAILED)
-        return results;
-    lua_pushnil(L);
-    lua_pushstring(L, call->memory.problem);
-    return 2;
+    if (results == FAILED) {
+        lua_pushnil(L);
+        lua_pushstring(L, call->memory.problem);
+    }
+    lua_pushvalue(L, CALL_SLOT);
+    lua_rawseti(L, lua_upvalueindex(SPARE), 1);
+    return results == FAILED ? 2 : results;
 }
 
 void add_codecs(lua_State *L, const Codec codecs[]) {
     luaL_newmetatable(L, CALL_TYPE);
     lua_pushcfunction(L, collect);
     lua_setfield(L, -2, "__gc");
+    lua_createtable(L, 1, 1);
+    lua_pushliteral(L, "v");
+    lua_setfield(L, -2, "__mode");
+    lua_pushvalue(L, -1);
+    lua_setmetatable(L, -2);
     for (const Codec *codec = codecs; codec->name; codec++) {
         lua_pushlightuserdata(L, (void *)codec);
-        lua_pushvalue(L, -2);
-        lua_pushcclosure(L, run_codec, 2);
-        lua_setfield(L, -3, codec->name);
+        lua_pushvalue(L, -3);
+        lua_pushvalue(L, -3);
+        lua_pushcclosure(L, run_codec, 3);
+        lua_setfield(L, -4, codec->name);
     }
-    lua_pop(L, 1);
+    lua_pop(L, 2);
 }
 
 Bytes check_bytes(lua_State *L, int index) {

@@ -150,9 +150,15 @@ static int codec_has_library(lua_State *L, Memory *memory) {
 }
 
 const Codec GLTF_CODECS[] = {
-    {"has_library", codec_has_library},           {"decode_json", codec_decode_json},
-    {"read_floats", codec_read_floats},           {"read_indices", codec_read_indices},
-    {"replace_elements", codec_replace_elements}, {"are_finite", codec_are_finite},
-    {"bind_joints", codec_bind_joints},           {"decode_meshopt", codec_decode_meshopt},
-    {"decode_draco", codec_decode_draco},         {NULL, NULL},
+    {"has_library", codec_has_library},
+    {"decode_json", codec_decode_json},
+    {"record", codec_record},
+    {"read_floats", codec_read_floats},
+    {"read_indices", codec_read_indices},
+    {"replace_elements", codec_replace_elements},
+    {"are_finite", codec_are_finite},
+    {"bind_joints", codec_bind_joints},
+    {"decode_meshopt", codec_decode_meshopt},
+    {"decode_draco", codec_decode_draco},
+    {NULL, NULL},
 };

@@ -1,244 +1,325 @@
 // Turns JSON into Lua tables under a schema, as yajl reads it. What the schema does not name is skipped, so
-// it costs no memory and may nest to any depth. formats/gltf/rules.lua describes the rules.
+// it costs no memory and may nest to any depth.
 #include "bind/codec/json.h"
 
+#include "bind/codec/schema.h"
 #include "codec/text.h"
 
 #include <math.h>
 #include <yajl/yajl_parse.h>
 
-#define MAX_RULE_DEPTH 32
+#define ABSENT UINT32_MAX // in a record
 
-typedef enum {
-    RULE_NUMBER = 1,
-    RULE_SIZE,
-    RULE_STRING,
-    RULE_BOOLEAN,
-    RULE_CHOICE,
-    RULE_REFERENCE,
-    RULE_EITHER,
-    RULE_LIST,
-    RULE_MAP,
-    RULE_COLLECTION,
-    RULE_OBJECT,
-} RuleKind;
-
-// The items of a rule.
-enum { KIND = 1, EXPECTED, INNER, LENGTH, REQUIRED = LENGTH, NAME = LENGTH };
-
-// The arguments. An item that has been referred to, but not yet read, has UNREAD as its metatable.
-enum { TEXT = 1, SCHEMA, COLLECTIONS, IS_COMPLETE, UNREAD };
-
-// An open array or object has these on Lua's stack. KEY is that of the value being read, whose rule follows.
-enum { RULE, INNER_RULES, TABLE, KEY, VALUE_RULE };
-
+// A collection's table lies on Lua's stack, below one that numbers its keys. An item that has been referred
+// to, but not yet read, has the collection as its metatable.
 typedef struct {
-    RuleKind kind;
+    int table;
+    uint32_t width; // of its records, after a first word that is ABSENT until the record is read
+    Buffer records;
+    uint32_t key_count;
+    size_t referred; // records: the highest index so far; tables: how many are not yet read
+} JsonCollection;
+
+// An open array or object. Its table is on Lua's stack; above it, a map or a collection has the current key.
+typedef struct {
+    const JsonRule *rule, *next; // `next` is for the coming value, or NULL to skip it
     bool is_array, is_miscast;
-    int base, count;
+    int table, count;
+    uint32_t seen;              // a bit for each field
+    JsonCollection *collection; // of a collection, or of one of its records
+    uint32_t record;            // from 1
 } JsonLevel;
 
 typedef struct {
     lua_State *L;
     Memory *memory;
-    JsonLevel levels[MAX_RULE_DEPTH], *level; // the first level stands above the document
-    size_t skipped_depth, unread_count;
+    JsonCollection collections[MAX_COLLECTIONS];
+    JsonLevel levels[MAX_RULE_DEPTH + 1], *level; // the first is a list that holds the document
+    size_t skipped_depth;
+    bool knows_all; // in a second reading, which looks for the reference that names nothing
     Buffer digits;
 } JsonReader;
-
-static RuleKind kind_of(lua_State *L, int rule) {
-    luaL_checktype(L, rule, LUA_TTABLE);
-    lua_rawgeti(L, rule, KIND);
-    RuleKind kind = (RuleKind)lua_tointeger(L, -1);
-    lua_pop(L, 1);
-    return kind;
-}
 
 // Records a problem with the value that `last` is reading, after the path to it.
 static int refuse(JsonReader *reader, const JsonLevel *last, const char *problem, const char *suffix) {
     lua_State *L = reader->L;
-    lua_pushliteral(L, "");
-    for (const JsonLevel *level = reader->levels + 1; level <= last; level++) {
-        if (level->is_array)
+    lua_pushstring(L, last == reader->levels ? ".bad JSON" : "");
+    for (const JsonLevel *level = reader->levels + 1; level <= last; level++, lua_concat(L, 2)) {
+        if (level->rule->kind == RULE_OBJECT)
+            lua_pushfstring(L, ".%s", level->next->key);
+        else if (level->is_array)
             lua_pushfstring(L, "[%d]", level->count - 1);
         else
-            lua_pushfstring(L, level == reader->levels + 1 ? "%s" : ".%s",
-                            lua_tostring(L, level->base + KEY));
-        lua_concat(L, 2);
+            lua_pushfstring(L, ".%s", lua_tostring(L, level->table + 1));
     }
-    return fail(reader->memory, "%.120s: %s%s", last == reader->levels ? "bad JSON" : lua_tostring(L, -1),
-                problem, suffix);
+    return fail(reader->memory, "%.120s: %s%s", lua_tostring(L, -1) + 1, problem, suffix);
 }
 
-static int refuse_by_rule(JsonReader *reader, const JsonLevel *last, int rule) {
-    lua_rawgeti(reader->L, rule, EXPECTED);
-    return refuse(reader, last, luaL_optstring(reader->L, -1, "value"), " expected");
+static int refuse_value(JsonReader *reader, const JsonRule *rule) {
+    return refuse(reader, reader->level, rule->expected, " expected");
 }
 
-// Starts a value. Leaves its key and rule on the stack and gives the rule's kind, or 0 to skip.
-static RuleKind begin_value(JsonReader *reader, const char *json_type) {
-    lua_State *L = reader->L;
+// The rule for a value that begins, or NULL to skip it. `natural` is the kind that suits its type.
+static const JsonRule *begin_value(JsonReader *reader, RuleKind natural) {
     JsonLevel *level = reader->level;
     if (reader->skipped_depth)
-        return 0;
-    if (level->is_array) {
-        lua_settop(L, level->base + TABLE);
-        lua_pushinteger(L, ++level->count);
-        lua_pushvalue(L, level->base + INNER_RULES);
+        return NULL;
+    level->count += level->is_array;
+    const JsonRule *rule = level->next;
+    if (!rule || rule->kind != RULE_EITHER)
+        return rule;
+    for (const JsonRule *each = rule->inner; each < rule->inner + rule->inner_count; each++) {
+        RuleKind kind = each->kind == RULE_SIZE        ? RULE_NUMBER
+                        : each->kind == RULE_REFERENCE ? RULE_STRING
+                                                       : each->kind;
+        if (kind == natural)
+            return each;
     }
-    int rule = level->base + VALUE_RULE;
-    RuleKind kind = lua_isnil(L, rule) ? 0 : kind_of(L, rule);
-    if (kind != RULE_EITHER)
-        return kind;
-    lua_getfield(L, rule, json_type);
-    lua_replace(L, rule);
-    return lua_isnil(L, rule) ? 0 : kind_of(L, rule);
+    return NULL;
 }
 
-// Stores the value on top of the stack.
+// Replaces a key on top of the stack with the collection's item, and gives whether that had to be made.
+static bool find_item(lua_State *L, const JsonCollection *collection) {
+    lua_pushvalue(L, -1);
+    bool is_new = lua_rawget(L, collection->table) != LUA_TTABLE;
+    if (is_new) {
+        lua_pop(L, 1);
+        lua_createtable(L, 0, 4);
+        lua_pushvalue(L, -2);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, collection->table);
+    }
+    lua_replace(L, -2);
+    return is_new;
+}
+
+// Records are numbered. A string on top of the stack, which this pops, gets the next number if it has none.
+static uint32_t number_key(lua_State *L, JsonCollection *collection) {
+    lua_pushvalue(L, -1);
+    bool is_new = lua_rawget(L, collection->table + 1) != LUA_TNUMBER;
+    uint32_t number = is_new ? ++collection->key_count : (uint32_t)lua_tointeger(L, -1);
+    lua_pop(L, 1);
+    lua_pushinteger(L, number);
+    lua_rawset(L, collection->table + 1);
+    return number;
+}
+
+static size_t record_count(const JsonCollection *collection) {
+    return collection->records.size / ((collection->width + 1) * sizeof(uint32_t));
+}
+
+static uint32_t *record_at(const JsonCollection *collection, size_t number) {
+    return (uint32_t *)collection->records.data + (number - 1) * (collection->width + 1);
+}
+
+static bool has_record(const JsonCollection *collection, size_t number) {
+    return number <= record_count(collection) && *record_at(collection, number) != ABSENT;
+}
+
+static void note_field(JsonLevel *level) {
+    level->seen |= 1u << (level->next - level->rule->inner);
+}
+
+// Stores the value on top of the stack. What a record cannot hold goes into a table of that number.
 static int end_value(JsonReader *reader) {
-    lua_pushvalue(reader->L, reader->level->base + KEY);
-    lua_insert(reader->L, -2);
-    lua_rawset(reader->L, reader->level->base + TABLE);
+    lua_State *L = reader->L;
+    JsonLevel *level = reader->level;
+    if (level->rule->kind != RULE_OBJECT) {
+        if (level->is_array)
+            lua_rawseti(L, level->table, level->count);
+        else
+            lua_rawset(L, level->table);
+        return true;
+    }
+    note_field(level);
+    if (level->record) {
+        lua_pushinteger(L, level->record);
+        find_item(L, level->collection);
+        lua_insert(L, -2);
+    }
+    lua_setfield(L, level->record ? -2 : level->table, level->next->key);
+    lua_settop(L, level->table);
     return true;
 }
 
-static void push_collection(lua_State *L, int rule) {
-    lua_rawgeti(L, rule, NAME);
-    lua_rawget(L, COLLECTIONS);
-    luaL_checktype(L, -1, LUA_TTABLE);
+// Gives false if the value has no slot in a record.
+static bool end_in_slot(JsonReader *reader, uint32_t value) {
+    JsonLevel *level = reader->level;
+    if (!level->record || !level->next->slot || level->next->slot > level->collection->width)
+        return false;
+    record_at(level->collection, level->record)[level->next->slot] = value;
+    note_field(level);
+    return true;
 }
 
-// Pushes the collection's item with this key, making it if it is not there. Gives whether it was.
-static bool push_item(lua_State *L, int collection, int key) {
-    lua_pushvalue(L, key);
-    if (lua_rawget(L, collection) == LUA_TTABLE)
+static int end_integer(JsonReader *reader, uint32_t value) {
+    if (end_in_slot(reader, value))
         return true;
-    lua_pop(L, 1);
-    lua_createtable(L, 0, 4);
-    lua_pushvalue(L, key);
-    lua_pushvalue(L, -2);
-    lua_rawset(L, collection);
-    return false;
-}
-
-// The key is on top of the stack.
-static int end_reference(JsonReader *reader) {
-    lua_State *L = reader->L;
-    int rule = reader->level->base + VALUE_RULE, key = rule + 1;
-    push_collection(L, rule);
-    if (!push_item(L, key + 1, key)) {
-        lua_pushvalue(L, UNREAD);
-        lua_setmetatable(L, -2);
-        reader->unread_count++;
-    }
-    if (lua_toboolean(L, IS_COMPLETE) && lua_getmetatable(L, -1))
-        return refuse_by_rule(reader, reader->level, rule);
+    lua_pushinteger(reader->L, value);
     return end_value(reader);
 }
 
-// The value is on top of the stack. A choice maps it to the one to keep.
-static int end_scalar(JsonReader *reader, RuleKind kind, bool is_right) {
+// `number` is 0 if the key is a string, on top of the stack.
+static int end_reference(JsonReader *reader, const JsonRule *rule, uint32_t number) {
     lua_State *L = reader->L;
-    int rule = reader->level->base + VALUE_RULE;
-    if (kind == RULE_CHOICE && lua_rawgeti(L, rule, INNER) == LUA_TTABLE) {
-        lua_insert(L, -2);
-        is_right = lua_rawget(L, -2) != LUA_TNIL;
+    JsonCollection *collection = &reader->collections[rule->collection];
+    if (collection->width) {
+        number = number ? number : number_key(L, collection);
+        collection->referred = MAX(collection->referred, number);
+        return reader->knows_all && !has_record(collection, number) ? refuse_value(reader, rule)
+                                                                    : end_integer(reader, number);
     }
-    return is_right ? end_value(reader) : refuse_by_rule(reader, reader->level, rule);
+    if (number)
+        lua_pushinteger(L, number);
+    if (find_item(L, collection)) {
+        lua_pushvalue(L, collection->table);
+        lua_setmetatable(L, -2);
+        collection->referred++;
+    }
+    return reader->knows_all && lua_getmetatable(L, -1) ? refuse_value(reader, rule) : end_value(reader);
+}
+
+// The place of the inner rule with this key, or -1.
+static int find_key(const JsonRule *rule, const void *key, size_t size) {
+    int i = rule->inner_count - 1;
+    while (i >= 0 && (rule->inner[i].key_size != size || memcmp(rule->inner[i].key, key, size) != 0))
+        i--;
+    return i;
 }
 
 static int read_null(void *context) {
     JsonReader *reader = context;
-    RuleKind kind = begin_value(reader, "null");
-    return !kind || reader->level->kind == RULE_OBJECT ||
-           refuse_by_rule(reader, reader->level, reader->level->base + VALUE_RULE);
+    const JsonRule *rule = begin_value(reader, RULE_BOOLEAN);
+    return !rule || reader->level->rule->kind == RULE_OBJECT || refuse_value(reader, rule);
 }
 
 static int read_boolean(void *context, int value) {
     JsonReader *reader = context;
-    RuleKind kind = begin_value(reader, "boolean");
-    if (!kind)
+    const JsonRule *rule = begin_value(reader, RULE_BOOLEAN);
+    if (!rule || rule->kind != RULE_BOOLEAN)
+        return !rule || refuse_value(reader, rule);
+    if (end_in_slot(reader, value != 0))
         return true;
     lua_pushboolean(reader->L, value);
-    return end_scalar(reader, kind, kind == RULE_BOOLEAN);
+    return end_value(reader);
 }
 
-static int read_number(void *context, const char *digits, size_t size) {
-    JsonReader *reader = context;
-    RuleKind kind = begin_value(reader, "number");
-    if (!kind)
-        return true;
+// yajl has checked the spelling. Unlike strtod, this is the same in every locale.
+static double parse_number(JsonReader *reader, const char *digits, size_t size) {
+    uint32_t whole = 0;
+    size_t count = 0;
+    for (; count < MIN(size, 9) && is_digit(digits[count]); count++)
+        whole = whole * 10 + (uint32_t)(digits[count] - '0');
+    if (count == size)
+        return whole;
     reader->digits.size = 0;
     char *copy = memcpy(buffer_add(reader->memory, &reader->digits, size + 1), digits, size);
     copy[size] = 0;
     Text text = text_of((Bytes){copy, size});
     double number = NAN;
     scan_any_number(&text, &number);
-    bool is_size = number >= 0 && number <= UINT32_MAX && number == (uint32_t)number;
-    if (is_size && kind != RULE_NUMBER)
-        lua_pushinteger(reader->L, (lua_Integer)number + (kind == RULE_REFERENCE));
-    else
+    return number;
+}
+
+static int read_number(void *context, const char *digits, size_t size) {
+    JsonReader *reader = context;
+    const JsonRule *rule = begin_value(reader, RULE_NUMBER);
+    if (!rule)
+        return true;
+    double number = parse_number(reader, digits, size);
+    if (rule->kind == RULE_NUMBER && isfinite(number)) {
         lua_pushnumber(reader->L, number);
-    if (kind == RULE_REFERENCE && is_size)
-        return end_reference(reader);
-    return end_scalar(reader, kind, kind == RULE_NUMBER ? isfinite(number) : kind == RULE_SIZE && is_size);
+        return end_value(reader);
+    }
+    if (!(number >= 0 && number < ABSENT && number == (uint32_t)number))
+        return refuse_value(reader, rule);
+    if (rule->kind == RULE_REFERENCE)
+        return end_reference(reader, rule, (uint32_t)number + 1);
+    bool is_right = rule->kind == RULE_SIZE;
+    for (int i = 0; rule->kind == RULE_CHOICE && i < rule->inner_count; i++)
+        is_right |= rule->inner[i].key_size == 0 && rule->inner[i].length == number;
+    return is_right ? end_integer(reader, (uint32_t)number) : refuse_value(reader, rule);
 }
 
 static int read_string(void *context, const unsigned char *text, size_t size) {
     JsonReader *reader = context;
-    RuleKind kind = begin_value(reader, "string");
-    if (!kind)
+    const JsonRule *rule = begin_value(reader, RULE_STRING);
+    if (!rule)
+        return true;
+    int choice = rule->kind == RULE_CHOICE && size > 0 ? find_key(rule, text, size) : -1;
+    if (choice < 0 && rule->kind != RULE_STRING && rule->kind != RULE_REFERENCE)
+        return refuse_value(reader, rule);
+    if (choice >= 0 && end_in_slot(reader, (uint32_t)choice + 1))
         return true;
     push_bytes(reader->L, (Bytes){(const char *)text, size});
-    return kind == RULE_REFERENCE ? end_reference(reader) : end_scalar(reader, kind, kind == RULE_STRING);
+    return rule->kind == RULE_REFERENCE ? end_reference(reader, rule, 0) : end_value(reader);
 }
 
 static int read_key(void *context, const unsigned char *text, size_t size) {
     JsonReader *reader = context;
-    lua_State *L = reader->L;
+    JsonLevel *level = reader->level;
     if (reader->skipped_depth)
         return true;
-    int base = reader->level->base;
-    lua_settop(L, base + TABLE);
-    push_bytes(L, (Bytes){(const char *)text, size});
-    reader->level->count++;
-    lua_pushvalue(L, base + (reader->level->kind == RULE_OBJECT ? KEY : INNER_RULES));
-    if (reader->level->kind == RULE_OBJECT)
-        lua_rawget(L, base + INNER_RULES);
+    level->count++;
+    if (level->rule->kind == RULE_OBJECT) {
+        int field = find_key(level->rule, text, size);
+        level->next = field < 0 ? NULL : level->rule->inner + field;
+    } else {
+        lua_settop(reader->L, level->table);
+        push_bytes(reader->L, (Bytes){(const char *)text, size});
+    }
     return true;
+}
+
+// Starts the item of a collection that `outer` has come to.
+static void open_item(JsonReader *reader, const JsonLevel *outer, JsonLevel *level) {
+    lua_State *L = reader->L;
+    JsonCollection *collection = outer->collection;
+    if (!outer->is_array)
+        lua_pushvalue(L, outer->table + 1);
+    if (collection->width) {
+        level->collection = collection;
+        level->record = outer->is_array ? (uint32_t)outer->count : number_key(L, collection);
+        size_t size = (collection->width + 1) * sizeof(uint32_t);
+        while (record_count(collection) < level->record)
+            memset(buffer_add(reader->memory, &collection->records, size), 0xFF, size);
+        *record_at(collection, level->record) = 0;
+        return;
+    }
+    if (outer->is_array)
+        lua_pushinteger(L, outer->count);
+    if (!find_item(L, collection) && lua_getmetatable(L, -1)) {
+        lua_pop(L, 1);
+        lua_pushnil(L);
+        lua_setmetatable(L, -2);
+        collection->referred--;
+    }
 }
 
 static int open_level(JsonReader *reader, bool is_array) {
     lua_State *L = reader->L;
-    JsonLevel *outer = reader->level;
-    RuleKind kind = begin_value(reader, is_array ? "array" : "object");
-    if (!kind) {
+    const JsonRule *rule = begin_value(reader, is_array ? RULE_LIST : RULE_OBJECT);
+    if (!rule) {
         reader->skipped_depth++;
         return true;
     }
-    int rule = outer->base + VALUE_RULE;
-    if (kind < RULE_LIST)
-        return refuse_by_rule(reader, outer, rule);
-    luaL_argcheck(L, outer + 1 < reader->levels + MAX_RULE_DEPTH, SCHEMA, "too deep");
-    luaL_argcheck(L, lua_rawgeti(L, rule, INNER) == LUA_TTABLE, SCHEMA, "bad rule");
+    JsonLevel *outer = reader->level, *level = outer + 1;
+    if (rule->kind < RULE_LIST || (outer->rule->kind == RULE_COLLECTION && rule->kind != RULE_OBJECT))
+        return refuse_value(reader, rule);
     // Lua's and PHP's JSON writers cannot tell an empty array from an empty object.
-    bool is_miscast = kind != RULE_COLLECTION && is_array != (kind == RULE_LIST);
-    if (is_miscast) {
-        lua_pop(L, 1);
-        lua_pushnil(L);
+    bool is_miscast = rule->kind != RULE_COLLECTION && is_array != (rule->kind == RULE_LIST);
+    *level = (JsonLevel){rule, is_miscast || rule->kind == RULE_OBJECT ? NULL : rule->inner, is_array,
+                         .is_miscast = is_miscast};
+    if (rule->kind == RULE_COLLECTION) {
+        level->collection = &reader->collections[rule->collection];
+        lua_pushvalue(L, level->collection->table);
+    } else if (outer->rule->kind == RULE_COLLECTION) {
+        open_item(reader, outer, level);
+    } else {
+        lua_createtable(L, is_array ? (int)CLAMP(rule->length, 1, 16) : 0, is_array ? 0 : 4);
     }
-    if (kind == RULE_COLLECTION) {
-        push_collection(L, rule);
-    } else if (outer->kind != RULE_COLLECTION) {
-        lua_createtable(L, is_array ? 1 : 0, is_array ? 0 : 4);
-    } else if (push_item(L, outer->base + TABLE, outer->base + KEY) && lua_getmetatable(L, -1)) {
-        lua_pop(L, 1);
-        lua_pushnil(L);
-        lua_setmetatable(L, -2);
-        reader->unread_count--;
-    }
-    *++reader->level = (JsonLevel){kind, is_array, is_miscast, rule, 0};
+    level->table = lua_gettop(L);
+    reader->level = level;
     return true;
 }
 
@@ -252,27 +333,24 @@ static int open_array(void *context) {
 
 static int close_level(void *context) {
     JsonReader *reader = context;
-    lua_State *L = reader->L;
     if (reader->skipped_depth) {
         reader->skipped_depth--;
         return true;
     }
     JsonLevel *level = reader->level--;
-    int base = level->base;
-    bool has_length = level->kind == RULE_LIST && lua_rawgeti(L, base, LENGTH) != LUA_TNIL;
-    if ((has_length && lua_tointeger(L, -1) != level->count) || (level->is_miscast && level->count > 0))
-        return refuse_by_rule(reader, reader->level, base);
-    level->is_array &= !level->is_miscast;
-    for (int i = REQUIRED; level->kind == RULE_OBJECT; i++) {
-        lua_settop(L, base + TABLE);
-        if (lua_rawgeti(L, base, i) != LUA_TSTRING)
-            break;
-        lua_pushvalue(L, -1);
-        if (lua_rawget(L, base + TABLE) == LUA_TNIL)
+    const JsonRule *rule = level->rule;
+    if ((rule->kind == RULE_LIST && rule->length && rule->length != (uint32_t)level->count) ||
+        (level->is_miscast && level->count > 0))
+        return refuse_value(reader, rule);
+    for (int i = 0; rule->kind == RULE_OBJECT && (rule->required & ~level->seen) && i < rule->inner_count;
+         i++) {
+        level->next = rule->inner + i;
+        if ((rule->required & ~level->seen) >> i & 1)
             return refuse(reader, level, "it is missing", "");
     }
-    lua_settop(L, base + TABLE);
-    return reader->level->kind == RULE_COLLECTION || end_value(reader);
+    bool is_item = reader->level->rule->kind == RULE_COLLECTION;
+    lua_settop(reader->L, level->table - (is_item && !level->record));
+    return is_item || end_value(reader);
 }
 
 // All of yajl's memory comes from the Memory, so an error may unwind through it.
@@ -297,7 +375,8 @@ static bool fail_parsing(Memory *memory, yajl_handle parser, Text text) {
     return fail_on_line(memory, &text, problem);
 }
 
-int codec_decode_json(lua_State *L, Memory *memory) {
+// Leaves a list that holds the document on the stack.
+static bool read_document(JsonReader *reader, Bytes bytes, const JsonRule *rule) {
     static const yajl_callbacks CALLBACKS = {.yajl_null = read_null,
                                              .yajl_boolean = read_boolean,
                                              .yajl_number = read_number,
@@ -307,20 +386,13 @@ int codec_decode_json(lua_State *L, Memory *memory) {
                                              .yajl_end_map = close_level,
                                              .yajl_start_array = open_array,
                                              .yajl_end_array = close_level};
-    Bytes bytes = check_bytes(L, TEXT);
-    luaL_checktype(L, COLLECTIONS, LUA_TTABLE);
-    luaL_checkstack(L, MAX_RULE_DEPTH * VALUE_RULE + LUA_MINSTACK, NULL);
-    lua_newtable(L);
-    lua_replace(L, UNREAD);
-    JsonReader reader = {.L = L, .memory = memory};
-    reader.level = reader.levels;
-    reader.level->base = lua_gettop(L) + 1 - TABLE;
-    lua_newtable(L);
-    lua_pushinteger(L, 1);
-    lua_pushvalue(L, SCHEMA);
+    static const JsonRule HOLDER = {.kind = RULE_LIST};
+    lua_newtable(reader->L);
+    reader->level = reader->levels;
+    *reader->level = (JsonLevel){&HOLDER, rule, .is_array = true, .table = lua_gettop(reader->L)};
 
-    yajl_alloc_funcs allocator = {new_block, resize_block, keep_block, memory};
-    yajl_handle parser = yajl_alloc(&CALLBACKS, &allocator, &reader);
+    yajl_alloc_funcs allocator = {new_block, resize_block, keep_block, reader->memory};
+    yajl_handle parser = yajl_alloc(&CALLBACKS, &allocator, reader);
     // Names come in any encoding, and a GLB's chunk may be padded with zeros.
     yajl_config(parser, yajl_dont_validate_strings, 1);
     yajl_config(parser, yajl_allow_trailing_garbage, 1);
@@ -330,11 +402,59 @@ int codec_decode_json(lua_State *L, Memory *memory) {
     text.at += MIN(yajl_get_bytes_consumed(parser), bytes.size);
     if (status == yajl_status_ok)
         status = yajl_complete_parse(parser);
-    if (status == yajl_status_error)
-        fail_parsing(memory, parser, text);
-    if (status != yajl_status_ok)
+    return status == yajl_status_ok ||
+           (status == yajl_status_error && fail_parsing(reader->memory, parser, text));
+}
+
+static bool lacks_items(const JsonCollection *collection) {
+    if (!collection->width)
+        return collection->referred > 0;
+    size_t number = 1;
+    while (number <= collection->referred && has_record(collection, number))
+        number++;
+    return number <= collection->referred;
+}
+
+int codec_decode_json(lua_State *L, Memory *memory) {
+    Bytes bytes = check_bytes(L, 1);
+    JsonSchema schema = check_schema(L, memory, 2);
+    JsonReader reader = {.L = L, .memory = memory};
+    luaL_checkstack(L, 2 * (MAX_COLLECTIONS + MAX_RULE_DEPTH) + LUA_MINSTACK, NULL);
+    for (int i = 0; i < MAX_COLLECTIONS; i++) {
+        reader.collections[i] = (JsonCollection){.table = lua_gettop(L) + 1, .width = schema.widths[i]};
+        lua_newtable(L);
+        lua_newtable(L); // the numbers of its keys
+    }
+    if (!read_document(&reader, bytes, schema.rules))
         return FAILED;
-    lua_rawgeti(L, reader.levels->base + TABLE, 1);
-    lua_pushboolean(L, reader.unread_count > 0);
-    return 2;
+    for (int i = 0; i < MAX_COLLECTIONS; i++)
+        reader.knows_all |= lacks_items(&reader.collections[i]);
+    if (reader.knows_all && !read_document(&reader, bytes, schema.rules))
+        return FAILED;
+    for (const JsonCollection *each = reader.collections; each < reader.collections + MAX_COLLECTIONS;
+         each++) {
+        if (each->width) {
+            push_buffer(L, each->records);
+            lua_setfield(L, each->table, "records");
+            lua_pushvalue(L, each->table + 1);
+            lua_setfield(L, each->table, "numbers");
+        }
+    }
+    lua_rawgeti(L, -1, 1);
+    return 1;
+}
+
+int codec_record(lua_State *L, Memory *memory) {
+    (void)memory;
+    size_t width = check_size(L, 2, MAX_SLOTS), count = 0;
+    const uint32_t *records = check_elements(L, 1, (width + 1) * sizeof(uint32_t), &count);
+    size_t index = (size_t)luaL_checkinteger(L, 3) - 1;
+    luaL_argcheck(L, index < count, 3, "out of range");
+    for (const uint32_t *slot = records + index * (width + 1) + 1, *end = slot + width; slot < end; slot++) {
+        if (*slot == ABSENT)
+            lua_pushnil(L);
+        else
+            lua_pushinteger(L, *slot);
+    }
+    return (int)width;
 }

@@ -180,22 +180,16 @@ end
 ---@param part frustum.formats.Part Prepared.
 ---@return frustum.mesh
 function geometry.mesh(source, part)
-  local options = {
-    positions = part.positions,
-    indices = part.indices,
-    normals = part.smoothing and "smooth" or part.normals,
-    uvs = part.uvs,
-  }
-  if part.colors or part.primitive or part.smoothing then
-    options.colors, options.primitive = part.colors, part.primitive
-    options.crease = part.smoothing == 0 and source.options.crease or nil
-  end
-  if part.tangents or part.second_uvs then
-    options.attributes = {
+  local options = source.mesh_options
+  options.positions, options.indices, options.primitive = part.positions, part.indices, part.primitive
+  options.normals, options.uvs, options.colors =
+    part.smoothing and "smooth" or part.normals, part.uvs, part.colors
+  options.crease = part.smoothing == 0 and source.options.crease or nil
+  options.attributes = (part.tangents or part.second_uvs)
+    and {
       tangent = part.tangents and { size = 4, data = part.tangents },
       uv2 = part.second_uvs and { size = 2, data = part.second_uvs },
     }
-  end
   return F.mesh(options)
 end
 

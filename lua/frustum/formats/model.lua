@@ -8,16 +8,15 @@ local sl = require "frustum.shader.library"
 local model = {}
 
 ---@class frustum.formats.Material
----@field uniforms table<string, any> Those that count without light too.
----@field shader? "phong"|"pbr" Absent for an unlit material.
----@field lighting? table<string, any> The other uniforms of that shader.
----@field emission? table<string, any> `emissive` and `emissive_map`, for points and lines that cannot be lit.
+---@field uniforms table<string, any>
+---@field shader "unlit"|"phong"|"pbr"
+---@field is_used? boolean Whether a draw has its `uniforms`. The others get copies.
 ---@field blend? boolean
 ---@field cull? "back"
 ---@field uv_transform? frustum.mat4 Applied to the mesh's uvs, so that any shader finds `map` in its place.
 
 ---@type frustum.formats.Material
-local PLAIN = { uniforms = {}, shader = "phong" }
+local PLAIN = { uniforms = {}, shader = "phong", is_used = true }
 
 local glowing
 
@@ -42,28 +41,48 @@ end
 local NONE = {}
 local CUTOUTS = { unlit = "unlit_cutout", phong = "phong_cutout", pbr = "pbr_cutout" }
 
+---@param uniforms table<string, any>
+---@return table<string, any>
+local function copy_of(uniforms)
+  -- Naming the usual keys makes room for all of them at once.
+  local copy = { color = nil, opaque = nil, metallic = nil, roughness = nil, specular = nil, shininess = nil }
+  for key, value in pairs(uniforms) do
+    copy[key] = value
+  end
+  return copy
+end
+
+---Points and lines without normals show their color, plus what they emit.
+---@param lit table<string, any>
+---@return table<string, any> uniforms
+---@return frustum.shader
+local function without_light(lit)
+  local uniforms = { color = lit.color, map = lit.map, opaque = lit.opaque, cutoff = lit.cutoff }
+  local emissive = lit.emissive or lit.map_emissive
+  if not emissive or emissive[1] + emissive[2] + emissive[3] == 0 then
+    return uniforms, lit.cutoff and F.shaders.unlit_cutout or F.shaders.unlit
+  end
+  uniforms.emissive, uniforms.emissive_map = emissive, lit.emissive_map
+  return uniforms, glowing_shader()
+end
+
 ---@param mesh frustum.mesh
 ---@param material frustum.formats.Material
 ---@param matrix frustum.mat4
 ---@param name? string
 ---@return table
 function model.draw(mesh, material, matrix, name)
-  local shader, extra = material.shader, material.lighting
-  if not shader or not (mesh:primitive() == "triangles" or mesh:has("normals")) then
-    shader, extra = "unlit", material.emission
-  end
-  local uniforms = {}
-  for key, value in pairs(material.uniforms) do
-    uniforms[key] = value
-  end
-  for key, value in pairs(extra or NONE) do
-    uniforms[key] = value
+  local uniforms, shader = material.uniforms, nil
+  if mesh:primitive() == "triangles" or mesh:has("normals") then
+    shader = F.shaders[uniforms.cutoff and CUTOUTS[material.shader] or material.shader]
+    uniforms, material.is_used = material.is_used and copy_of(uniforms) or uniforms, true
+  else
+    uniforms, shader = without_light(uniforms)
   end
   return {
     mesh = mesh,
     model = matrix,
-    shader = shader == "unlit" and extra and glowing_shader()
-      or F.shaders[uniforms.cutoff and CUTOUTS[shader] or shader],
+    shader = shader,
     uniforms = uniforms,
     name = name,
     cull = material.cull,

@@ -152,8 +152,9 @@ local function make_material(source, name, definition, textures)
   local is_matte = shininess == 0 or illumination == 0 or illumination == 1
   local material = {
     shader = "phong",
-    uniforms = { color = color, opaque = alpha == 1 or nil },
-    lighting = {
+    uniforms = {
+      color = color,
+      opaque = alpha == 1 or nil,
       specular = not is_matte and definition.ks or { 0, 0, 0 },
       shininess = shininess and math.max(shininess, 1),
       emissive = not definition.map_ke and definition.ke or nil,
@@ -165,7 +166,9 @@ local function make_material(source, name, definition, textures)
       source:warn(('"%s" of material "%s" was left out'):format(keyword, name))
     end
   end
-  add_maps(source, definition, material, textures)
+  if definition.color_map or definition.opacity_map then
+    add_maps(source, definition, material, textures)
+  end
   return material
 end
 

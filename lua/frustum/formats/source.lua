@@ -13,6 +13,7 @@ local MAX_WARNINGS = 100
 ---@field warnings string[]
 ---@field size integer Bytes read so far.
 ---@field hint? string The likely cause of any refusal.
+---@field mesh_options table Used again for each mesh.
 ---@field private pixels integer
 ---@field private warned table<string, true>
 ---@field private fetched table<string, string> What the option `read` has given, by path.
@@ -78,6 +79,7 @@ function Source.load(path, options, read)
     warnings = {},
     size = #bytes,
     pixels = 0,
+    mesh_options = {},
     warned = {},
     fetched = {},
     pictures = {},

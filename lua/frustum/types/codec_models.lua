@@ -121,14 +121,18 @@ function codec.mask_texels(texels, mask, channel) end
 ---@return boolean
 function codec.has_library(name) end
 
----Reads JSON under a schema. The items of collections go into `collections`, which holds a table for each.
+---Reads JSON under a schema.
 ---@param text string
 ---@param schema frustum.formats.Rule
----@param collections table<string, table>
----@param is_complete boolean Whether they have been filled before, so that a bad reference can be refused.
----@return table? document
----@return boolean|string outcome Whether a reference names nothing; or the problem.
-function codec.decode_json(text, schema, collections, is_complete) end
+---@return table?, string? problem
+function codec.decode_json(text, schema) end
+
+---The slots of one of a collection's records, with nil for each that is absent.
+---@param records string
+---@param width integer The slots in each.
+---@param number integer
+---@return any ...
+function codec.record(records, width, number) end
 
 ---Makes `width` float32 of each element of an accessor.
 ---@param bytes string

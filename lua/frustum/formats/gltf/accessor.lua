@@ -3,58 +3,102 @@ local codec = require "frustum.codec"
 
 local accessor = {}
 
+local SLOTS = 7
+local TYPES = { [5120] = "i8", [5121] = "u8", [5122] = "i16", [5123] = "u16", [5125] = "u32", [5126] = "f32" }
 local SIZES = { i8 = 1, u8 = 1, i16 = 2, u16 = 2, i32 = 4, u32 = 4, f32 = 4, i64 = 8, u64 = 8, f64 = 8 }
-local COMPONENTS = { SCALAR = 1, VEC2 = 2, VEC3 = 3, VEC4 = 4, MAT4 = 16 }
+local FORMS = { "SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4" }
+local COMPONENTS = { 1, 2, 3, 4, 4, 9, 16 }
 local MAX_STRIDE = 65535
 
----Where some elements lie.
+---Packed elements that take the place of an accessor.
+---@class frustum.formats.Decoded
+---@field stands_for integer
+---@field count integer
+---@field form integer Its components, from 1 to 4.
+---@field type frustum.number_type
+---@field bytes string
+---@field normalized? integer
+
+---@alias frustum.formats.Accessor integer|frustum.formats.Decoded
+
 ---@param gltf frustum.formats.Gltf
----@param item table The accessor.
----@param place table It, or a part of it that has a bufferView.
+---@param item frustum.formats.Accessor
+---@return integer count
+---@return integer form Its place in FORMS.
+---@return frustum.number_type type
+---@return integer? view
+---@return integer? offset
+---@return integer? normalized 1 for true.
+---@return integer? stride Which glTF 1 keeps here.
+local function describe(gltf, item)
+  if type(item) == "table" then
+    return item.count, item.form, item.type, nil, nil, item.normalized
+  end
+  local count, form, code, view, offset, normalized, stride =
+    codec.record(gltf.json.accessors.records, SLOTS, item)
+  return count, form, TYPES[code], view, offset, normalized, stride
+end
+accessor.describe = describe
+
+---Where some elements lie. Without a view, they are zeros.
+---@param gltf frustum.formats.Gltf
+---@param item frustum.formats.Accessor
+---@param view? integer
+---@param offset? integer
+---@param stride? integer If the view has none.
 ---@param size integer Of an element.
 ---@param count integer
 ---@return string bytes
 ---@return integer offset
 ---@return integer stride
-local function locate(gltf, item, place, size, count)
-  local view = place.bufferView
-  local bytes, start = gltf:view_bytes(view)
-  local offset, stride = place.byteOffset or 0, place == item and (view.byteStride or item.byteStride) or 0
+local function locate(gltf, item, view, offset, stride, size, count)
+  if type(item) == "table" then
+    return item.bytes, 0, size
+  elseif not view then
+    return ("\0"):rep(size), 0, 0
+  end
+  local bytes, start, length, view_stride = gltf:view_bytes(view)
+  offset, stride = offset or 0, view_stride or stride or 0
   if stride == 0 then
     stride = size
   elseif stride < size or stride > MAX_STRIDE then
     gltf:refuse(item, "its stride is shorter than an element, or absurdly long")
   end
-  if offset + (count > 0 and (count - 1) * stride + size or 0) > view.byteLength then
-    gltf:refuse(
-      item,
-      ("%.0f elements from offset %.0f do not fit in %s"):format(count, offset, gltf:name(view))
-    )
+  if offset + (count > 0 and (count - 1) * stride + size or 0) > length then
+    local problem = "%.0f elements from offset %.0f do not fit in %s"
+    gltf:refuse(item, problem:format(count, offset, gltf:name(view, "bufferViews")))
   end
   return bytes, start + offset, stride
 end
 
 ---@param gltf frustum.formats.Gltf
----@param item table
----@param place table
----@param count integer
----@param limit integer
----@return string?, string? problem
-local function read_indices(gltf, item, place, count, limit)
-  local type = place.componentType or item.componentType
-  local bytes, offset, stride = locate(gltf, item, place, SIZES[type], count)
-  gltf:spend(item, count)
-  return codec.read_indices(bytes, offset, stride, count, type, limit)
+---@param item frustum.formats.Accessor
+---@return table?
+local function sparse_of(gltf, item)
+  local more = gltf.json.accessors[item]
+  return more and more.sparse
+end
+
+---Whether the accessor has any data of its own.
+---@param gltf frustum.formats.Gltf
+---@param item frustum.formats.Accessor
+---@return boolean
+function accessor.has_data(gltf, item)
+  return type(item) == "table" or (select(4, describe(gltf, item)) or sparse_of(gltf, item)) ~= nil
 end
 
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item frustum.formats.Accessor
 ---@param values string
 ---@param changes string
 ---@param width integer
 ---@return string
 local function apply_sparse(gltf, item, values, changes, width)
-  local places = read_indices(gltf, item, item.sparse.indices, item.sparse.count, item.count)
+  local sparse = assert(sparse_of(gltf, item))
+  local place, type = sparse.indices, TYPES[sparse.indices.componentType]
+  local bytes, offset, stride =
+    locate(gltf, item, place.bufferView, place.byteOffset, nil, SIZES[type], sparse.count)
+  local places = codec.read_indices(bytes, offset, stride, sparse.count, type, (describe(gltf, item)))
   return codec.replace_elements(
     values,
     gltf:check(places, item, "a sparse index is out of range"),
@@ -65,7 +109,7 @@ end
 
 ---How to read an accessor.
 ---@class frustum.formats.Shape
----@field types table<string, true> Those that it may have.
+---@field forms table<integer, boolean> Those that it may have.
 ---@field expected string
 ---@field width integer The floats to make of each element.
 ---@field fill number For the components that it lacks.
@@ -77,58 +121,49 @@ end
 ---@param normalized? boolean
 ---@return frustum.formats.Shape
 function accessor.shape(expected, width, fill, normalized)
-  local types = {}
-  for type in expected:gmatch("%u[%u%d]+") do
-    types[type] = true
+  local forms = {}
+  for form, name in ipairs(FORMS) do
+    forms[form] = expected:find(name) ~= nil
   end
-  return { types = types, expected = expected, width = width, fill = fill or 0, normalized = normalized }
+  return { forms = forms, expected = expected, width = width, fill = fill or 0, normalized = normalized }
 end
 
 ---@param gltf frustum.formats.Gltf
----@param item table
----@param place table
----@param count integer
+---@param item frustum.formats.Accessor
 ---@param shape frustum.formats.Shape
+---@param vertex_count? integer The count that it must have.
 ---@return string
-local function read_floats(gltf, item, place, count, shape)
-  local type, components, width = item.componentType, COMPONENTS[item.type], shape.width
-  if not place.bufferView then
-    gltf:spend(item, count * width)
-    return codec.read_floats(("\0"):rep(components), 0, 0, count, "u8", components, false, width, shape.fill)
+function accessor.floats(gltf, item, shape, vertex_count)
+  local count, form, type, view, offset, normalized, stride = describe(gltf, item)
+  if not shape.forms[form] then
+    gltf:refuse(item, shape.expected .. " expected, got " .. FORMS[form])
+  elseif count ~= (vertex_count or count) then
+    gltf:refuse(item, "its count is not that of the positions")
   end
-  local bytes, offset, stride = locate(gltf, item, place, SIZES[type] * components, count)
+  local components, width, is_fraction = COMPONENTS[form], shape.width, shape.normalized or normalized == 1
+  local size, bytes = SIZES[type] * components, nil
+  bytes, offset, stride = locate(gltf, item, view, offset, stride, size, count)
   gltf:spend(item, count * width)
-  if type == "f32" and stride == 4 * width and components == width then
-    return bytes:sub(offset + 1, offset + count * stride)
+  local values = type == "f32"
+      and components == width
+      and stride == size
+      and bytes:sub(offset + 1, offset + count * size)
+    or codec.read_floats(bytes, offset, stride, count, type, components, is_fraction, width, shape.fill)
+  local sparse = sparse_of(gltf, item)
+  if not sparse then
+    return values
   end
-  local normalized = shape.normalized or item.normalized
-  return codec.read_floats(bytes, offset, stride, count, type, components, normalized, width, shape.fill)
-end
-
----@param gltf frustum.formats.Gltf
----@param item table
----@param shape frustum.formats.Shape
----@return string
-function accessor.floats(gltf, item, shape)
-  if not shape.types[item.type] then
-    gltf:refuse(item, shape.expected .. " expected, got " .. item.type)
-  end
-  local values, sparse = read_floats(gltf, item, item, item.count, shape), item.sparse
-  if sparse then
-    return apply_sparse(
-      gltf,
-      item,
-      values,
-      read_floats(gltf, item, sparse.values, sparse.count, shape),
-      shape.width
-    )
-  end
-  return values
+  bytes, offset, stride =
+    locate(gltf, item, sparse.values.bufferView, sparse.values.byteOffset, nil, size, sparse.count)
+  gltf:spend(item, sparse.count * width)
+  local changes =
+    codec.read_floats(bytes, offset, stride, sparse.count, type, components, is_fraction, width, shape.fill)
+  return apply_sparse(gltf, item, values, changes, width)
 end
 
 ---The same, for numbers that go into matrices.
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item frustum.formats.Accessor
 ---@param shape frustum.formats.Shape
 ---@return string
 function accessor.finite_floats(gltf, item, shape)
@@ -139,26 +174,27 @@ end
 
 ---Counting from 1, and in range.
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item frustum.formats.Accessor
 ---@param vertex_count integer
 ---@return string
 function accessor.indices(gltf, item, vertex_count)
-  if item.type ~= "SCALAR" then
-    gltf:refuse(item, "SCALAR expected, got " .. item.type)
+  local count, form, type, view, offset, _, stride = describe(gltf, item)
+  if form ~= 1 then
+    gltf:refuse(item, "SCALAR expected, got " .. FORMS[form])
   end
-  local indices, problem
-  if item.bufferView then
-    indices, problem = read_indices(gltf, item, item, item.count, vertex_count)
-  else
-    gltf:spend(item, item.count)
-    indices, problem = codec.read_indices("\0", 0, 0, item.count, "u8", vertex_count)
+  local bytes
+  bytes, offset, stride = locate(gltf, item, view, offset, stride, SIZES[type], count)
+  gltf:spend(item, count)
+  local indices, problem = codec.read_indices(bytes, offset, stride, count, type, vertex_count)
+  local sparse = indices and sparse_of(gltf, item)
+  if not sparse then
+    return indices or gltf:check(indices, item, problem)
   end
-  indices = gltf:check(indices, item, problem)
-  if item.sparse then
-    local changes, wrong = read_indices(gltf, item, item.sparse.values, item.sparse.count, vertex_count)
-    return apply_sparse(gltf, item, indices, gltf:check(changes, item, wrong), 1)
-  end
-  return indices
+  bytes, offset, stride =
+    locate(gltf, item, sparse.values.bufferView, sparse.values.byteOffset, nil, SIZES[type], sparse.count)
+  gltf:spend(item, sparse.count)
+  local changes, wrong = codec.read_indices(bytes, offset, stride, sparse.count, type, vertex_count)
+  return apply_sparse(gltf, item, indices, gltf:check(changes, item, wrong), 1)
 end
 
 return accessor

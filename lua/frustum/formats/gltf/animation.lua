@@ -32,7 +32,7 @@ local VALUES_PER_KEY = { STEP = 1, LINEAR = 1, CUBICSPLINE = 3 }
 ---@field span number To the next.
 
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item integer
 ---@param shape frustum.formats.Shape
 ---@return frustum.array
 local function read_keys(gltf, item, shape)
@@ -40,11 +40,12 @@ local function read_keys(gltf, item, shape)
 end
 
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item integer
 ---@return frustum.formats.Timeline
 local function read_timeline(gltf, item)
-  gltf:check(item.count > 0, item, "it has no keys")
-  return { times = read_keys(gltf, item, SCALAR), key = 1, share = 0, span = 0 }
+  local times = read_keys(gltf, item, SCALAR)
+  gltf:check(#times > 0, item, "it has no keys")
+  return { times = times, key = 1, share = 0, span = 0 }
 end
 
 ---@param mesh? table
@@ -93,7 +94,7 @@ end
 
 ---A channel that is wrong is a warning, since the rest pose is still good.
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item integer
 ---@return frustum.formats.Channel[] channels
 ---@return number duration
 function animation.read(gltf, item)

@@ -45,7 +45,11 @@ function deform.skin(gltf, item, rig, is_mirrored)
   gltf:check(count > 0, item, "it has no joints")
   gltf:spend(item, 16 * count)
   local stored = item.inverseBindMatrices
-  gltf:check(not stored or stored.count >= count, item, "it has fewer inverse bind matrices than joints")
+  gltf:check(
+    not stored or accessor.describe(gltf, stored) >= count,
+    item,
+    "it has fewer inverse bind matrices than joints"
+  )
   local numbers, joints, binds = stored and accessor.finite_floats(gltf, stored, MAT4), {}, {}
   for i, node in ipairs(item.joints) do
     joints[i] = rig:world_of(node)
@@ -67,13 +71,13 @@ function deform.skin(gltf, item, rig, is_mirrored)
 end
 
 ---@param gltf frustum.formats.Gltf
----@param attributes table<string, table>
+---@param attributes table<string, frustum.formats.Accessor>
 ---@param sources? string
 ---@param joint_count integer
 ---@return frustum.array joints
 ---@return frustum.array weights
 local function read_influences(gltf, attributes, sources, joint_count)
-  local count, joints, weights = attributes.POSITION.count, {}, {}
+  local count, joints, weights = accessor.describe(gltf, attributes.POSITION), {}, {}
   while attributes["JOINTS_" .. #joints] and attributes["WEIGHTS_" .. #joints] do
     local set = #joints
     joints[set + 1] = primitives.read_attribute(gltf, attributes["JOINTS_" .. set], VEC4, count, sources)
@@ -100,7 +104,7 @@ end
 ---@return integer[] targets
 ---@return frustum.array[] differences
 local function read_differences(gltf, primitive, part, kind, matters)
-  local used, count = part.material, primitive.attributes.POSITION.count
+  local used, count = part.material, accessor.describe(gltf, primitive.attributes.POSITION)
   local semantic, targets, differences = kind.semantic or primitives.uv_name(used[kind.set]), {}, {}
   for i, target in ipairs(primitive.targets or {}) do
     if target[semantic] and matters(i) then

@@ -11,15 +11,18 @@ local MAX_NUMBERS = 2 ^ 30
 -- For that limit, compressed data counts as its decoded size, up to so many times its own.
 local MAX_COMPRESSION = 64
 
+local VIEW_SLOTS = 4
+
 ---@class frustum.formats.Gltf
 ---@field source frustum.formats.Source
 ---@field json table
 ---@field version integer
 ---@field required table<string, true> Extensions.
 ---@field unread? string A required extension that is not supported.
+---@field meshes table<table, frustum.mesh|false> By primitive.
 ---@field private cache table<any, table> What has been made so far, by kind and then by item.
 ---@field private numbers number How many have been made from accessors.
----@field private names? table<table, string>
+---@field private names? table
 ---@field private files table<string, string>
 local Gltf = {}
 Gltf.__index = Gltf
@@ -69,9 +72,10 @@ function Gltf.open(source, bytes)
   local version = extensions.check_version(source, json.asset or {})
   local required, unread = extensions.check(source, json)
   source.hint = unread and ("the required extension %s is not supported"):format(unread)
-  local own = json.buffers and (json.buffers[1] or json.buffers.binary_glTF or json.buffers.KHR_binary_glTF)
-  if start and own and (version == 1 or not own.uri) then
-    own.bytes, own.start, own.length = bytes, start, length
+  local buffers = json.buffers or { numbers = {} }
+  local own = buffers.numbers.binary_glTF or buffers.numbers.KHR_binary_glTF or 1
+  if start and (version == 1 or not buffers[own]) then
+    buffers[own] = { bytes = bytes, start = start, length = length }
   end
   return setmetatable({
     source = source,
@@ -79,22 +83,30 @@ function Gltf.open(source, bytes)
     version = version,
     required = required,
     unread = unread,
+    meshes = {},
     files = {},
     cache = {},
     numbers = 0,
   }, Gltf)
 end
 
+---An item of a collection, an accessor's number, or a table that `stands_for` one of these.
+---@alias frustum.formats.Item table|integer
+
 ---How messages name an item, such as "meshes[3]".
----@param item table
+---@param item frustum.formats.Item
+---@param kind? string The collection of a number, if it is not "accessors".
 ---@return string
-function Gltf:name(item)
-  self.names = self.names or schema.names(self.json)
-  return self.names[item] or self.names[item.stands_for]
+function Gltf:name(item, kind)
+  self.names, kind = self.names or schema.names(self.json), kind or "accessors"
+  if type(item) == "number" then
+    return self.names[kind][item] or ("%s[%d]"):format(kind, item - 1)
+  end
+  return self.names[item] or self:name(item.stands_for, item.kind)
 end
 
 ---Refuses the file, naming the item. Does not return.
----@param item table
+---@param item frustum.formats.Item
 ---@param problem? string
 function Gltf:refuse(item, problem)
   self.source:refuse(self:name(item) .. ": " .. problem)
@@ -103,7 +115,7 @@ end
 ---Like `assert`.
 ---@generic T
 ---@param value T?
----@param item table
+---@param item frustum.formats.Item
 ---@param problem? string
 ---@return T
 function Gltf:check(value, item, problem)
@@ -113,14 +125,14 @@ function Gltf:check(value, item, problem)
   return value
 end
 
----@param item table
+---@param item frustum.formats.Item
 ---@param problem string
 function Gltf:warn(item, problem)
   self.source:warn(self:name(item) .. ": " .. problem)
 end
 
 ---Counts numbers that are about to be made from an item against the limit.
----@param item table
+---@param item frustum.formats.Item
 ---@param count number
 function Gltf:spend(item, count)
   self.numbers = self.numbers + count
@@ -142,8 +154,8 @@ end
 ---Makes something of an item once, however often the item is used.
 ---@generic T
 ---@param kind string
----@param item table
----@param make fun(gltf: frustum.formats.Gltf, item: table, ...): T
+---@param item frustum.formats.Item
+---@param make fun(gltf: frustum.formats.Gltf, item: any, ...): T
 ---@param ... any
 ---@return T
 function Gltf:once(kind, item, make, ...)
@@ -185,72 +197,93 @@ function Gltf:file_name(uri)
 end
 
 ---@private
----@param buffer table
----@return string
-function Gltf:read_buffer(buffer)
-  local bytes, problem =
-    self.inline_data(self:check(buffer.uri, buffer, "it has no uri, and the file has no binary chunk"))
-  if bytes or problem then
-    return self:check(bytes, buffer, problem)
+---@param number integer
+---@return { bytes: string, start: integer, length: integer }
+function Gltf:load_buffer(number)
+  local buffer, item = self.json.buffers[number], { stands_for = number, kind = "buffers" }
+  self:check(buffer, item, "it has no uri, and the file has no binary chunk")
+  local bytes, problem = self.inline_data(buffer.uri)
+  if not bytes and not problem then
+    local name = self:file_name(buffer.uri)
+    local path
+    path, problem = self.source:find(name)
+    if path and not self.files[path] then
+      self.files[path], problem = self.source:read(path)
+    end
+    bytes, problem = self.files[path], problem and ('"%s" cannot be read: %s'):format(name, problem)
   end
-  local name = self:file_name(buffer.uri)
-  local path
-  path, problem = self.source:find(name)
-  if path and not self.files[path] then
-    self.files[path], problem = self.source:read(path)
-  end
-  return self:check(self.files[path], buffer, problem and ('"%s" cannot be read: %s'):format(name, problem))
+  buffer.bytes = self:check(bytes, item, problem)
+  buffer.start, buffer.length = 0, #bytes
+  return buffer
 end
 
----Points a view at its decoded bytes. If meshopt is optional and cannot be had, the view has a plain copy.
----@private
----@param view table
-function Gltf:decompress(view)
-  local name = next(view.extensions)
-  local packed = view.extensions[name]
-  if packed and (self.required[name] or not view.buffer.uri or codec.has_library("libmeshoptimizer")) then
-    self:check(packed.filter ~= "COLOR", view, "meshopt's filter COLOR is not supported")
-    packed.stands_for = view
-    local size = packed.count * 1.0 * packed.byteStride
-    local data = self:view_string(packed)
-    self:credit(size, #data)
-    self:spend(view, size / 4)
-    local bytes, problem =
-      codec.decode_meshopt(data, packed.count, packed.byteStride, packed.mode, packed.filter)
-    self:check(bytes, view, problem)
-    view.buffer, view.byteOffset = { bytes = bytes, start = 0, length = #bytes }, 0
-  end
-  view.extensions = nil
-end
-
----A string that holds the view, and its offset there.
----@param view table
+---A string that holds part of a buffer, and its offset there.
+---@param view integer
+---@param number integer The buffer's.
+---@param offset integer
+---@param length integer
 ---@return string bytes
 ---@return integer offset
-function Gltf:view_bytes(view)
-  if view.extensions then
-    self:decompress(view)
+function Gltf:range(view, number, offset, length)
+  local buffer = self.json.buffers[number]
+  if not (buffer and buffer.bytes) then
+    buffer = self:load_buffer(number)
   end
-  local buffer, offset = view.buffer, view.byteOffset or 0
-  if not buffer.bytes then
-    buffer.bytes = self:read_buffer(buffer)
-    buffer.start, buffer.length = 0, #buffer.bytes
-  end
-  if offset + view.byteLength > buffer.length then
-    self:refuse(
-      view,
-      ("it ends at offset %.0f, but its buffer has %d bytes"):format(offset + view.byteLength, buffer.length)
+  if offset + length > buffer.length then
+    local problem = ("it ends at offset %.0f, but its buffer has %d bytes"):format(
+      offset + length,
+      buffer.length
     )
+    self:refuse({ stands_for = view, kind = "bufferViews" }, problem)
   end
   return buffer.bytes, buffer.start + offset
 end
 
----@param view table
+---Gives nil if the view is not compressed, or if meshopt cannot be had and the view has a plain copy.
+---@param gltf frustum.formats.Gltf
+---@param view integer
+---@return string?
+local function decompress(gltf, view)
+  local views = gltf.json.bufferViews
+  local name, packed = next(views[view].extensions)
+  local plain = gltf.json.buffers[codec.record(views.records, VIEW_SLOTS, view)]
+  if not packed or plain and not gltf.required[name] and not codec.has_library("libmeshoptimizer") then
+    return nil
+  end
+  local item, size = { stands_for = view, kind = "bufferViews" }, packed.count * 1.0 * packed.byteStride
+  gltf:check(packed.filter ~= "COLOR", item, "meshopt's filter COLOR is not supported")
+  local bytes, offset = gltf:range(view, packed.buffer, packed.byteOffset or 0, packed.byteLength)
+  gltf:credit(size, packed.byteLength)
+  gltf:spend(item, (size + packed.byteLength) / 4)
+  bytes = bytes:sub(offset + 1, offset + packed.byteLength)
+  local decoded, problem =
+    codec.decode_meshopt(bytes, packed.count, packed.byteStride, packed.mode, packed.filter)
+  return gltf:check(decoded, item, problem)
+end
+
+---A string that holds the view, and where.
+---@param view integer
+---@return string bytes
+---@return integer offset
+---@return integer length
+---@return integer? stride
+function Gltf:view_bytes(view)
+  local views = self.json.bufferViews
+  local buffer, offset, length, stride = codec.record(views.records, VIEW_SLOTS, view)
+  local decoded = views[view] and self:once("meshopt", view, decompress)
+  if decoded then
+    return decoded, 0, math.min(length, #decoded), stride
+  end
+  local bytes, start = self:range(view, buffer, offset or 0, length)
+  return bytes, start, length, stride
+end
+
+---@param view integer
 ---@return string
 function Gltf:view_string(view)
-  local bytes, offset = self:view_bytes(view)
-  self:spend(view, view.byteLength)
-  return bytes:sub(offset + 1, offset + view.byteLength)
+  local bytes, offset, length = self:view_bytes(view)
+  self:spend({ stands_for = view, kind = "bufferViews" }, length)
+  return bytes:sub(offset + 1, offset + length)
 end
 
 return Gltf

@@ -1,53 +1,50 @@
--- KHR_draco_mesh_compression: gives a primitive accessors to its decoded data.
+-- KHR_draco_mesh_compression: replaces a primitive's accessors with its decoded data.
+local accessor = require "frustum.formats.gltf.accessor"
 local codec = require "frustum.codec"
 
 local NAME = "KHR_draco_mesh_compression"
-local TYPES = { "SCALAR", "VEC2", "VEC3", "VEC4" }
 
 ---@param gltf frustum.formats.Gltf
----@param view table
+---@param view integer
+---@param item frustum.formats.Item
 ---@return frustum.formats.DracoMesh
-local function decode(gltf, view)
-  local decoded, problem = codec.decode_draco(gltf:view_string(view))
-  decoded = gltf:check(decoded, view, problem)
-  gltf:credit(#decoded.indices + 12 * decoded.count, view.byteLength)
+local function decode(gltf, view, item)
+  local bytes = gltf:view_string(view)
+  local decoded, problem = codec.decode_draco(bytes)
+  decoded = gltf:check(decoded, item, problem)
+  gltf:credit(#decoded.indices + 12 * decoded.count, #bytes)
   return decoded
-end
-
----@param item table The accessor that it replaces.
----@param bytes string
----@param fields table
----@return table
-local function stand_in(item, bytes, fields)
-  local buffer = { bytes = bytes, start = 0, length = #bytes }
-  fields.bufferView = { buffer = buffer, byteLength = #bytes, stands_for = item }
-  fields.normalized, fields.stands_for = item.normalized, item
-  return fields
 end
 
 ---Leaves the primitive as it is if Draco is optional and cannot be had.
 ---@param gltf frustum.formats.Gltf
 ---@param primitive table
 return function(gltf, primitive)
-  local packed, positions = primitive.extensions[NAME], primitive.attributes.POSITION
-  if not packed or positions.bufferView and not gltf.required[NAME] and not codec.has_library("libdraco") then
+  local packed, attributes = primitive.extensions[NAME], primitive.attributes
+  local is_optional = not gltf.required[NAME] and accessor.has_data(gltf, attributes.POSITION)
+  if not packed or is_optional and not codec.has_library("libdraco") then
     return
   end
-  local view = packed.bufferView
-  local decoded = gltf:once("draco", view, decode)
+  local item = { stands_for = packed.bufferView, kind = "bufferViews" }
+  local decoded = gltf:once("draco", packed.bufferView, decode, item)
   for name, id in pairs(packed.attributes) do
-    local attribute, item = decoded[id], primitive.attributes[name]
-    gltf:check(attribute, view, "its Draco data has no attribute for " .. name)
-    primitive.attributes[name] = item
-      and stand_in(item, attribute.values, {
-        componentType = attribute.type,
-        type = TYPES[attribute.components] or "MAT",
+    local attribute = decoded[id]
+    if not attribute or attribute.components < 1 or attribute.components > 4 then
+      gltf:refuse(item, "its Draco data has no attribute for " .. name)
+    end
+    attributes[name] = attributes[name]
+      and {
+        stands_for = attributes[name],
         count = decoded.count,
-      })
+        form = attribute.components,
+        type = attribute.type,
+        bytes = attribute.values,
+        normalized = select(6, accessor.describe(gltf, attributes[name])),
+      }
   end
   if #decoded.indices > 0 then
-    local fields = { componentType = "u32", type = "SCALAR", count = math.floor(#decoded.indices / 4) }
-    primitive.indices = stand_in(primitive.indices or view, decoded.indices, fields)
+    local count = math.floor(#decoded.indices / 4)
+    primitive.indices = { stands_for = item, count = count, form = 1, type = "u32", bytes = decoded.indices }
     primitive.mode = 4 -- Draco holds a strip as its triangles
   end
   primitive.extensions = nil

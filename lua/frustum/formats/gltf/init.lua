@@ -42,12 +42,16 @@ end
 ---@param node table
 ---@return frustum.mat4[]
 local function read_instances(gltf, node)
-  local attributes, count, matrices = Rig.instancing_of(node) or NONE, Rig.instance_count(node), {}
-  ---@param item? table
+  local attributes, count, matrices = Rig.instancing_of(node) or NONE, Rig.instance_count(gltf, node), {}
+  ---@param item? integer
   ---@param shape frustum.formats.Shape
   ---@return fun(index: integer): number[]?
   local function reader(item, shape)
-    gltf:check(not item or item.count == count, node, "its instances' attributes differ in count")
+    gltf:check(
+      not item or accessor.describe(gltf, item) == count,
+      node,
+      "its instances' attributes differ in count"
+    )
     local values, element = item and F.array("f32", accessor.finite_floats(gltf, item, shape)), {}
     return function(index)
       for k = 1, values and shape.width or 0 do
@@ -87,19 +91,20 @@ end
 ---@param node table
 ---@param mesh table
 ---@param primitive table
+---@param used frustum.formats.GltfMaterial
 ---@param skin? frustum.formats.Skin
 ---@return frustum.mesh|false
-local function mesh_of(gltf, rig, node, mesh, primitive, skin)
+local function mesh_of(gltf, rig, node, mesh, primitive, used, skin)
   local state = (skin or primitive.targets) and rig:state_of(node)
   local is_shared = not (skin or state and (state.is_morphing or node.weights))
-  if is_shared and primitive.shared ~= nil then
-    return primitive.shared
+  if is_shared and gltf.meshes[primitive] ~= nil then
+    return gltf.meshes[primitive]
   end
-  local part = primitives.read(gltf, mesh, primitive)
+  local part = primitives.read(gltf, mesh, primitive, used)
   local made = part
     and (state and deform.mesh(gltf, primitive, part, rig, state, skin) or geometry.mesh(gltf.source, part))
   if is_shared then
-    primitive.shared = made or false
+    gltf.meshes[primitive] = made or false
   end
   return made or false
 end
@@ -111,7 +116,7 @@ end
 ---@param primitive table
 ---@return frustum.formats.Skin?
 local function skin_of(gltf, rig, node, world, primitive)
-  if node.skin and primitive.attributes.JOINTS_0 and primitive.attributes.WEIGHTS_0 then
+  if primitive.attributes.JOINTS_0 and primitive.attributes.WEIGHTS_0 then
     local is_mirrored = world:determinant() < 0
     return gltf:once(is_mirrored and "mirrored skin" or "skin", node.skin, deform.skin, rig, is_mirrored)
   end
@@ -140,11 +145,12 @@ end
 ---@param draws table[]
 local function add_draws(gltf, rig, node, world, mesh, draws)
   local name = node.name ~= "" and node.name or mesh.name
-  local instances = Rig.instancing_of(node) and gltf:once("instances", node, read_instances)
+  local instances = node.extensions
+    and Rig.instancing_of(node)
+    and gltf:once("instances", node, read_instances)
   for _, primitive in ipairs(mesh.primitives) do
-    local skin = skin_of(gltf, rig, node, world, primitive)
-    local made = mesh_of(gltf, rig, node, mesh, primitive, skin)
-    local used = made and material.of(gltf, primitive)
+    local skin, used = node.skin and skin_of(gltf, rig, node, world, primitive), material.of(gltf, primitive)
+    local made = mesh_of(gltf, rig, node, mesh, primitive, used, skin)
     for i = 1, made and (instances and #instances or 1) or 0 do
       local matrix = matrix_of(rig, skin and skin.model or world, instances and instances[i])
       draws[#draws + 1] = model.draw(made, used, matrix, name)

@@ -93,7 +93,7 @@ local function add_maps(gltf, item, made)
       made.uv_set, made.uv_transform, made.is_mapped = set, transform, true
       undo = not transform and F.mat4() or transform:inverse()
     end
-    local uniforms, name = map.uniform == "map" and made.uniforms or made.lighting, map.uniform
+    local uniforms, name = made.uniforms, map.uniform
     local is_placed = true
     if set == made.uv_set and transform == made.uv_transform then
       transform = nil
@@ -165,45 +165,38 @@ local function read(gltf, item)
   local glossy = extensions.KHR_materials_pbrSpecularGlossiness
   local color = (glossy or NONE).diffuseFactor
     or not glossy and (item.pbrMetallicRoughness or NONE).baseColorFactor
-  local lighting = not extensions.KHR_materials_unlit and lighting_of(item) or nil
+  local is_unlit = extensions.KHR_materials_unlit ~= nil
+  local uniforms = is_unlit and {} or lighting_of(item)
+  uniforms.color, uniforms.opaque = color or { 1, 1, 1, 1 }, mode == "OPAQUE" or nil
+  uniforms.cutoff = mode == "MASK" and (item.alphaCutoff or 0.5) or nil
   local made = {
-    shader = lighting and "pbr",
-    uniforms = {
-      color = color or { 1, 1, 1, 1 },
-      opaque = mode == "OPAQUE" or nil,
-      cutoff = mode == "MASK" and (item.alphaCutoff or 0.5) or nil,
-    },
-    lighting = lighting,
-    blend = mode == "BLEND" or lighting and lighting.transmission ~= nil,
+    shader = is_unlit and "unlit" or "pbr",
+    uniforms = uniforms,
+    blend = mode == "BLEND" or uniforms.transmission ~= nil,
     cull = not item.doubleSided and "back" or nil,
     uv_set = 0,
   }
-  add_maps(gltf, item, made)
-  local emissive = lighting and emission_of(item)
-  -- Without its map, the factor would light up the whole surface. So would `emissive` in another shader.
-  if emissive and (lighting.emissive_map or not item.emissiveTexture) then
-    lighting[lighting.emissive_map and "map_emissive" or "emissive"] = emissive
-    made.emission = { emissive = emissive, emissive_map = lighting.emissive_map }
+  if gltf.json.textures then
+    add_maps(gltf, item, made)
   end
-  if lighting and (extensions.KHR_materials_specular or NONE).specularTexture then
+  -- Without its map, the factor would light up the whole surface. So would `emissive` in another shader.
+  if not is_unlit and (uniforms.emissive_map or not item.emissiveTexture) then
+    uniforms[uniforms.emissive_map and "map_emissive" or "emissive"] = emission_of(item)
+  end
+  if not is_unlit and (extensions.KHR_materials_specular or NONE).specularTexture then
     gltf:warn(item, "the specularTexture of KHR_materials_specular was left out")
   end
   return made
 end
 
 ---For a primitive that names none.
----@param uniforms table
+---@param opaque? boolean
 ---@return frustum.formats.GltfMaterial
-local function default_with(uniforms)
-  return {
-    shader = "pbr",
-    uniforms = uniforms,
-    lighting = { metallic = 1, roughness = 1 },
-    cull = "back",
-    uv_set = 0,
-  }
+local function default_with(opaque)
+  local uniforms = { metallic = 1, roughness = 1, opaque = opaque }
+  return { shader = "pbr", uniforms = uniforms, is_used = true, cull = "back", uv_set = 0 }
 end
-local DEFAULT, DEFAULT_OVER_ALPHA = default_with {}, default_with { opaque = true }
+local DEFAULT, DEFAULT_OVER_COLORS = default_with(nil), default_with(true)
 
 ---@param gltf frustum.formats.Gltf
 ---@param primitive table
@@ -212,7 +205,7 @@ function material.of(gltf, primitive)
   if primitive.material then
     return gltf:once("material", primitive.material, read)
   end
-  return (primitive.attributes.COLOR_0 or NONE).type == "VEC4" and DEFAULT_OVER_ALPHA or DEFAULT
+  return primitive.attributes.COLOR_0 and DEFAULT_OVER_COLORS or DEFAULT
 end
 
 return material

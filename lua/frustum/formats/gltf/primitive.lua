@@ -3,7 +3,6 @@ local F = require "frustum"
 local accessor = require "frustum.formats.gltf.accessor"
 local codec = require "frustum.codec"
 local geometry = require "frustum.formats.geometry"
-local material = require "frustum.formats.gltf.material"
 local unpack_draco = require "frustum.formats.gltf.draco"
 
 local primitives = {}
@@ -23,7 +22,7 @@ local VEC2, VEC3, VEC4 = accessor.shape("VEC2", 2), accessor.shape("VEC3", 3), a
 local COLOR = accessor.shape("VEC3 or VEC4", 4, 1, true)
 
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item frustum.formats.Accessor
 ---@param shape frustum.formats.Shape
 ---@return frustum.array
 local function read_shared(gltf, item, shape)
@@ -32,17 +31,16 @@ end
 
 ---An accessor's elements, for each of the primitive's vertices or for those in `sources`.
 ---@param gltf frustum.formats.Gltf
----@param item table
+---@param item frustum.formats.Accessor
 ---@param shape frustum.formats.Shape
 ---@param count integer Of the primitive's vertices.
 ---@param sources? string
 ---@return string
 function primitives.read_attribute(gltf, item, shape, count, sources)
-  if item.count ~= count then
-    gltf:refuse(item, "its count is not that of the positions")
-  elseif not sources then
-    return accessor.floats(gltf, item, shape)
+  if not sources then
+    return accessor.floats(gltf, item, shape, count)
   end
+  gltf:check(accessor.describe(gltf, item) == count, item, "its count is not that of the positions")
   gltf:spend(item, #sources / 4 * shape.width)
   return geometry.gather(gltf:once(shape, item, read_shared, shape), sources, shape.width)
 end
@@ -79,11 +77,11 @@ end
 
 ---@param gltf frustum.formats.Gltf
 ---@param mesh table
----@param attributes table<string, table>
+---@param attributes table<string, frustum.formats.Accessor>
 ---@param part frustum.formats.Part
 ---@param used frustum.formats.GltfMaterial
 local function add_texture_attributes(gltf, mesh, attributes, part, used)
-  local count, sources = attributes.POSITION.count, part.sources
+  local count, sources = accessor.describe(gltf, attributes.POSITION), part.sources
   local second = used.second_uv_set and attributes[primitives.uv_name(used.second_uv_set)]
   if not part.uvs or used.second_uv_set and not second then
     gltf:warn(mesh, "it lacks the uvs that a texture reads")
@@ -92,7 +90,7 @@ local function add_texture_attributes(gltf, mesh, attributes, part, used)
     part.uvs = geometry.transform_uvs(part.uvs, used.uv_transform)
   end
   part.second_uvs = second and read_attribute(gltf, second, VEC2, count, sources)
-  if attributes.TANGENT and used.lighting and used.lighting.normal_map then
+  if attributes.TANGENT and used.uniforms.normal_map then
     part.tangents = read_attribute(gltf, attributes.TANGENT, VEC4, count, sources)
   end
 end
@@ -101,8 +99,9 @@ end
 ---@param gltf frustum.formats.Gltf
 ---@param mesh table
 ---@param primitive table
+---@param used frustum.formats.GltfMaterial
 ---@return frustum.formats.Part?
-function primitives.read(gltf, mesh, primitive)
+function primitives.read(gltf, mesh, primitive, used)
   local attributes = primitive.attributes
   if not attributes.POSITION then
     return nil
@@ -110,17 +109,16 @@ function primitives.read(gltf, mesh, primitive)
     unpack_draco(gltf, primitive)
   end
   local positions, colors = attributes.POSITION, attributes.COLOR_0 or attributes.COLOR
-  if gltf.unread and not positions.bufferView and not positions.sparse then
+  if gltf.unread and not accessor.has_data(gltf, positions) then
     gltf:refuse(positions, "it has no data")
   end
-  local count, sources = positions.count, nil
+  local count, sources = accessor.describe(gltf, positions), nil
   local indices = read_indices(gltf, mesh, primitive, count)
   if count == 0 or indices == "" then
     return nil
   elseif indices and #indices / 4 < count / 2 then -- the primitives share their vertices, and each keeps its own
     indices, sources = codec.weld_corners(indices)
   end
-  local used = material.of(gltf, primitive)
   local normals, uvs = attributes.NORMAL, attributes[primitives.uv_name(used.uv_set)]
   local part = {
     primitive = MODES[primitive.mode or 4][1],

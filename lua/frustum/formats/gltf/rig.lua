@@ -1,10 +1,10 @@
 -- The nodes of a glTF scene and their matrices, in the rest pose and at any moment of an animation.
 local F = require "frustum"
+local accessor = require "frustum.formats.gltf.accessor"
 local animation = require "frustum.formats.gltf.animation"
 
 local MAX_DEPTH = 1000
 local MAX_VISITS = 2 ^ 20
-local MAX_TRANSFORM = 1e100
 
 local NONE, ZERO, ONE, UNTURNED = {}, { 0, 0, 0 }, { 1, 1, 1 }, { 0, 0, 0, 1 }
 local IDENTITY = F.mat4()
@@ -37,27 +37,29 @@ local Rig = {}
 Rig.__index = Rig
 
 ---@param node table
----@return table<string, table>?
+---@return table<string, integer>?
 function Rig.instancing_of(node)
   return node.extensions and (node.extensions.EXT_mesh_gpu_instancing or NONE).attributes
 end
 
+---@param gltf frustum.formats.Gltf
 ---@param node table
 ---@return integer
-function Rig.instance_count(node)
+function Rig.instance_count(gltf, node)
   local attributes = Rig.instancing_of(node)
   local first = attributes and (attributes.TRANSLATION or attributes.ROTATION or attributes.SCALE)
-  return first and first.count or 1
+  return first and accessor.describe(gltf, first) or 1
 end
 
+---@param gltf frustum.formats.Gltf
 ---@param node table
 ---@return number
-local function draw_count(node)
-  local count = node.mesh and math.max(#node.mesh.primitives, 1) or 0
-  for _, mesh in ipairs(node.meshes or NONE) do
-    count = count + math.max(#mesh.primitives, 1)
+local function draw_count(gltf, node)
+  local count = node.mesh and #node.mesh.primitives + (node.mesh.primitives[1] and 0 or 1) or 0
+  for i = 1, #(node.meshes or NONE) do
+    count = count + math.max(#node.meshes[i].primitives, 1)
   end
-  return count * Rig.instance_count(node)
+  return node.extensions and count * Rig.instance_count(gltf, node) or count
 end
 
 ---Counts the nodes and draws from these down, before any is made: shared children multiply.
@@ -73,17 +75,17 @@ function Rig:measure(nodes, depth)
     if visits == false then
       gltf:refuse(node, "it is its own ancestor, in a cycle of nodes")
     elseif not visits and not node.children then
-      visits = 1 + draw_count(node)
+      visits = 1 + draw_count(gltf, node)
     elseif not visits and depth <= MAX_DEPTH then
       self.visits[node] = false
       local below, height_below = self:measure(node.children, depth + 1)
-      visits, own_height = 1 + draw_count(node) + below, height_below + 1
+      visits, own_height = 1 + draw_count(gltf, node) + below, height_below + 1
       self.visits[node], self.heights[node] = visits, own_height
     end
     if depth + own_height - 1 > MAX_DEPTH then
       gltf:refuse(node, "nodes are nested over the limit of 1000 deep")
     end
-    total, height = total + visits, math.max(height, own_height)
+    total, height = total + visits, own_height > height and own_height or height
     if total > MAX_VISITS then
       gltf:refuse(node, "the scene is over the limit of 2^20 nodes and draws")
     end
@@ -92,26 +94,17 @@ function Rig:measure(nodes, depth)
 end
 
 ---@param translation? number[]
----@param rotation? number[] Of any length. Zero counts as no turn.
+---@param rotation? number[] It counts as no turn if it is too short or too long to normalize.
 ---@param scale? number[]
 ---@param out? frustum.mat4
 ---@return frustum.mat4
 function Rig.compose(translation, rotation, scale, out)
-  if
-    not rotation
-    or rotation[1] * rotation[1] + rotation[2] * rotation[2] + rotation[3] * rotation[3] < 1e-200
-  then
-    rotation = UNTURNED
+  if rotation then
+    local x, y, z, w = rotation[1], rotation[2], rotation[3], rotation[4]
+    local square = x * x + y * y + z * z + w * w
+    rotation = square > 1e-200 and square < 1e200 and rotation or nil
   end
-  return F.compose(translation or ZERO, rotation, scale or ONE, out)
-end
-
----@param numbers? number[]
----@return number
-local function magnitude(numbers)
-  return numbers
-      and math.abs(numbers[1]) + math.abs(numbers[2]) + math.abs(numbers[3]) + math.abs(numbers[4] or 0)
-    or 0
+  return F.compose(translation or ZERO, rotation, scale, out)
 end
 
 ---@param gltf frustum.formats.Gltf
@@ -124,8 +117,6 @@ local function local_matrix(gltf, node)
     gltf:check(drift < 1e-4, node, "its matrix is not affine")
     m[4], m[8], m[12], m[16] = 0, 0, 0, 1
     return F.mat4(m, "columns")
-  elseif magnitude(node.translation) + magnitude(node.rotation) + magnitude(node.scale) >= MAX_TRANSFORM then
-    gltf:refuse(node, "its transform is not finite")
   end
   return Rig.compose(node.translation, node.rotation, node.scale)
 end

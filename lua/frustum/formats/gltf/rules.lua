@@ -1,66 +1,45 @@
--- The rules that a JSON schema is made of, in the form that bind/codec/json.c reads: a kind, the words for what
--- is expected, the rules for what lies inside, and then whatever else the kind needs. A null in an object is
+-- The rules that a JSON schema is made of, in the form that bind/codec/schema.c reads. A null in an object is
 -- absent.
 local rules = {}
 
+---The list holds the rules for what lies inside.
 ---@alias frustum.formats.Rule table
 
-local CHOICE, REFERENCE, EITHER, LIST, MAP, COLLECTION, OBJECT = 5, 6, 7, 8, 9, 10, 11
-
-rules.number = { 1, "finite number" }
-rules.size = { 2, "integer from 0 to 2^32 - 1" }
-rules.string = { 3, "string" }
-rules.boolean = { 4, "boolean" }
-
----One of the table's keys, which is replaced by its value.
----@param values table
----@return frustum.formats.Rule
-function rules.translated(values)
-  local keys = {}
-  for key in pairs(values) do
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
-  return { CHOICE, "one of " .. table.concat(keys, ", "), values }
-end
+rules.number = { kind = "number", expected = "finite number" }
+rules.size = { kind = "size", expected = "integer from 0 to 2^32 - 2" }
+rules.string = { kind = "string", expected = "string" }
+rules.boolean = { kind = "boolean", expected = "boolean" }
 
 ---@param ... string|integer
 ---@return frustum.formats.Rule
 function rules.one_of(...)
-  local values = {}
-  for _, value in ipairs { ... } do
-    values[value] = value
+  local rule = { kind = "choice", expected = "one of " .. table.concat({ ... }, ", ") }
+  for i, value in ipairs { ... } do
+    rule[i] = type(value) == "string" and { kind = "string", key = value }
+      or { kind = "size", length = value }
   end
-  return rules.translated(values)
+  return rule
 end
 
----An index or a key, which is replaced by that item of a collection.
----@param collection string
+---The first of the rules that suits the value's type. If none does, the value is skipped.
+---@param ... frustum.formats.Rule
 ---@return frustum.formats.Rule
-function rules.reference(collection)
-  return { REFERENCE, "index of one of the " .. collection, false, collection }
-end
-
----A rule for each of JSON's types. A value of any other is skipped.
----@param by_type { number?: table, string?: table, array?: table, object?: table }
----@return frustum.formats.Rule
-function rules.either(by_type)
-  by_type[1] = EITHER
-  return by_type
+function rules.lenient(...)
+  return { kind = "either", ... }
 end
 
 ---@param each frustum.formats.Rule
 ---@param length? integer
 ---@return frustum.formats.Rule
 function rules.list(each, length)
-  return { LIST, length and "array of " .. length or "array", each, length }
+  return { kind = "list", expected = length and "array of " .. length or "array", length = length, each }
 end
 
 ---An object with any keys.
 ---@param each frustum.formats.Rule
 ---@return frustum.formats.Rule
 function rules.map(each)
-  return { MAP, "object", each }
+  return { kind = "map", expected = "object", each }
 end
 
 ---Other keys are skipped.
@@ -68,15 +47,71 @@ end
 ---@param ... string The keys that are required.
 ---@return frustum.formats.Rule
 function rules.object(fields, ...)
-  return { OBJECT, "object", fields, ... }
+  local rule, is_required = { kind = "object", expected = "object", required = 0 }, {}
+  for _, key in ipairs { ... } do
+    is_required[key] = true
+  end
+  for key, inner in pairs(fields) do
+    local field = { key = key }
+    for name, value in pairs(inner) do
+      field[name] = value
+    end
+    rule[#rule + 1] = field
+  end
+  table.sort(rule, function(a, b)
+    return a.key < b.key
+  end)
+  for i, field in ipairs(rule) do
+    rule.required = rule.required + (is_required[field.key] and 2 ^ (i - 1) or 0)
+  end
+  return rule
 end
 
----An array or an object of objects that references can name.
+local numbers, count = {}, 0
+
+---@param name string
+---@return integer
+local function number_of(name)
+  if not numbers[name] then
+    numbers[name], count = count, count + 1
+  end
+  return numbers[name]
+end
+
+---An index or a key of a collection. It is replaced by that item or, if the item is a record, by its number.
+---@param collection string
+---@return frustum.formats.Rule
+function rules.reference(collection)
+  return {
+    kind = "reference",
+    expected = "index of one of the " .. collection,
+    collection = number_of(collection),
+  }
+end
+
+---An array or an object of objects, which references can name.
+---
+---With `slots`, the items are records, counted from 1, and make no tables for the collector to walk. The fields
+---named in `slots` are packed into the collection's `records`, for `codec.record`: a boolean as 0 or 1, and a
+---word as its place among the choices. An item has a table only if it has other fields. `numbers` maps the
+---keys of an object to the records' numbers.
 ---@param name string
 ---@param each frustum.formats.Rule
+---@param slots? string[]
 ---@return frustum.formats.Rule
-function rules.collection(name, each)
-  return { COLLECTION, "array", each, name }
+function rules.collection(name, each, slots)
+  for slot, key in ipairs(slots or {}) do
+    for _, field in ipairs(each) do
+      field.slot = field.key == key and slot or field.slot
+    end
+  end
+  return {
+    kind = "collection",
+    expected = "array",
+    collection = number_of(name),
+    length = slots and #slots,
+    each,
+  }
 end
 
 return rules

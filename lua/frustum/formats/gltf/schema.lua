@@ -4,29 +4,25 @@ local codec = require "frustum.codec"
 local rules = require "frustum.formats.gltf.rules"
 
 local number, size, text, boolean = rules.number, rules.size, rules.string, rules.boolean
-local either, list, object, one_of, reference =
-  rules.either, rules.list, rules.object, rules.one_of, rules.reference
+local lenient, list, object, one_of, reference =
+  rules.lenient, rules.list, rules.object, rules.one_of, rules.reference
 
 local accessor, view, node = reference("accessors"), reference("bufferViews"), reference("nodes")
-local attributes, name = rules.map(accessor), either { string = text }
+local attributes, name = rules.map(accessor), lenient(text)
 local vec2, vec3, vec4 = list(number, 2), list(number, 3), list(number, 4)
 local present = object {}
-
-local INDEX_TYPES = { [5121] = "u8", [5123] = "u16", [5125] = "u32" }
-local TYPES = { [5120] = "i8", [5121] = "u8", [5122] = "i16", [5123] = "u16", [5125] = "u32", [5126] = "f32" }
 
 local texture_use = object({
   index = reference("textures"),
   texCoord = size,
-  scale = either { number = number },
-  strength = either { number = number },
+  scale = lenient(number),
+  strength = lenient(number),
   extensions = object {
     KHR_texture_transform = object { offset = vec2, rotation = number, scale = vec2, texCoord = size },
   },
 }, "index")
 
-local version_1_values =
-  either { object = object { diffuse = either { string = reference("textures"), array = list(number) } } }
+local version_1_values = lenient(object { diffuse = lenient(reference("textures"), list(number)) })
 
 local material = object {
   pbrMetallicRoughness = object {
@@ -84,7 +80,7 @@ local primitive = object({
 local sparse = object({
   count = size,
   indices = object(
-    { bufferView = view, byteOffset = size, componentType = rules.translated(INDEX_TYPES) },
+    { bufferView = view, byteOffset = size, componentType = one_of(5121, 5123, 5125) },
     "bufferView",
     "componentType"
   ),
@@ -104,11 +100,11 @@ local meshopt = object({
 local animation = object {
   name = name,
   channels = list(
-    object({ sampler = either { number = size }, target = object { node = node, path = text } }, "target")
+    object({ sampler = lenient(size), target = object { node = node, path = text } }, "target")
   ),
-  samplers = either {
-    array = list(object({ input = accessor, output = accessor, interpolation = text }, "input", "output")),
-  },
+  samplers = lenient(
+    list(object({ input = accessor, output = accessor, interpolation = text }, "input", "output"))
+  ),
 }
 
 local light = object({
@@ -144,10 +140,10 @@ local COLLECTIONS = {
     bufferView = view,
     byteOffset = size,
     byteStride = size,
-    componentType = rules.translated(TYPES),
+    componentType = one_of(5120, 5121, 5122, 5123, 5125, 5126),
     normalized = boolean,
     count = size,
-    type = text,
+    type = one_of("SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"),
     sparse = sparse,
   }, "componentType", "count", "type"),
   bufferViews = object({
@@ -157,7 +153,7 @@ local COLLECTIONS = {
     byteStride = size,
     extensions = object { EXT_meshopt_compression = meshopt, KHR_meshopt_compression = meshopt },
   }, "buffer", "byteLength"),
-  buffers = object { uri = text },
+  buffers = object { uri = text, byteLength = size },
   materials = material,
   textures = object {
     source = reference("images"),
@@ -179,16 +175,23 @@ local COLLECTIONS = {
   },
 }
 
-local version = either { string = text, number = number }
+-- There may be very many of these.
+local RECORDS = {
+  accessors = { "count", "type", "componentType", "bufferView", "byteOffset", "normalized", "byteStride" },
+  bufferViews = { "buffer", "byteOffset", "byteLength", "byteStride" },
+  buffers = { "byteLength" },
+}
+
+local version = lenient(text, number)
 local FIELDS = {
-  asset = either { object = object { version = version, minVersion = version } },
-  extensionsUsed = either { array = list(text) },
+  asset = lenient(object { version = version, minVersion = version }),
+  extensionsUsed = lenient(list(text)),
   extensionsRequired = list(text),
   scene = reference("scenes"),
-  extensions = either { object = object { KHR_lights_punctual = object { lights = list(light) } } },
+  extensions = lenient(object { KHR_lights_punctual = object { lights = list(light) } }),
 }
 for key, each in pairs(COLLECTIONS) do
-  FIELDS[key] = rules.collection(key, each)
+  FIELDS[key] = rules.collection(key, each, RECORDS[key])
 end
 local DOCUMENT = object(FIELDS)
 
@@ -198,25 +201,20 @@ local schema = {}
 ---@return table? document
 ---@return string? problem
 function schema.decode(json)
-  local collections = {}
-  for key in pairs(COLLECTIONS) do
-    collections[key] = {}
-  end
-  local document, outcome = codec.decode_json(json, DOCUMENT, collections, false)
-  if document and outcome then -- a reference names nothing, and now that all items are known it can be found
-    document, outcome = codec.decode_json(json, DOCUMENT, collections, true)
-  end
-  return document, not document and tostring(outcome) or nil
+  return codec.decode_json(json, DOCUMENT)
 end
 
----The name that messages use for each item of the document's collections.
+---The names that messages use: for each item that is a table, and by collection and number for the records
+---that glTF 1 has keys for.
 ---@param document table
----@return table<table, string>
+---@return table
 function schema.names(document)
   local names = {}
   for kind in pairs(COLLECTIONS) do
-    for key, item in pairs(document[kind] or {}) do
-      names[item] = kind .. (type(key) == "number" and ("[%d]"):format(key - 1) or "." .. key)
+    names[kind] = {}
+    local items, into = document[kind] or {}, RECORDS[kind] and names[kind] or names
+    for key, item in pairs(RECORDS[kind] and items.numbers or items) do
+      into[item] = kind .. (type(key) == "number" and ("[%d]"):format(key - 1) or "." .. key)
     end
   end
   return names

@@ -9,7 +9,7 @@ local MAGNIFIERS = { [9728] = "nearest", [9729] = "linear" }
 local WITHOUT_MIPMAPS = { [9728] = "nearest", [9729] = "bilinear" }
 
 ---@param gltf frustum.formats.Gltf
----@param view table
+---@param view integer
 ---@param format "srgb8"|"rgba8"
 ---@param name string
 ---@return frustum.formats.Picture
@@ -24,7 +24,7 @@ end
 local function request_image(gltf, image, format)
   local source, view = gltf.source, ((image.extensions or {}).KHR_binary_glTF or image).bufferView
   if view then
-    return gltf:once(format, view, request_view, format, gltf:name(image))
+    return gltf:once(format .. " view", view, request_view, format, gltf:name(image))
   elseif not image.uri then
     return source:request_picture(gltf:name(image), format, nil, "it has no uri")
   end
