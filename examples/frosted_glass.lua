@@ -65,14 +65,12 @@ add(F.shapes.box(), { 1.9, 0.501, 0.2 }, { 1, 0.6, 0.1, 0.35 }, "sorted")
 scene:add(
   new_pane(F.translation { 0.1, 0.8, 0 } * F.rotation({ 1, 0, 0 }, math.pi / 2) * F.scaling { 2, 1, 1.4 })
 )
-scene:add(
-  F.mirror {
-    model = F.translation { -2.2, 0.9, -1.6 } * F.rotation({ 0, 1, 0 }, 0.9),
-    width = 2.4,
-    height = 1.8,
-    color = { 0.7, 0.8, 0.9 },
-  }
-)
+scene:add(F.mirror {
+  model = F.translation { -2.2, 0.9, -1.6 } * F.rotation({ 0, 1, 0 }, 0.9),
+  width = 2.4,
+  height = 1.8,
+  color = { 0.7, 0.8, 0.9 },
+})
 
 local camera = F.perspective { fov_y = 0.6, aspect = WIDTH / HEIGHT, near = 0.1, far = 600 }
   * F.look_at({ 0.6, 1.9, 5.5 }, { 0, 0.6, 0 })

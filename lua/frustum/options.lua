@@ -188,7 +188,7 @@ end
 
 ---The components of `F.vec3(1, 2, 3)`, `{ 1, 2, 3 }` or `{ x = 1, y = 2, z = 3 }`, and a fourth if there is one.
 ---@param vector any
----@return number x, number y, number z, number? w
+---@return any x, any y, any z, any w
 function options.unpack(vector)
   if type(vector) == "userdata" then
     return vector:unpack()

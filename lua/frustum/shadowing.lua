@@ -30,7 +30,8 @@ local function find_tile(v, u)
   local normal = sl.normalize(v.normal) * v.normal_sign
   local slant = sl.length(sl.cross(normal, u.shadow_light.xyz))
   local step = normal * ((u.shadow_light.w + 1) * 0.75 * (slant + 0.1))
-  local texels, place = { u.shadow_texels:unpack() }, OUTSIDE
+  local texels = { u.shadow_texels:unpack() }
+  local place = OUTSIDE ---@type any
   for tile = shadowing.MAX_TILES, 1, -1 do
     local matrix = u["shadow_tile" .. tile]
     local point = matrix:transform_point(v.position) + matrix:transform_direction(step) * texels[tile]

@@ -74,6 +74,7 @@ end
 ---@param width integer
 ---@param height integer
 ---@return frustum.picture
+---@return frustum.target
 function Frame:take_picture(view, width, height)
   local target, found = self.target, nil
   local own, kind = format_of(target), getmetatable(target) or target
@@ -99,7 +100,7 @@ function Frame:take_picture(view, width, height)
     self.recent[#self.recent + 1] = found
   end
   found.holder, found.is_recent = view, true
-  return found
+  return found, found.target
 end
 
 ---@param view? frustum.view every view by default
@@ -132,7 +133,7 @@ local function run(self, recursion, is_rehearsal)
   self.recursion, self.is_rehearsal, self.is_too_deep = recursion, is_rehearsal, false
   self.counts.views, self.counts.triangles = 0, 0
   self:release_pictures()
-  self.counts.kept = self.views[1]:render_own(self.target, self.given)
+  self.counts.kept = View.render_own(self.views[1], self.target, self.given)
   return not self.is_too_deep
 end
 

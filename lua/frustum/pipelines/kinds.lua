@@ -27,18 +27,8 @@ kinds.surface = options.kind("surface", function(value)
   return type(value) == "table" and has_methods(value, "show")
 end)
 
----@param m frustum.mat4
----@return boolean
-function kinds.is_affine(m)
-  local error = math.abs(m:get(4, 1))
-    + math.abs(m:get(4, 2))
-    + math.abs(m:get(4, 3))
-    + math.abs(m:get(4, 4) - 1)
-  return error <= 1e-6 or error ~= error
-end
-
 kinds.affine = options.kind("affine mat4", function(value)
-  return kinds.mat4.accepts(value) and kinds.is_affine(value)
+  return kinds.mat4.accepts(value) and value:is_affine()
 end)
 
 local spare_point, spare_matrix = F.vec3(), F.mat4()

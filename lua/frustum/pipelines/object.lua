@@ -1,6 +1,5 @@
 -- One object of a scene: copies of its draws, which move together, and the box around them.
 local F = require "frustum"
-local kinds = require "frustum.pipelines.kinds"
 
 ---What `scene:add` gives, for `scene:move` and `scene:remove`.
 ---@class frustum.object
@@ -9,8 +8,8 @@ local kinds = require "frustum.pipelines.kinds"
 
 ---@class frustum.pipelines.Object: frustum.object
 ---@field scene frustum.scene|false
----@field slot integer|false
----@field group integer|false of slots
+---@field slot integer 0 for a backdrop
+---@field group integer of slots
 ---@field box frustum.box|false in its own space; false if it cannot be culled
 ---@field bounds? frustum.box as given by the user
 ---@field bases? frustum.mat4[] the draws' own matrices; absent if the only draw shares `model`
@@ -138,10 +137,10 @@ end
 ---@param given frustum.object_options
 ---@return frustum.pipelines.Object
 function object.new(source, draws, given)
-  local is_single = draws[1] == source and kinds.is_affine(source.model or IDENTITY)
+  local is_single = draws[1] == source and (source.model or IDENTITY):is_affine()
   local model = (given.model or is_single and source.model or IDENTITY):copy()
   local self = { model = model, draws = {}, opaque = NO_DRAWS, blended = false, triangles = 0 }
-  self.scene, self.slot, self.group, self.box = false, false, false, false
+  self.scene, self.slot, self.group, self.box = false, 0, 0, false
   self.bounds, self.is_occluder = given.bounds and F.box(given.bounds), given.occluder
   self.bases, self.posed = not is_single and {} or nil, source.pose and draws
   for i, draw in ipairs(draws) do

@@ -83,7 +83,7 @@ function Scene:move(item, model)
   if type(item) == "table" and item.scene == self then
     if not kinds.affine.accepts(model) then
       options.fail("move", "model", kinds.affine.expected, model)
-    elseif item.slot then
+    elseif item.slot > 0 then
       set_box(self.slots, item, model)
     end
     place(item, model)
@@ -105,7 +105,7 @@ function Scene:refit(item)
   options.forward("refit", F.check_draws, item.draws, checked)
   cull.truncate(checked, 0)
   measure(self, item)
-  if item.slot then
+  if item.slot > 0 then
     self.slots:update(item)
   end
 end
@@ -115,7 +115,7 @@ end
 function Scene:remove(item)
   ---@cast item any
   if type(item) == "table" and item.scene == self then
-    if item.slot then
+    if item.slot > 0 then
       self.slots:remove(item)
     else
       table.remove(self.backdrops, position_in(self.backdrops, item.draws))

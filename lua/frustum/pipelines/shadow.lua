@@ -98,11 +98,11 @@ end
 
 local function aim(slab, near, far)
   view.near, view.far = near, far
-  return F.orthographic(view, slab.camera):mul(turn, slab.camera)
+  F.orthographic(view, slab.camera):mul(turn, slab.camera)
 end
 
 ---Lists the draws of a scene that a camera keeps, or else all of them, in `draws`.
----@param source frustum.scene|table
+---@param source any a scene, or draws
 ---@param camera? frustum.projection
 local function list_draws(source, camera)
   local count = 0
@@ -157,7 +157,7 @@ local function draw_translucent(self, is_first)
     local map = F.texture(target:image(), { filter = "bilinear" })
     self.alpha = { target = target, fronts = fronts, map = map, depths = depth_texture(fronts) }
   end
-  local alpha = self.alpha
+  local alpha = assert(self.alpha)
   if is_first then -- no point of the other tiles is then behind anything
     pass.camera, pass.clear, pass.scissor, pass[1] = nil, true, nil, nil
     alpha.fronts:render(pass)
@@ -208,18 +208,19 @@ local function frame_region(self, tile, region, side, is_open)
   local x, y, z = region:center(low):unpack()
   local width, height, depth = region:size(size_of_box):unpack()
   local longest = math.max(width, height)
-  longest = longest > 1e-9 * (math.abs(x) + math.abs(y)) and longest
-    or math.max(1, 1e-9 * (math.abs(x) + math.abs(y)))
+  if longest <= 1e-9 * (math.abs(x) + math.abs(y)) then -- nothing, or a point
+    longest = 1 + 1e-9 * (math.abs(x) + math.abs(y))
+  end
   local room = side / math.max(side - 2 * (self.softness + 1), side / 2)
   width, height = math.max(width, longest / MAX_ASPECT) * room, math.max(height, longest / MAX_ASPECT) * room
   view.left, view.right, view.bottom, view.top = x - width / 2, x + width / 2, y - height / 2, y + height / 2
   local near = -z - depth / 2 - DEPTH_REACH * longest
   local far = -z + depth / 2 + (is_open and DEPTH_REACH or 1) * longest
 
-  local matrix, share = self.uniforms[TILE_NAMES[tile]] or F.mat4(), side / self.size
+  local matrix, share = self.uniforms[TILE_NAMES[tile]], side / self.size
   F.scaling(high:set(share / width, -share / height, 1 / (near - far)), scaling)
   scaling:mul(F.translation(low:set(-x, -y, (near + far) / 2), matrix), matrix):mul(turn, matrix)
-  self.uniforms[TILE_NAMES[tile]], self.texels[tile] = matrix, longest * room / side
+  self.texels[tile] = longest * room / side
   return near, far
 end
 
@@ -279,6 +280,7 @@ function Shadow:render(source, given)
   -- No shader may sample a map while it is drawn. After an error, there are no shadows.
   local uniforms = self.uniforms
   uniforms.shadow_map, uniforms.shadow_alpha, uniforms.shadow_alpha_depth = nil, nil, nil
+  uniforms.shadow_layout:set(0, 1, 0, 0)
   if options.forward("render", draw_tiles, self, source, given) then
     uniforms.shadow_alpha, uniforms.shadow_alpha_depth = self.alpha.map, self.alpha.depths
   end
@@ -301,6 +303,8 @@ local OPTIONS = {
   target = kinds.target,
 }
 
+local phong = {} -- by softness
+
 ---Makes a shadow map for a distant light.
 ---@param given frustum.shadow_options
 ---@return frustum.shadow
@@ -309,8 +313,9 @@ return function(given)
   local self = { size = given.size or 2048, softness = given.softness or 3, like = given.target }
   setmetatable(self, Shadow).target = new_map(self, false)
   self.map, self.texels = depth_texture(self.target), { 0, 0, 0, 0 }
-  self.uniforms = { light = F.vec3():set(given.light), shadow_light = F.vec4() }
-  self.uniforms.shadow_layout, self.uniforms.shadow_texels = F.vec4(), F.vec4()
-  self.shader = self:material()
+  self.uniforms = shadowing.declare { light = F.vec3():set(given.light) }
+  self.uniforms.shadow_map, self.uniforms.shadow_alpha, self.uniforms.shadow_alpha_depth = self.map, nil, nil
+  phong[self.softness] = phong[self.softness] or self:material()
+  self.shader = phong[self.softness]
   return self
 end

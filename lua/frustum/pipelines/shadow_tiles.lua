@@ -132,7 +132,8 @@ function tiles.around_draws(draws, turn, whole, regions)
     if homes[i] == 1 then
       box:set(low, high):transform(turn, box)
       if moves_vertices(draw) then
-        any_moves = box:expand(length / 2, box)
+        any_moves = true
+        box:expand(length / 2, box)
       end
       regions[1]:merge(box, regions[1])
     end

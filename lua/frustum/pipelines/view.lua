@@ -50,11 +50,10 @@ local point, direction, origin, eye = F.vec3(), F.vec3(), F.vec3(), F.vec4()
 local spare_frustum ---@type frustum.frustum?
 local truncate, max, min = cull.truncate, math.max, math.min
 
----@package
 ---@param frame frustum.pipelines.Frame
 ---@param level integer
 ---@return frustum.view
-function View.new(frame, level)
+local function new(frame, level)
   local self = { frame = frame, level = level, background = frame.background, near = F.plane(0, 0, 1, 0) }
   self.camera, self.cropped = ANY_CAMERA:copy(), ANY_CAMERA:copy()
   self.area, self.wanted, self.seen, self.waiting, self.others, self.objects = {}, {}, {}, {}, {}, {}
@@ -211,7 +210,7 @@ local function lay_out(inner, outer, shrink)
   set_four(inner.pass.viewport, -x, -y, inner.width, inner.height)
   set_four(inner.pass.scissor, left - x, top - y, right - left, bottom - top)
   if not outer.frame.is_rehearsal then
-    local picture, viewport = outer.frame:take_picture(outer, width, height), outer.pass.viewport
+    local viewport, picture, target = outer.pass.viewport, outer.frame:take_picture(outer, width, height)
     inner.camera:crop(x, y, width, height, inner.width, inner.height, picture.camera)
     picture.area:set(viewport[1] + x / sx, viewport[2] + y / sy, width / sx, height / sy)
     picture.uv_range:set(
@@ -220,7 +219,7 @@ local function lay_out(inner, outer, shrink)
       (right - x - 0.5) / width,
       (bottom - y - 0.5) / height
     )
-    inner.target = picture.target
+    inner.target = target
     return picture
   end
 end
@@ -272,11 +271,11 @@ local function near_reach(camera)
 end
 
 ---Renders the camera's own view.
----@package
+---@param self frustum.view
 ---@param target frustum.target
 ---@param given frustum.scene_pass
 ---@return integer kept
-function View:render_own(target, given)
+local function render_own(self, target, given)
   local pass, width, height = self.pass, target:size()
   local x, y, left, top, scissor_width, scissor_height = 0, 0, 0, 0, width, height
   self.width, self.height = width, height
@@ -296,4 +295,4 @@ function View:render_own(target, given)
   return render(self)
 end
 
-return View
+return { new = new, render_own = render_own }
