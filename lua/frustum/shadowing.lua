@@ -34,7 +34,7 @@ local function find_tile(v, u)
   local place = OUTSIDE ---@type any
   for tile = shadowing.MAX_TILES, 1, -1 do
     local matrix = u["shadow_tile" .. tile]
-    local point = matrix:transform_point(v.position) + matrix:transform_direction(step) * texels[tile]
+    local point = (matrix * sl.vec4(v.position, 1)).xyz + matrix:transform_direction(step) * texels[tile]
     local is_inside = sl.both(
       sl.le(sl.max(sl.abs(point.x), sl.abs(point.y)), inner_side / 2),
       sl.either(sl.le(sl.abs(point.z), 0.5), sl.eq(count, tile)) -- the last tile takes any depth

@@ -167,7 +167,7 @@ function Water:show(view)
   u.reflection, u.refraction = reflected:texture("bilinear"), refracted:texture("bilinear")
   u.reflection_depth, u.refraction_depth = reflected:depth_texture(), refracted:depth_texture()
   u.reflection_camera, u.refraction_camera = reflected.camera, refracted.camera
-  u.side, u.uv_range = eye_side == self.plane and 1 or -1, refracted.uv_range
+  u.side, u.area, u.uv_range = eye_side == self.plane and 1 or -1, refracted.area, refracted.uv_range
   eye_side:normal(u.up)
   view:draw(self.surface)
 end

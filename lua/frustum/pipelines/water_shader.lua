@@ -9,6 +9,12 @@ local STEP = 1.33 -- from each wave's frequency to the next
 local GOLDEN_ANGLE = 2.39996
 local FARTHEST = 12 -- in wavelengths: things beyond this ripple no more than those at it
 
+---Within 0.06 of the sine of an angle in turns, from two parabolas. Ripples need no better, at half the cost.
+local function rough_sine(turns)
+  local part = turns - sl.floor(turns + 0.5)
+  return part * (8 - 16 * sl.abs(part))
+end
+
 ---The slope of a sum of waves, each shorter than the last and in another direction.
 ---@param anchor frustum.symbol a place near the eye, in wavelengths. Its phases are found once, in doubles
 ---@param place frustum.symbol from the anchor
@@ -23,9 +29,9 @@ local function ripple_slope(anchor, place, time)
     local slope = sl.vec2(0)
     for i = first, last do
       local heading = F.vec2(math.cos(1 + i * GOLDEN_ANGLE), math.sin(1 + i * GOLDEN_ANGLE))
-      local wave = heading * (2 * math.pi * STEP ^ i)
-      local start = (sl.dot(anchor, wave) + time * math.sqrt(STEP ^ i) * 2 + i * i) % (2 * math.pi)
-      slope = slope + heading * 0.9 ^ i * (sl.cos(sl.dot(at, wave) + start) * strength(i))
+      local wave = heading * STEP ^ i
+      local start = (sl.dot(anchor, wave) + (time * math.sqrt(STEP ^ i) * 2 + i * i) / (2 * math.pi)) % 1
+      slope = slope + heading * 0.9 ^ i * (rough_sine(start + at.x * wave.x + at.y * wave.y) * strength(i))
     end
     return sl.select(sl.gt(strength(first), 0), slope, 0)
   end
@@ -39,15 +45,12 @@ end
 ---from the surface, the more it moves; so it stays joined to its reflection at the waterline.
 ---@param guesses integer at its distance; a second keeps a near thing from being smeared over a far one
 local function follow(v, u, ray, camera, picture, depths, guesses)
-  local function uv_of(point)
-    return sl.clamp((sl.project(camera, point)), u.uv_range.xy, u.uv_range.zw)
-  end
-  local uv, distance = uv_of(v.position), FARTHEST * u.wavelength
+  local uv, distance = (v.pixel - u.area.xy) * (1 / u.area.zw), FARTHEST * u.wavelength
   for _ = 1, guesses do
     local depth = sl.sample_lod(depths, uv, 0).r
     local found = sl.distance(sl.unproject(camera, uv, depth), v.position)
     distance = sl.select(sl.lt(depth, 1), sl.select(sl.lt(found, distance), found, distance), distance)
-    uv = uv_of(v.position + ray * distance)
+    uv = sl.clamp((sl.project(camera, v.position + ray * distance)), u.uv_range.xy, u.uv_range.zw)
   end
   return sl.sample_lod(picture, uv, 0)
 end
@@ -66,6 +69,7 @@ return F.shader {
     refraction = "texture",
     refraction_depth = "texture",
     refraction_camera = "projection",
+    area = "vec4",
     uv_range = "vec4",
     frame = "mat4",
     side = "number", -- 1 from above, -1 from below
@@ -81,11 +85,11 @@ return F.shader {
     light_color = { 1, 1, 1 },
   },
   fragment = function(v, u)
-    local anchor = u.inverse:transform_point(u.anchor).xz / u.wavelength
-    local place = u.inverse:transform_direction(v.position - u.anchor).xz / u.wavelength
+    local per_length = 1 / u.wavelength
+    local anchor = u.inverse:transform_point(u.anchor).xz * per_length
+    local place = u.inverse:transform_direction(v.position - u.anchor).xz * per_length
     local slope = ripple_slope(anchor, place, u.time) * u.ripple
-    local flat = u.up
-    local tilt = u.frame:transform_direction(sl.vec3(slope.x, 0, slope.y)) * u.side
+    local flat, tilt = u.up, u.frame:transform_direction(sl.vec3(slope.x, 0, slope.y)) * u.side
     local normal, ray = sl.normalize(flat - tilt), sl.normalize(v.position - v.eye)
     local bounced = sl.reflect(ray, normal)
     bounced = bounced - flat * (2 * sl.min(sl.dot(bounced, flat), 0)) -- the next wave sends it up again
@@ -95,8 +99,7 @@ return F.shader {
       follow(v, u, ray + tilt * 0.25, u.refraction_camera, u.refraction, u.refraction_depth, 1)
     local share = fresnel(sl.saturate(-sl.dot(ray, normal)), u)
     local alpha = sl.mix(refracted.a, reflected.a, share)
-    local color = sl.mix(refracted.rgb * refracted.a, reflected.rgb * reflected.a, share)
-      / sl.max(alpha, 1e-6)
+    local color = sl.mix(refracted.rgb, reflected.rgb, share * reflected.a / sl.max(alpha, 1e-6))
     local glint = sl.pow(sl.saturate(sl.dot(bounced, sl.normalize(u.light))), 800)
     glint = sl.select(sl.gt(u.glitter * u.side, 0), glint, 0)
     return sl.vec4(color + u.light_color * (glint * u.glitter), alpha)
