@@ -39,7 +39,7 @@ for _, case in ipairs {
       if case.shadows then
         shadow:render(scene, case.shadows)
       end
-      scene:render(target, pass)
+      scene:render(target, case.shadows and pass or plain_pass)
     end,
     peers = {
       ["the rings alone"] = function()

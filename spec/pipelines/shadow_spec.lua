@@ -1,5 +1,6 @@
 require "frustum.busted"
 local F = require "frustum"
+local geometry = require "spec.support.geometry"
 local stage = require "spec.support.stage"
 
 local CAMERA = stage.camera({ 0, 9, 0.01 }, { 0, 0, 0 })
@@ -69,6 +70,7 @@ describe("a shadow", function()
   end)
 
   local LIGHT = { 1, 1, 0 } -- so that a thing at 3, 3, 0 shades the origin
+  local BALL = F.shapes.sphere { segments = 12 }
   local BOX = stage.box({ 3, 3, 0 }, { 2, 0.5, 2 })
 
   -- The light at points of the ground, with a shadow's default options.
@@ -133,6 +135,27 @@ describe("a shadow", function()
         { mesh = part.mesh, model = F.translation { i % 20 * 50 - 480, 0, math.floor(i / 20) * 50 - 480 } }
     end
     assert.is_close({ 0, 0, 1 }, light_at(draws))
+  end)
+
+  it("falls where it should, and nowhere else, for any light, scale and crowd", function()
+    local random = geometry.random(4)
+    for case = 1, 24 do
+      local scale, light = 10 ^ random.between(-3, 4), random.point(1)
+      light.y = random.between(0.3, 1)
+      local ball = { mesh = BALL, model = F.translation(light * (12 / light.y)) * F.scaling(1 / light.y) }
+      local draws = { ground(10 ^ random.between(2, 6)), ball }
+      for i = 1, case == 1 and 5000 or case % 3 do
+        draws[#draws + 1] = stage.box({ 20 + i % 70 / 9, 1, i / 500 }, 0.1)
+      end
+      local camera = CAMERA * F.scaling(1 / scale)
+      local shadow = F.shadow { light = light, size = 512, softness = case % 6 + 1 }
+      local options = { camera = case % 2 == 0 and camera or nil }
+      local image = picture(shadow, stage.moved(draws, F.scaling(scale)), options, camera)
+      assert.is_close(0, (image:get(48, 32)), 0.02)
+      for x = 0, 95, 5 do
+        assert.is_close(1, (image:get(x, x < 10 and 32 or 63)), 0.001)
+      end
+    end
   end)
 
   it("is the same far from the origin", function()

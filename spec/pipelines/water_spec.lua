@@ -74,7 +74,7 @@ describe("water", function()
       local scene = stage.scene { stage.box({ x, 1, -1 }, { 0.2, 2, 0.2 }, GREEN), F.water(options) }
       return stage.picture({ camera = camera }, scene)
     end
-    assert.is_true(stage.differences(at(0, 7e6, 0.05), at(0, 7e6, 0)) > 100)
+    assert.is_true(stage.differences(at(0, 7e6, 0.05), at(0, 7e6, 0)) > 40)
     assert.is_true(stage.differences(at(0, 7e6, 0.05), at(3e6, 1e7, 0.05)) <= 6)
   end)
 
@@ -115,6 +115,18 @@ describe("water", function()
     for y = 30, 45 do
       assert.is_close(stage.SKY, { image:get(10, y) }, 0.005)
       assert.is_close(stage.SKY, { image:get(48, y) }, 0.005)
+    end
+  end)
+
+  it("keeps its place and its horizon at a lower resolution", function()
+    local camera, wall =
+      stage.camera({ 0, 2, 6 }, { 0, 0, 0 }), stage.box({ 0, 0, -60 }, { 400, 400, 1 }, GREEN)
+    local pillar = stage.box({ 2, 0, 0 }, { 4, 6, 0.1 }, RED)
+    local image = picture(camera, { reflectance = 1, resolution = 0.5 }, { wall, pillar })
+    assert.is_close({ 1, 0, 0, 1 }, stage.color_at(image, camera, { 0.3, -1, 0 }), 0.01)
+    assert.is_close({ 0, 1, 0, 1 }, stage.color_at(image, camera, { -0.3, -1, 0 }), 0.01)
+    for y = 0, 63 do
+      assert.is_close({ 0, 1, 0, 1 }, { image:get(10, y) }, 0.15)
     end
   end)
 

@@ -121,11 +121,11 @@ local function list_draws(source, camera)
 end
 
 ---@param slab table
----@param source frustum.scene|table
+---@param source? frustum.scene|table nil if `draws` holds them all already
 ---@param tile integer
----@param homes? integer[] the last tile for each of `draws`, which are then all that there are
+---@param homes? integer[] the last tile for each of `draws`
 local function fill_slab(slab, source, tile, homes)
-  if not homes then
+  if source then
     list_draws(source, slab.camera)
   end
   for i, draw in ipairs(draws) do
@@ -234,20 +234,21 @@ local function draw_tiles(self, source, given)
   local count, homes = choose_regions(self, source, given)
   local side = count == 1 and self.size or math.floor(self.size / 2)
   local x, y, z = low:set(uniforms.light):normalize(low):unpack()
+  local unlisted = (given.camera or given.bounds) and source
   local top = select(6, whole:unpack())
   pass.viewport, pass.scissor, pass.uniforms = viewport, viewport, uniforms
   for tile = 1, count do
     viewport[1], viewport[2] = (tile - 1) % 2 * side, math.floor((tile - 1) / 2) * side
     viewport[3], viewport[4] = side, side
-    local near, far = frame_region(self, tile, regions[tile], side, homes ~= nil)
+    local near, far = frame_region(self, tile, regions[tile], side, not unlisted)
     clear_slab(own)
     clear_slab(nearer)
     aim(own, near, far)
-    fill_slab(own, source, tile, homes)
+    fill_slab(own, unlisted, tile, homes)
     if top > -near then
       local start = -top - (far - near)
       aim(nearer, start, near)
-      fill_slab(nearer, source, tile, homes)
+      fill_slab(nearer, unlisted, tile, homes)
       aim(nearer, start, near + (near - start) * 1e7)
       near_cut[1]:set(x, y, z, near)
     end

@@ -5,6 +5,7 @@ local shadowing = require "frustum.shadowing"
 local tiles = {}
 
 local SMALL = { 1 / 1024, 1 / 128, 1 / 16 } -- classes of draws that would like a finer region, by their share of it
+local SAMPLE_SIZE = 1000
 local WORTHWHILE = 1 / 4 -- a new region is at most this share, as splitting a map halves each tile's side
 
 local low, high, eye = F.vec3(), F.vec3(), F.vec4()
@@ -17,7 +18,7 @@ local function side_of(region)
 end
 
 -- For each draw: the box around it, and the number of its region.
-local boxes, homes = {}, {}
+local boxes, homes, measured = {}, {}, 0
 
 -- The groups of draws that might leave a region: by class, those in each of its quarters and those in all four.
 local ALL = 5
@@ -64,7 +65,7 @@ local function best_group(region, home)
       group.count = 0
     end
   end
-  for i = 1, #boxes do
+  for i = 1, measured do
     if homes[i] == home then
       local class, quarter = classify(boxes[i], x, y, side)
       if class then
@@ -96,7 +97,7 @@ local function split(regions, home, group, new)
   local side, x, y = side_of(regions[home]), regions[home]:center(low):unpack()
   regions[home]:set()
   regions[new]:set()
-  for i = 1, #boxes do
+  for i = 1, measured do
     if homes[i] == home then
       local class, quarter = classify(boxes[i], x, y, side)
       local leaves = class and class <= group.class and (group.quarter == ALL or group.quarter == quarter)
@@ -116,17 +117,12 @@ local function moves_vertices(draw)
   return draw.shader and draw.shader:moves_vertices()
 end
 
----Regions around some draws. Draws that are small beside the rest, or far from them, get regions of their own.
----@param draws table[] with no nesting
----@param turn frustum.mat4 into the light's space
----@param whole frustum.box which holds those whose shaders move them
----@param regions frustum.box[] filled from the first, and then sorted from the finest
----@return integer count
----@return integer[] homes the last region that each draw is needed in
-function tiles.around_draws(draws, turn, whole, regions)
-  local any_moves = false
-  regions[1]:set()
-  for i, draw in ipairs(draws) do
+---Fills `boxes` from every so many draws, and gives them all the first region.
+---@return boolean any_moves whether the shader of any moves its vertices
+local function measure(draws, stride, turn, region)
+  local any_moves, count = false, math.ceil(#draws / stride)
+  for i = 1, count do
+    local draw = draws[(i - 1) * stride + 1]
     local box, length = boxes[i] or F.box(), F.bounds(draw, low, high) and low:distance(high) or math.huge
     boxes[i], homes[i] = box, length < math.huge and 1 or 0
     if homes[i] == 1 then
@@ -135,12 +131,31 @@ function tiles.around_draws(draws, turn, whole, regions)
         any_moves = true
         box:expand(length / 2, box)
       end
-      regions[1]:merge(box, regions[1])
+      region:merge(box, region)
     end
   end
   for i = #boxes, #draws + 1, -1 do
     boxes[i], homes[i] = nil, nil
   end
+  measured = count
+  return any_moves
+end
+
+---Regions around some draws. Draws that are small beside the rest, or far from them, get regions of their own.
+---@param draws table[] with no nesting
+---@param turn frustum.mat4 into the light's space
+---@param whole frustum.box which holds them all, even those whose shaders move them
+---@param regions frustum.box[] filled from the first, and then sorted from the finest
+---@return integer count
+---@return integer[]? homes the last region that each draw is needed in, if that matters
+function tiles.around_draws(draws, turn, whole, regions)
+  if #draws > 4 * SAMPLE_SIZE then -- measuring so many would take as long as drawing them
+    measure(draws, math.floor(#draws / SAMPLE_SIZE), turn, regions[1]:set(whole:bounds(low, high)))
+    if best_group(regions[1], 1) == 0 then
+      return 1, nil
+    end
+  end
+  local any_moves = measure(draws, 1, turn, regions[1]:set())
 
   local count = 1
   while count < shadowing.MAX_TILES do

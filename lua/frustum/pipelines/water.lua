@@ -144,6 +144,23 @@ function Water:fill(view)
   end
 end
 
+---Both pictures end at the waterline and at the horizon, and large texels would blend in what lies past that edge.
+---So they are read a little farther down, in the sense of the water.
+---@param view frustum.view
+---@param ahead frustum.vec3
+---@param up frustum.vec3
+---@param pixels number
+---@param u table the surface's uniforms, with the anchor in the middle of the picture
+local function set_nudge(view, ahead, up, pixels, u)
+  local below = u.anchor:sub(up:mul(view.near_reach > 0 and view.near_reach / 1000 or 1, start), start)
+  local x, y = view.camera:project(below, view.width, view.height)
+  x, y = x and x - view.width / 2 or 0, x and y - view.height / 2 or 0
+  local scale = pixels
+    * math.sqrt(math.max(1 - up:dot(ahead) ^ 2, 0))
+    / math.max(math.sqrt(x * x + y * y), 1e-30)
+  u.nudge:set(x * scale / u.area.z, y * scale / u.area.w)
+end
+
 ---Looks at both sides and draws the surface, as a scene asks of each surface.
 ---@param view frustum.view
 function Water:show(view)
@@ -163,12 +180,12 @@ function Water:show(view)
   if not (reflected and refracted) then
     return view:draw(self.still)
   end
-  view.camera:ray(0.5, 0.5, 1, 1, u.anchor, direction)
   u.reflection, u.refraction = reflected:texture("bilinear"), refracted:texture("bilinear")
   u.reflection_depth, u.refraction_depth = reflected:depth_texture(), refracted:depth_texture()
   u.reflection_camera, u.refraction_camera = reflected.camera, refracted.camera
   u.side, u.area, u.uv_range = eye_side == self.plane and 1 or -1, refracted.area, refracted.uv_range
-  eye_side:normal(u.up)
+  view.camera:ray(0.5, 0.5, 1, 1, u.anchor, direction)
+  set_nudge(view, direction, eye_side:normal(u.up), shrink - 1, u)
   view:draw(self.surface)
 end
 
@@ -221,6 +238,7 @@ return function(given)
   self.surface = { mesh = mesh, model = model, id = given.id, shader = shader }
   self.surface.uniforms = {
     anchor = F.vec3(),
+    nudge = F.vec2(),
     up = F.vec3(),
     inverse = self.inverse,
     frame = F.mat4(),

@@ -45,12 +45,12 @@ end
 ---from the surface, the more it moves; so it stays joined to its reflection at the waterline.
 ---@param guesses integer at its distance; a second keeps a near thing from being smeared over a far one
 local function follow(v, u, ray, camera, picture, depths, guesses)
-  local uv, distance = (v.pixel - u.area.xy) * (1 / u.area.zw), FARTHEST * u.wavelength
+  local uv, distance = (v.pixel - u.area.xy) * (1 / u.area.zw) + u.nudge, FARTHEST * u.wavelength
   for _ = 1, guesses do
     local depth = sl.sample_lod(depths, uv, 0).r
     local found = sl.distance(sl.unproject(camera, uv, depth), v.position)
     distance = sl.select(sl.lt(depth, 1), sl.select(sl.lt(found, distance), found, distance), distance)
-    uv = sl.clamp((sl.project(camera, v.position + ray * distance)), u.uv_range.xy, u.uv_range.zw)
+    uv = sl.clamp(sl.project(camera, v.position + ray * distance) + u.nudge, u.uv_range.xy, u.uv_range.zw)
   end
   return sl.sample_lod(picture, uv, 0)
 end
@@ -70,6 +70,7 @@ return F.shader {
     refraction_depth = "texture",
     refraction_camera = "projection",
     area = "vec4",
+    nudge = "vec2",
     uv_range = "vec4",
     frame = "mat4",
     side = "number", -- 1 from above, -1 from below
