@@ -40,6 +40,60 @@ static int codec_read_indices(lua_State *L, Memory *memory) {
     return read_indices(memory, &accessor, vertex_count, to) ? push_buffer(L, out) : FAILED;
 }
 
+// The records that formats/gltf/schema.lua lays out. An absent slot is UINT32_MAX.
+typedef struct {
+    uint32_t header, count, form, component_type, view, offset, normalized, stride;
+} AccessorRecord;
+
+typedef struct {
+    uint32_t header, buffer, offset, length, stride;
+} ViewRecord;
+
+enum { GLTF_U16 = 5123, GLTF_U32 = 5125, GLTF_F32 = 5126 };
+
+static uint32_t or_zero(uint32_t slot) {
+    return slot == UINT32_MAX ? 0 : slot;
+}
+
+// Finds an accessor that lies packed in the given buffer. Anything else, right or wrong, is left to Lua.
+static bool find_plain_accessor(lua_State *L, Accessor *accessor) {
+    size_t accessor_count = 0, view_count = 0;
+    const AccessorRecord *record = check_elements(L, 1, sizeof(AccessorRecord), &accessor_count);
+    const ViewRecord *view = check_elements(L, 2, sizeof(ViewRecord), &view_count);
+    Bytes bytes = check_bytes(L, 4);
+    size_t start = check_size(L, 5, bytes.size), length = check_size(L, 6, bytes.size - start);
+    size_t index = (size_t)luaL_checkinteger(L, 7) - 1;
+    if (index >= accessor_count || record[index].view - (size_t)1 >= view_count)
+        return false;
+    record += index, view += record->view - 1;
+    NumberType type = record->component_type == GLTF_F32   ? NUMBER_F32
+                      : record->component_type == GLTF_U32 ? NUMBER_U32
+                                                           : NUMBER_U16;
+    size_t size = record->form * number_size(type),
+           stride = or_zero(view->stride == UINT32_MAX ? record->stride : view->stride);
+    if ((type == NUMBER_U16 && record->component_type != GLTF_U16) || record->form > 4 ||
+        (stride && stride != size) || view->buffer != luaL_checkinteger(L, 3) ||
+        (size_t)or_zero(view->offset) + view->length > length ||
+        or_zero(record->offset) + record->count * size > view->length)
+        return false;
+    const char *data = bytes.data + start + or_zero(view->offset) + or_zero(record->offset);
+    *accessor = (Accessor){data, size, record->count, record->form, type};
+    return true;
+}
+
+static int codec_read_plain(lua_State *L, Memory *memory) {
+    Accessor accessor;
+    size_t width = check_size(L, 8, MAX_COMPONENTS), count = check_size(L, 9, UINT32_MAX);
+    if (!find_plain_accessor(L, &accessor) || accessor.components != MAX(width, 1))
+        return 0;
+    if (width > 0)
+        return accessor.type == NUMBER_F32 && accessor.count == count &&
+               push_bytes(L, (Bytes){accessor.data, count * accessor.stride});
+    Buffer out = {0};
+    uint32_t *indices = BUFFER_ADD(memory, &out, uint32_t, accessor.count);
+    return read_indices(memory, &accessor, (uint32_t)count, indices) && push_buffer(L, out);
+}
+
 static int codec_replace_elements(lua_State *L, Memory *memory) {
     size_t size = check_size(L, 4, MAX_STRIDE), count = 0, place_count = 0, change_count = 0;
     const char *values = check_elements(L, 1, size, &count),
@@ -153,6 +207,7 @@ const Codec GLTF_CODECS[] = {
     {"has_library", codec_has_library},
     {"decode_json", codec_decode_json},
     {"record", codec_record},
+    {"read_plain", codec_read_plain},
     {"read_floats", codec_read_floats},
     {"read_indices", codec_read_indices},
     {"replace_elements", codec_replace_elements},

@@ -9,7 +9,7 @@ local MAX_MESH_COUNT = 2 ^ 28
 ---One mesh's numbers, packed as float32, or as uint32 that count from 1 and are in range.
 ---@class frustum.formats.Part
 ---@field primitive? "triangles"|"lines"|"points" Default "triangles".
----@field positions string
+---@field positions any Or an array, in a model's only part.
 ---@field indices? string
 ---@field normals? string
 ---@field uvs? string

@@ -5,15 +5,11 @@ local model = require "frustum.formats.model"
 
 local HEADER_SIZE, TRIANGLE_SIZE, NORMAL_SIZE = 84, 50, 12
 
----Magics says in the header that it stores colors; VisCAM and SolidView set the top bit of a triangle.
+---Magics says in the header that it stores colors; VisCAM and SolidView set the top bit of each triangle.
 ---@param bytes string
----@param count integer
 ---@return boolean
-local function has_colors(bytes, count)
-  local tops = { offset = HEADER_SIZE + TRIANGLE_SIZE - 1, stride = TRIANGLE_SIZE, count = count }
-  local flags = F.array("u8", bytes, tops):bytes()
-  return bytes:sub(1, HEADER_SIZE):find("COLOR=") ~= nil
-    or flags ~= ("\0"):rep(count) and flags:find("[\128-\255]") ~= nil
+local function has_colors(bytes)
+  return bytes:sub(1, HEADER_SIZE):find("COLOR=") ~= nil or bytes:byte(HEADER_SIZE + TRIANGLE_SIZE) >= 128
 end
 
 ---@param source frustum.formats.Source
@@ -41,24 +37,11 @@ local function read_parts(source, bytes)
   )
   if count == 0 then
     return {}
-  elseif has_colors(bytes, count) then
+  elseif has_colors(bytes) then
     source:warn("the colors of its triangles were left out")
   end
-  return {
-    {
-      positions = codec.read_floats(
-        bytes,
-        HEADER_SIZE + NORMAL_SIZE,
-        TRIANGLE_SIZE,
-        count,
-        "f32",
-        9,
-        false,
-        9,
-        0
-      ),
-    },
-  }
+  local layout = { offset = HEADER_SIZE + NORMAL_SIZE, stride = TRIANGLE_SIZE, components = 9, count = count }
+  return { { positions = F.array("f32", bytes, layout) } }
 end
 
 ---@param source frustum.formats.Source

@@ -157,6 +157,19 @@ function codec.read_floats(bytes, offset, stride, count, type, components, norma
 ---@return string?, string? problem
 function codec.read_indices(bytes, offset, stride, count, type, vertex_count) end
 
+---Reads an accessor of packed floats or indices in one step, or gives nil if it is any other kind, or wrong.
+---@param accessors string Their records.
+---@param views string Likewise.
+---@param buffer integer The number of a buffer,
+---@param bytes string which lies in this string,
+---@param start integer at this offset,
+---@param length integer and is this long.
+---@param accessor integer
+---@param width integer The floats in an element, or 0 for indices.
+---@param vertex_count integer
+---@return string?
+function codec.read_plain(accessors, views, buffer, bytes, start, length, accessor, width, vertex_count) end
+
 ---A copy in which the elements at some places are changed.
 ---@param elements string
 ---@param places string

@@ -10,9 +10,9 @@ local FORMS = { "SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4" }
 local COMPONENTS = { 1, 2, 3, 4, 4, 9, 16 }
 local MAX_STRIDE = 65535
 
----Packed elements that take the place of an accessor.
+---Packed elements that take the place of an accessor. It is its own entry in the accessors' table.
 ---@class frustum.formats.Decoded
----@field stands_for integer
+---@field stands_for frustum.formats.Item
 ---@field count integer
 ---@field form integer Its components, from 1 to 4.
 ---@field type frustum.number_type
@@ -107,6 +107,34 @@ local function apply_sparse(gltf, item, values, changes, width)
   )
 end
 
+---Most accessors of a mesh are packed, in the same buffer as the last. A file may have a great many.
+---@param gltf frustum.formats.Gltf
+---@param item frustum.formats.Accessor
+---@param width integer 0 for indices.
+---@param vertex_count integer
+---@return string?
+local function read_plain(gltf, item, width, vertex_count)
+  local buffer, json = gltf.last_buffer, gltf.json
+  if not buffer or json.accessors[item] then
+    return nil
+  end
+  local values = codec.read_plain(
+    json.accessors.records,
+    json.bufferViews.records,
+    buffer.number,
+    buffer.bytes,
+    buffer.start,
+    buffer.length,
+    item,
+    width,
+    vertex_count
+  )
+  if values then
+    gltf:spend(item, #values / 4)
+  end
+  return values
+end
+
 ---How to read an accessor.
 ---@class frustum.formats.Shape
 ---@field forms table<integer, boolean> Those that it may have.
@@ -134,6 +162,12 @@ end
 ---@param vertex_count? integer The count that it must have.
 ---@return string
 function accessor.floats(gltf, item, shape, vertex_count)
+  local plain = vertex_count
+    and shape.forms[shape.width]
+    and read_plain(gltf, item, shape.width, vertex_count)
+  if plain then
+    return plain
+  end
   local count, form, type, view, offset, normalized, stride = describe(gltf, item)
   if not shape.forms[form] then
     gltf:refuse(item, shape.expected .. " expected, got " .. FORMS[form])
@@ -178,6 +212,10 @@ end
 ---@param vertex_count integer
 ---@return string
 function accessor.indices(gltf, item, vertex_count)
+  local plain = read_plain(gltf, item, 0, vertex_count)
+  if plain then
+    return plain
+  end
   local count, form, type, view, offset, _, stride = describe(gltf, item)
   if form ~= 1 then
     gltf:refuse(item, "SCALAR expected, got " .. FORMS[form])

@@ -20,6 +20,8 @@ local VIEW_SLOTS = 4
 ---@field required table<string, true> Extensions.
 ---@field unread? string A required extension that is not supported.
 ---@field meshes table<table, frustum.mesh|false> By primitive.
+---@field part frustum.formats.Part The one being read.
+---@field last_buffer? { number: integer, bytes: string, start: integer, length: integer }
 ---@field private cache table<any, table> What has been made so far, by kind and then by item.
 ---@field private numbers number How many have been made from accessors.
 ---@field private names? table
@@ -84,6 +86,7 @@ function Gltf.open(source, bytes)
     required = required,
     unread = unread,
     meshes = {},
+    part = {},
     files = {},
     cache = {},
     numbers = 0,
@@ -236,6 +239,7 @@ function Gltf:range(view, number, offset, length)
     )
     self:refuse({ stands_for = view, kind = "bufferViews" }, problem)
   end
+  self.last_buffer, buffer.number = buffer, number
   return buffer.bytes, buffer.start + offset
 end
 

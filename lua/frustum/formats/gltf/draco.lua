@@ -16,6 +16,14 @@ local function decode(gltf, view, item)
   return decoded
 end
 
+---@param gltf frustum.formats.Gltf
+---@param decoded frustum.formats.Decoded
+---@return frustum.formats.Decoded
+local function as_accessor(gltf, decoded)
+  gltf.json.accessors[decoded] = decoded
+  return decoded
+end
+
 ---Leaves the primitive as it is if Draco is optional and cannot be had.
 ---@param gltf frustum.formats.Gltf
 ---@param primitive table
@@ -33,18 +41,19 @@ return function(gltf, primitive)
       gltf:refuse(item, "its Draco data has no attribute for " .. name)
     end
     attributes[name] = attributes[name]
-      and {
+      and as_accessor(gltf, {
         stands_for = attributes[name],
         count = decoded.count,
         form = attribute.components,
         type = attribute.type,
         bytes = attribute.values,
         normalized = select(6, accessor.describe(gltf, attributes[name])),
-      }
+      })
   end
   if #decoded.indices > 0 then
     local count = math.floor(#decoded.indices / 4)
-    primitive.indices = { stands_for = item, count = count, form = 1, type = "u32", bytes = decoded.indices }
+    primitive.indices =
+      as_accessor(gltf, { stands_for = item, count = count, form = 1, type = "u32", bytes = decoded.indices })
     primitive.mode = 4 -- Draco holds a strip as its triangles
   end
   primitive.extensions = nil

@@ -148,12 +148,14 @@ local function add_draws(gltf, rig, node, world, mesh, draws)
   local instances = node.extensions
     and Rig.instancing_of(node)
     and gltf:once("instances", node, read_instances)
+  local is_world_free = node.mesh and not (instances or node.skin or rig.animations[1]) -- for the first draw
   for _, primitive in ipairs(mesh.primitives) do
     local skin, used = node.skin and skin_of(gltf, rig, node, world, primitive), material.of(gltf, primitive)
     local made = mesh_of(gltf, rig, node, mesh, primitive, used, skin)
     for i = 1, made and (instances and #instances or 1) or 0 do
-      local matrix = matrix_of(rig, skin and skin.model or world, instances and instances[i])
-      draws[#draws + 1] = model.draw(made, used, matrix, name)
+      local matrix = is_world_free and world
+        or matrix_of(rig, skin and skin.model or world, instances and instances[i])
+      draws[#draws + 1], is_world_free = model.draw(made, used, matrix, name), false
     end
   end
 end

@@ -95,7 +95,7 @@ local function add_texture_attributes(gltf, mesh, attributes, part, used)
   end
 end
 
----Gives nil if there is nothing to draw.
+---Gives nil if there is nothing to draw. The part lasts until the next is read.
 ---@param gltf frustum.formats.Gltf
 ---@param mesh table
 ---@param primitive table
@@ -120,16 +120,13 @@ function primitives.read(gltf, mesh, primitive, used)
     indices, sources = codec.weld_corners(indices)
   end
   local normals, uvs = attributes.NORMAL, attributes[primitives.uv_name(used.uv_set)]
-  local part = {
-    primitive = MODES[primitive.mode or 4][1],
-    positions = read_attribute(gltf, positions, VEC3, count, sources),
-    normals = normals and read_attribute(gltf, normals, VEC3, count, sources),
-    uvs = uvs and read_attribute(gltf, uvs, VEC2, count, sources),
-    colors = colors and read_attribute(gltf, colors, COLOR, count, sources),
-    indices = indices,
-    sources = sources,
-    material = used,
-  }
+  local part = gltf.part
+  part.primitive, part.indices, part.sources = MODES[primitive.mode or 4][1], indices, sources
+  part.positions = read_attribute(gltf, positions, VEC3, count, sources)
+  part.normals = normals and read_attribute(gltf, normals, VEC3, count, sources)
+  part.uvs = uvs and read_attribute(gltf, uvs, VEC2, count, sources)
+  part.colors = colors and read_attribute(gltf, colors, COLOR, count, sources)
+  part.material, part.tangents, part.second_uvs, part.smoothing = used, nil, nil, nil
   if used.is_mapped then
     add_texture_attributes(gltf, mesh, attributes, part, used)
   end

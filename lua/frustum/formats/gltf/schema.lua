@@ -175,7 +175,7 @@ local COLLECTIONS = {
   },
 }
 
--- There may be very many of these.
+-- There may be very many of these. bind/codec/gltf.c knows the order of the first two.
 local RECORDS = {
   accessors = { "count", "type", "componentType", "bufferView", "byteOffset", "normalized", "byteStride" },
   bufferViews = { "buffer", "byteOffset", "byteLength", "byteStride" },
