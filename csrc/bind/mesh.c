@@ -4,7 +4,6 @@
 #include "bind/module.h"
 #include "bind/picking.h"
 #include "bind/value.h"
-#include "occlusion/shell.h"
 
 #include <string.h>
 
@@ -37,17 +36,6 @@ void place_in_mesh_cache(lua_State *L, int index, const void *key, Layout *layou
         }
     }
     *layout = layout_at(find_mesh_cache(&object->mesh, key));
-}
-
-void give_mesh_a_shell(lua_State *L, int index) {
-    static const char KEY = 0;
-    Mesh *mesh = check_mesh(L, index, "mesh");
-    Layout layout = {0};
-    LAYOUT_ARRAY(&layout, Shell, 1);
-    shell_lay_out(&(Shell){0}, &layout, mesh);
-    place_in_mesh_cache(L, index, &KEY, &layout);
-    mesh->shell = LAYOUT_ARRAY(&layout, Shell, 1);
-    shell_lay_out(mesh->shell, &layout, mesh);
 }
 
 static int push_values(lua_State *L, const Mesh *mesh, Attribute attribute, int out) {

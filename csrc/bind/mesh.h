@@ -39,6 +39,3 @@ int new_mesh(lua_State *L);
 int update_mesh(lua_State *L);
 
 extern const char *const PRIMITIVE_NAMES[]; // by Primitive - 1
-
-// Allocates, and leaves values on the stack. The shell is built when it is first drawn.
-void give_mesh_a_shell(lua_State *L, int index);

@@ -2,7 +2,6 @@
 #include "bind/bulk.h"
 #include "bind/mesh.h"
 #include "mesh/crease.h"
-#include "occlusion/shell.h"
 
 #include <string.h>
 
@@ -229,10 +228,6 @@ static void apply_change(lua_State *L, int index, MeshObject *object, Change *ch
     if (indices || change->moves) {
         mesh_refresh_bounds(mesh);
         mesh->shape_version = mesh->version;
-    }
-    if (mesh->shell && (indices || change->moves)) {
-        mesh->shell->is_current = false;
-        mesh->shell->is_linked &= !indices;
     }
     if (twins)
         mesh_find_twins(mesh, twins, twins + mesh->vertex_count);

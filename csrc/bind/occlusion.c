@@ -3,17 +3,14 @@
 #include "bind/blocks.h"
 #include "bind/bulk.h"
 #include "bind/cull.h"
-#include "bind/draw_block.h"
+#include "bind/draws.h"
 #include "bind/mesh.h"
 #include "bind/module.h"
-#include "bind/shader.h"
-#include "occlusion/occluders.h"
+#include "occlusion/render.h"
 
 #include <string.h>
 
 static const Type OCCLUSION_TYPE = {"occlusion", sizeof(Occlusion), false};
-
-enum { KEPT_SHADER = 1 };
 
 static Occlusion *check_self(lua_State *L) {
     return check_object(L, 1, "self", &OCCLUSION_TYPE);
@@ -23,82 +20,114 @@ static int new_occlusion(lua_State *L) {
     enum { WIDTH, HEIGHT };
     int options = push_options(L, 1, "options", (const char *const[]){"width", "height", NULL});
     Occlusion plan = {0};
-    plan.width = (int)check_integer(L, options + WIDTH, "width", 1, MAX_OCCLUSION_SIZE);
-    plan.height = (int)check_integer(L, options + HEIGHT, "height", 1, MAX_OCCLUSION_SIZE);
+    plan.asked_width = (int)check_integer(L, options + WIDTH, "width", 1, MAX_OCCLUSION_SIZE);
+    plan.asked_height = (int)check_integer(L, options + HEIGHT, "height", 1, MAX_OCCLUSION_SIZE);
     Layout layout = {0};
     occlusion_lay_out(&plan, &layout);
     Occlusion *occlusion = new_object_with_buffers(L, &OCCLUSION_TYPE, &layout);
     *occlusion = plan;
     occlusion_lay_out(occlusion, &layout);
-    push_default_shader(L);
-    keep_value(L, -2, KEPT_SHADER);
     return 1;
 }
 
 static int size(lua_State *L) {
     const Occlusion *occlusion = check_self(L);
-    lua_pushinteger(L, occlusion->width);
-    lua_pushinteger(L, occlusion->height);
+    lua_pushinteger(L, occlusion->asked_width);
+    lua_pushinteger(L, occlusion->asked_height);
     return 2;
 }
 
-static bool lacks_shells(const OccluderPass *pass) {
-    for (const Draw *draw = pass->draws; draw < pass->draws + pass->draw_count; draw++)
-        if (draw_occludes(draw) && !draw->style->mesh->shell)
-            return true;
-    return false;
+static bool occludes(const CheckedDraw *draw) {
+    const Style *style = &draw->style;
+    return !draw->is_volume && style->mesh->primitive == PRIMITIVE_TRIANGLES &&
+           style->mesh->primitive_count > 0 && draw->draw.instance_count > 0 && !draw->draw.wireframe &&
+           style->blend == BLEND_NONE && style->depth_write && !style->is_biased && !style->discards &&
+           !style->shader->moves_vertices;
 }
 
-// Takes a reader that has not read yet. It lists the meshes first, since nothing may allocate while it reads.
-static void give_shells(DrawReader reader, size_t length) {
-    lua_State *L = reader.L;
-    lua_newtable(L);
-    reader.bare_meshes = lua_gettop(L);
-    read_draws(&reader, 2, length);
-    lua_settop(L, reader.bare_meshes);
-    for (lua_pushnil(L); lua_next(L, reader.bare_meshes); lua_settop(L, reader.bare_meshes + 1))
-        give_mesh_a_shell(L, reader.bare_meshes + 1);
+// Sets `allocated` if it had to.
+static Occluder *occluder_of(lua_State *L, const CheckedDraw *draw, bool *allocated) {
+    static const char KEY = 0;
+    const Mesh *mesh = draw->style.mesh;
+    Occluder *occluder = find_mesh_cache(mesh, &KEY);
+    if (!occluder || !occluder->mesh) {
+        Layout layout = {0};
+        LAYOUT_ARRAY(&layout, Occluder, 1);
+        occluder_lay_out(&(Occluder){0}, &layout, mesh);
+        place_in_mesh_cache(L, draw->mesh, &KEY, &layout);
+        occluder = LAYOUT_ARRAY(&layout, Occluder, 1);
+        occluder_lay_out(occluder, &layout, mesh);
+        *allocated = true;
+    }
+    return occluder;
+}
+
+// Draws fill the block from its start, and what they point to fills it from its end. Returns false if it
+// allocated, which can run finalizers, so that the pass must be read again.
+static bool read_occluders(lua_State *L, const PassOptions *options, OccluderPass *pass) {
+    Block block = push_block(L, DRAW_BLOCK);
+    OccluderDraw *draws = (OccluderDraw *)block.start;
+    size_t count = 0, data_bytes = 0;
+    bool allocated = false;
+    DrawWalk walk;
+    begin_pass_draws(&walk, L, 2, options);
+    for (CheckedDraw checked; next_draw(&walk, &checked);) {
+        if (!occludes(&checked))
+            continue;
+        const Draw *draw = &checked.draw;
+        size_t plane_bytes = (size_t)draw->clip_plane_count * sizeof(Plane);
+        size_t copied = checked.has_instances && !draw->instances ? checked.instances.count : 0;
+        data_bytes += plane_bytes + copied * sizeof(float);
+        Occluder *occluder = occluder_of(L, &checked, &allocated);
+        if (++count * sizeof *draws + data_bytes > block.size || allocated)
+            continue;
+        Plane *planes = memcpy(block.start + block.size - data_bytes, checked.planes, plane_bytes);
+        float *instances = (float *)(planes + draw->clip_plane_count);
+        if (copied)
+            bulk_read(L, &checked.instances, 0, copied, NUMBER_F32, instances);
+        draws[count - 1] = (OccluderDraw){occluder,
+                                          draw->model,
+                                          copied ? instances : draw->instances,
+                                          draw->instance_count,
+                                          draw->cull,
+                                          planes,
+                                          draw->clip_plane_count};
+    }
+    size_t bytes = count * sizeof *draws + data_bytes;
+    if (bytes > block.size)
+        grow_block(L, DRAW_BLOCK, bytes);
+    else
+        note_block_use(L, DRAW_BLOCK, block, bytes);
+    pass->draws = draws, pass->draw_count = count;
+    return bytes <= block.size && !allocated && !walk.has_run_lua;
 }
 
 // Returns false if it had to get memory instead.
-static bool read_occluders(lua_State *L, OccluderPass *pass) {
-    enum { CAMERA, CLIP_PLANES, UNIFORMS };
-    static const char *const KEYS[] = {"camera", "clip_planes", "uniforms", NULL};
-    Options given = push_options_and_list(L, 2, "pass", KEYS);
-    int options = given.first;
-    View *view = &pass->view;
-    occlusion_view(pass->occlusion, check_projection(L, options + CAMERA, "camera"), view);
-    view->plane_count += read_clip_planes(L, options + CLIP_PLANES, view->planes + view->plane_count);
-    if (!is_absent(L, options + UNIFORMS))
-        check_table(L, options + UNIFORMS, "uniforms");
-    push_kept_value(L, 1, KEPT_SHADER);
-    const DrawReader fresh = {L, .view = view, .default_shader = lua_gettop(L),
-                              .pass_uniforms = options + UNIFORMS, .target = pass->occlusion};
-    DrawReader reader = fresh;
-    if (!read_draws(&reader, 2, given.length))
+static bool try_to_render(lua_State *L, Occlusion *occlusion) {
+    PassOptions options;
+    read_pass_options(L, 2, &options);
+    if (!options.camera)
+        bad_argument(L, "camera", "projection expected, got nil");
+    OccluderPass pass = {
+        .occlusion = occlusion, .camera = options.camera, .plane_count = options.plane_count};
+    memcpy(pass.planes, options.planes, (size_t)options.plane_count * sizeof(Plane));
+    if (!read_occluders(L, &options, &pass))
         return false;
-    pass->draws = reader.draws;
-    pass->draw_count = reader.draw_count;
-    if (lacks_shells(pass)) {
-        give_shells(fresh, given.length);
-        return false;
-    }
-
     int threads = parallel_threads();
     Layout layout = {0};
-    occluders_lay_out(pass, &layout, threads);
+    occluders_lay_out(&pass, &layout, threads);
     if (!place_in_work_block(L, &layout))
         return false;
-    occluders_lay_out(pass, &layout, threads);
+    occluders_lay_out(&pass, &layout, threads);
+    occluders_render(&pass);
     return true;
 }
 
 static int render(lua_State *L) {
-    OccluderPass pass = {.occlusion = check_self(L)};
+    Occlusion *occlusion = check_self(L);
     do
         lua_settop(L, 2);
-    while (!read_occluders(L, &pass));
-    occluders_draw(&pass);
+    while (!try_to_render(L, occlusion));
     lua_settop(L, 1);
     return 1;
 }
@@ -110,14 +139,6 @@ static uint32_t *place_items(lua_State *L, size_t count) {
         if (place_in_work_block(L, &layout))
             return LAYOUT_ARRAY(&layout, uint32_t, count);
     }
-}
-
-static void read_candidates(lua_State *L, const Bulk *candidates, uint32_t set_count, uint32_t *items) {
-    bulk_read(L, candidates, 0, candidates->count, NUMBER_U32, items);
-    size_t bad = DISPATCH(mesh_find_bad_index)(items, candidates->count, 1, set_count);
-    if (bad < candidates->count)
-        bad_argument(L, "candidates", "integer from 1 to %I expected at element %I, got %I",
-                     (lua_Integer)set_count, (lua_Integer)bad + 1, (lua_Integer)items[bad]);
 }
 
 // Works on a copy of the candidates, so that `out` may be them, and need only have room for the answer.
@@ -134,10 +155,12 @@ static int cull(lua_State *L) {
         lua_replace(L, OUT);
     }
     uint32_t *items = place_items(L, count);
-    if (has_candidates)
-        read_candidates(L, &candidates, bounds->count, items);
-    else
+    if (has_candidates) {
+        bulk_read(L, &candidates, 0, count, NUMBER_U32, items);
+        check_index_range(L, "candidates", items, 0, count, bounds->count);
+    } else {
         count = bounds_cull(bounds, &occlusion->frustum, items, count);
+    }
     count = occlusion_cull(occlusion, bounds, items, count);
     memcpy(push_out_array(L, OUT, NUMBER_U32, count)->data, items, count * sizeof *items);
     return 1;

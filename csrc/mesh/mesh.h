@@ -31,7 +31,6 @@ typedef struct {
     // either them or the positions.
     uint64_t version, corners_version, shape_version;
     Attributes attributes;
-    struct Shell *shell; // its form as an occluder; NULL until it has been one
 } Mesh;
 
 static inline Vec3 mesh_position(const Mesh *mesh, uint32_t vertex) {

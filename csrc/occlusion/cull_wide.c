@@ -1,109 +1,160 @@
-// Tests spheres and boxes against the pyramid.
-#include "occlusion/pyramid_wide.h"
+// Tests spheres and boxes against the buffer: first by their centers, which settles most that show, then by
+// their rectangles, which settles most that do not, and only then by their hulls.
+#include "occlusion/depth_wide.h"
 
-#include <math.h>
+// A shape grows by this share of its coordinates, so that it still holds an object whose matrix was rounded,
+// and by this share of its size, which covers footprints_of.
+#define PLACE_ERROR 0x1p-22f
+#define SIZE_ERROR 0x1p-20f
 
-// A shape grows by this share of its coordinates, so that it still holds an object whose matrix was rounded.
-#define GROWTH 0x1p-23f
-
-static Footprint whole_picture(const Occlusion *occlusion) {
-    return (Footprint){{0, 0, occlusion->pyramid.width, occlusion->pyramid.height}, INFINITY};
+INLINE void add_plane(Hull *hull, Vec4 plane) {
+    plane = vec4_scale(plane, 1 / vec3_sum_of_sizes(vec4_xyz(plane)));
+    hull->planes[hull->count].x = (float)plane.x, hull->planes[hull->count].y = (float)plane.y;
+    hull->planes[hull->count].z = (float)plane.z * (1 - DEPTH_SLACK),
+    hull->planes[hull->count].w = (float)plane.w;
+    hull->count += fabs(plane.w) < 1e30;
 }
 
-// From the least and greatest columns, rows and depths.
-INLINE Footprint footprint_within(const Occlusion *occlusion, const float low[2], const float high[3]) {
-    const float sizes[2] = {(float)occlusion->pyramid.width, (float)occlusion->pyramid.height};
-    int first[2], end[2];
-    UNROLL for (int k = 0; k < 2; k++) {
-        first[k] = (int)CLAMP(low[k] - MARGIN, 0, sizes[k]);
-        end[k] = (int)CLAMP(high[k] + (1 + MARGIN), 0, sizes[k]);
-    }
-    return (Footprint){{first[0], first[1], end[0], end[1]}, MAX(high[ROW_Z], 0) * (1 + DEPTH_SLACK)};
-}
-
-Footprint WIDE(box_footprint)(const Occlusion *occlusion, const Vec4 rows[4], const MeshBounds *box) {
-    wfloat low[2] = {wf(INFINITY), wf(INFINITY)}, high[3] = {-low[0], -low[0], -low[0]};
-    unsigned is_ahead = ALL_LANES, is_behind = ALL_LANES;
-    UNROLL for (int corner = 0; corner < 8; corner += LANES) {
-        wfloat position[3];
-        UNROLL for (int k = 0; k < 3; k++) {
-            position[k] =
-                wf_select(wi_eq((wi_lanes() + corner) & 1 << k, wi(0)), wf(box->min[k]), wf(box->max[k]));
-        }
-        wfloat inverse_w = 1 / apply_exactly(rows[ROW_W], position);
-        is_behind &= mask_bits(wf_lt(inverse_w, wf(0)));
-        UNROLL for (int k = 0; k < 3; k++) {
-            wfloat value = apply_exactly(rows[k], position) * inverse_w;
-            is_ahead &= mask_bits(wf_lt(wf(0), inverse_w) & wf_lt(wf_abs(value), wf(INFINITY)));
-            high[k] = wf_max(high[k], value);
-            if (k != ROW_Z)
-                low[k] = wf_min(low[k], value);
-        }
-    }
-    if (is_ahead != ALL_LANES)
-        return is_behind == ALL_LANES ? (Footprint){NO_RECT, 0} : whole_picture(occlusion);
-    float unit = subpixel_size(occlusion);
-    return footprint_within(occlusion, (const float[]){least_lane(low[0]) * unit, least_lane(low[1]) * unit},
-                            (const float[]){greatest_lane(high[0]) * unit, greatest_lane(high[1]) * unit,
-                                            greatest_lane(high[2])});
-}
-
-static bool is_hidden(const Pyramid *pyramid, Footprint footprint, const Hull *hull) {
-    Rect pixels = footprint.pixels;
-    if (rect_is_empty(pixels))
-        return true;
-    int size = MAX(pixels.x1 - pixels.x0, pixels.y1 - pixels.y0), level = 0;
-    while (level < PYRAMID_LEVELS - 1 && size > 8 * BLOCK_SIZE << BLOCK_BITS * level)
-        level++;
-    return footprint.nearest < 1 && WIDE(pyramid_hides_from)(pyramid, footprint, hull, level) == 0;
-}
-
-// A shape's hull costs more than its footprint, so it is made only if that is not hidden.
-static bool box_is_hidden(const Occlusion *occlusion, const float *item) {
-    MeshBounds box;
+// Its front faces, and the edges that they share with back faces.
+static void hull_of_box(const Occlusion *occlusion, Vec3 center, Vec3 half, Hull *hull) {
+    Vec4 faces[6], w = mat4_row(&occlusion->to_world, 3);
+    unsigned backs = 0;
     UNROLL for (int k = 0; k < 3; k++) {
-        float min = item[k * BLOCK_ITEMS], max = item[(3 + k) * BLOCK_ITEMS];
-        float growth = (fabsf(min) + fabsf(max)) * GROWTH;
-        box.min[k] = min - growth, box.max[k] = max + growth;
+        Vec4 offset = vec4_sub(mat4_row(&occlusion->to_world, k), vec4_scale(w, vec3_at(center, k)));
+        Vec4 reach = vec4_scale(w, vec3_at(half, k));
+        faces[2 * k] = vec4_add(reach, offset), faces[2 * k + 1] = vec4_sub(reach, offset);
+        backs |= (unsigned)(faces[2 * k].z > 0) << 2 * k | (unsigned)(faces[2 * k + 1].z > 0) << (2 * k + 1);
     }
-    Footprint footprint = WIDE(box_footprint)(occlusion, occlusion->view.rows, &box);
-    if (is_hidden(&occlusion->pyramid, footprint, NULL))
-        return true;
-    Hull hull;
-    hull_of_box(occlusion->pixel_rows, extent_of(&box).min, extent_of(&box).max, &hull);
-    return is_hidden(&occlusion->pyramid, footprint, &hull);
+    for (unsigned fronts = ~backs & 63; fronts; fronts &= fronts - 1) {
+        Vec4 front = faces[__builtin_ctz(fronts)];
+        add_plane(hull, front);
+        for (unsigned others = backs & ~(3u << (__builtin_ctz(fronts) & ~1)); others; others &= others - 1) {
+            Vec4 back = faces[__builtin_ctz(others)];
+            add_plane(hull, vec4_sub(vec4_scale(front, back.z), vec4_scale(back, front.z)));
+        }
+    }
 }
 
-static bool sphere_is_hidden(const Occlusion *occlusion, const float *item) {
-    const Vec4 *rows = occlusion->pixel_rows;
-    Vec3 center = bounds_vec3(item);
-    double radius = item[3 * BLOCK_ITEMS];
-    radius += (radius + vec3_sum_of_sizes(center)) * GROWTH;
-    float low[3], high[3];
-    for (int k = 0; k < 3; k++) {
-        Interval interval = sphere_interval(rows[k], rows[ROW_W], center, radius);
-        low[k] = (float)interval.low, high[k] = (float)interval.high;
-        if (!isfinite(low[k]) || !isfinite(high[k]))
-            return false;
+// Adds the two planes `direction` = t that touch the sphere, where that is a mix of column, row and depth.
+INLINE void add_tangents(Hull *hull, const Mat4 *to_screen, Vec3 direction, Vec3 center, double radius) {
+    Vec4 row = mat4_row_times(vec4_from(direction, 0), to_screen), w = mat4_row(to_screen, SCREEN_W);
+    Vec3 forward = vec4_xyz(w);
+    double distance = vec4_dot(w, vec4_from(center, 1)), square = radius * radius;
+    double clearance = distance * distance - square * vec3_dot(forward, forward);
+    if (!(clearance > distance * distance * 1e-6))
+        return;
+    double middle = vec4_dot(row, vec4_from(center, 1)) / distance;
+    Vec3 normal = vec3_sub(vec4_xyz(row), vec3_scale(forward, middle));
+    double lean = square * vec3_dot(normal, forward);
+    double reach = sqrt(lean * lean + clearance * square * vec3_dot(normal, normal));
+    add_plane(hull, vec4_from(vec3_scale(direction, -1), middle - (lean - reach) / clearance));
+    if (direction.z == 0)
+        add_plane(hull, vec4_from(direction, (lean + reach) / clearance - middle));
+}
+
+static void hull_of_sphere(const Occlusion *occlusion, Vec3 center, double radius, Hull *hull) {
+    static const Vec3 DIRECTIONS[] = {{0, 0, 1}, {1, 0, 0},  {5, 2, 0},  {1, 1, 0}, {2, 5, 0},
+                                      {0, 1, 0}, {2, -5, 0}, {1, -1, 0}, {5, -2, 0}};
+    for (size_t k = 0; k < COUNT_OF(DIRECTIONS); k++)
+        add_tangents(hull, &occlusion->to_screen, DIRECTIONS[k], center, radius);
+}
+
+// As boxes around the items. Returns the lanes that are neither cleared nor NaN.
+INLINE wmask gather_items(const Bounds *bounds, wint items, wfloat center[3], wfloat half[3]) {
+    wint first = (items & -BLOCK_ITEMS) * (int32_t)bounds->shape + (items & (BLOCK_ITEMS - 1));
+    wfloat numbers[BOXES], size = wf(0);
+    for (size_t k = 0; k < bounds->shape; k++)
+        numbers[k] = wf_gather(bounds->blocks + k * BLOCK_ITEMS, first);
+    UNROLL for (int k = 0; k < 3; k++) {
+        center[k] = bounds->shape == SPHERES ? numbers[k] : numbers[k] / 2 + numbers[3 + k] / 2;
+        half[k] = bounds->shape == SPHERES ? numbers[3] : numbers[3 + k] / 2 - numbers[k] / 2;
+        size += half[k];
     }
-    Footprint footprint = footprint_within(occlusion, low, high);
-    if (is_hidden(&occlusion->pyramid, footprint, NULL))
-        return true;
+    UNROLL for (int k = 0; k < 3; k++) {
+        half[k] += wf_abs(center[k]) * PLACE_ERROR + size * SIZE_ERROR;
+    }
+    return wf_le(wf(0), size);
+}
+
+// Whether the front of a shape shows at the pixel of its center. A step along the third column of `to_world`
+// changes only the depth.
+INLINE wmask centers_show(const Occlusion *occlusion, const wfloat clip[4], const wfloat center[3],
+                          const wfloat half[3], BoundsShape shape) {
+    const double(*to_world)[4] = occlusion->to_world.m;
+    wfloat step = wf(INFINITY), inverse_w = 1 / clip[SCREEN_W];
+    UNROLL for (int k = 0; k < 3; k++) {
+        Vec4 towards_eye = {-to_world[3][SCREEN_Z], 0, 0, to_world[k][SCREEN_Z]};
+        step =
+            wf_min(half[k] / wf_abs(apply_row(towards_eye, (const wfloat[]){center[k], wf(0), wf(0)})), step);
+    }
+    const wfloat point[3] = {clip[SCREEN_X] * inverse_w, clip[SCREEN_Y] * inverse_w,
+                             (clip[SCREEN_Z] + step * (shape == SPHERES ? 0.57f : 1)) * inverse_w};
+    wmask is_in_view = wf_le(wf(0), point[0]) & wf_lt(point[0], wf((float)occlusion->width)) &
+                       wf_le(wf(0), point[1]) & wf_lt(point[1], wf((float)occlusion->height)) &
+                       wf_le(point[2], wf(1));
+    wint x = wf_truncate(wf_select(is_in_view, point[0], wf(0))),
+         y = wf_truncate(wf_select(is_in_view, point[1], wf(0)));
+    wint index = subtile_index(occlusion, x, y);
+    wmask is_in_mask = wi_eq(wi_gather(occlusion->tiles->layers[LAYERS - 1].mask, index) >>
+                                     ((y & 3) * SUBTILE_WIDTH + (x & 7)) &
+                                 1,
+                             wi(1));
+    return is_in_view & wf_le(wf_gather(occlusion->tiles->far, index), point[2]) &
+           (mask_not(is_in_mask) | wf_le(wf_gather(occlusion->tiles->layers[0].depth, index), point[2]));
+}
+
+static bool hull_is_hidden(const Occlusion *occlusion, BoundsShape shape, const Footprints *footprints,
+                           const wfloat center[3], const wfloat half[3], int lane) {
+    Vec3 middle = {center[0][lane], center[1][lane], center[2][lane]};
+    Vec3 reach = {half[0][lane], half[1][lane], half[2][lane]};
     Hull hull;
-    hull_of_sphere(rows, center, radius, &hull);
-    return is_hidden(&occlusion->pyramid, footprint, &hull);
+    hull.count = 0;
+    if (shape == BOXES)
+        hull_of_box(occlusion, middle, reach, &hull);
+    else
+        hull_of_sphere(occlusion, middle,
+                       2 * MAX(MAX(reach.x, reach.y), reach.z) - MIN(MIN(reach.x, reach.y), reach.z), &hull);
+    return is_hidden(occlusion, footprint_rect(footprints, lane), footprints->nearest[lane], &hull);
 }
 
 size_t WIDE(occlusion_cull_range)(const Occlusion *occlusion, const Bounds *bounds, uint32_t *items,
                                   size_t count) {
     size_t kept = 0;
-    for (size_t k = 0; k < count; k++) {
-        size_t index = items[k] - 1;
-        const float *item = bounds_item(bounds, index);
-        bool hidden =
-            bounds->shape == SPHERES ? sphere_is_hidden(occlusion, item) : box_is_hidden(occlusion, item);
-        if (!hidden && bounds_cull_exactly(bounds, &occlusion->frustum, index, 1))
-            items[kept++] = items[k];
+    for (size_t at = 0; at < count; at += LANES) {
+        uint32_t own[LANES] = {0}; // other threads write right after the last item
+        memcpy(own, items + at, MIN(count - at, LANES) * sizeof *items);
+        wint indices = wi_max(wi_load(own) - 1, wi(0));
+        unsigned lanes = first_lanes(count - at), in_view = 0, shown = lanes;
+        if (occlusion->frustum.count > 0) {
+            wfloat center[3], half[3];
+            wmask is_shape = gather_items(bounds, indices, center, half);
+            ClipBoxes boxes;
+            UNROLL for (int k = 0; k < 4; k++) {
+                boxes.parts[0][k] = apply_row(mat4_row(&occlusion->to_screen, k), center);
+                UNROLL for (int axis = 0; axis < 3; axis++) {
+                    boxes.parts[axis + 1][k] = half[axis] * (float)occlusion->to_screen.m[k][axis];
+                }
+            }
+            Footprints footprints = footprints_of(&boxes, (Rect){0, 0, occlusion->width, occlusion->height});
+            unsigned is_past_near = lanes & mask_bits(is_shape & wf_lt(footprints.nearest, wf(1)));
+            in_view = occlusion->is_oblique ? 0 : is_past_near;
+            for (unsigned left = is_past_near & ~mask_bits(centers_show(occlusion, boxes.parts[0], center,
+                                                                        half, bounds->shape));
+                 left; left &= left - 1) {
+                int lane = __builtin_ctz(left);
+                Rect pixels = footprint_rect(&footprints, lane);
+                if (rect_is_empty(pixels) || is_hidden(occlusion, pixels, footprints.nearest[lane], NULL) ||
+                    hull_is_hidden(occlusion, bounds->shape, &footprints, center, half, lane))
+                    shown ^= 1u << lane;
+            }
+        }
+        for (unsigned left = shown & ~in_view; left; left &= left - 1) {
+            int lane = __builtin_ctz(left);
+            shown ^= (unsigned)!bounds_cull_exactly(bounds, &occlusion->frustum, own[lane] - 1, 1) << lane;
+        }
+        size_t length = (size_t)wi_append(own, indices + 1, shown);
+        memcpy(items + kept, own, length * sizeof *items);
+        kept += length;
     }
     return kept;
 }

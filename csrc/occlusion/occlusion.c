@@ -1,41 +1,34 @@
+// The buffer's size and camera, and a cull's share for each thread.
 #include "occlusion/occlusion.h"
 
 #include "base/parallel.h"
 
 #include <string.h>
 
-#define FEWEST_TASK_ITEMS 1024
+#define FEWEST_TASK_ITEMS 2048
 #define MAX_CULL_TASKS 64
 
-// Up to this many pixels, the occluders decide the time, so a small buffer is refined. Any further, and
-// MARGIN would not cover the snapping of a picture of the size that was asked for.
-#define CHEAP_PIXELS (1 << 20)
+// Below this many pixels the occluders decide the time, so a small buffer is refined. More than
+// MAX_REFINEMENT, and MARGIN would not cover the snapping of a picture of the size that was asked for.
+#define CHEAP_PIXELS (1024 * 576)
 #define MAX_REFINEMENT 4
 
 void occlusion_lay_out(Occlusion *occlusion, Layout *layout) {
-    Pyramid *pyramid = &occlusion->pyramid;
-    int scale = MAX_REFINEMENT, size = MAX(occlusion->width, occlusion->height);
-    while (scale > 1 && (scale * size > MAX_OCCLUSION_SIZE ||
-                         occlusion->width * occlusion->height > CHEAP_PIXELS / (scale * scale)))
-        scale /= 2;
-    pyramid->width = scale * occlusion->width, pyramid->height = scale * occlusion->height;
-    pyramid_lay_out(pyramid, layout);
-    size *= scale;
-    for (occlusion->fine_bits = SUBPIXEL_BITS; 2 * size <= MAX_OCCLUSION_SIZE; size *= 2)
-        occlusion->fine_bits++;
+    double width = occlusion->asked_width, height = occlusion->asked_height;
+    double scale = CLAMP(sqrt(CHEAP_PIXELS / (width * height)), 1, MAX_REFINEMENT);
+    size_t across = divide_up((size_t)fmin(width * scale, MAX_OCCLUSION_SIZE), TILE_WIDTH);
+    size_t down = divide_up((size_t)fmin(height * scale, MAX_OCCLUSION_SIZE), TILE_HEIGHT);
+    occlusion->width = (int)across * TILE_WIDTH, occlusion->height = (int)down * TILE_HEIGHT;
+    occlusion->tiles = LAYOUT_ARRAY(layout, DepthTile, across * down);
 }
 
-void occlusion_view(const Occlusion *occlusion, const Projection *camera, View *view) {
-    int shift = occlusion->fine_bits - SUBPIXEL_BITS;
-    Rect whole = {0, 0, occlusion->pyramid.width << shift, occlusion->pyramid.height << shift};
-    view_init(view, camera, whole, whole);
-}
-
-void occlusion_set_view(Occlusion *occlusion, const View *view) {
-    occlusion->view = *view;
-    for (int k = 0; k < 4; k++)
-        occlusion->pixel_rows[k] = vec4_scale(view->rows[k], k < ROW_Z ? subpixel_size(occlusion) : 1);
-    if (!frustum_from_projection(&view->camera, &occlusion->frustum))
+void occlusion_set_camera(Occlusion *occlusion, const Projection *camera) {
+    occlusion->to_screen = mat4_from_rows(vec4_scale(vec4_add(camera->w, camera->x), occlusion->width / 2.0),
+                                          vec4_scale(vec4_sub(camera->w, camera->y), occlusion->height / 2.0),
+                                          camera->reversed_z, camera->w);
+    occlusion->is_oblique = camera->is_oblique;
+    if (!mat4_inverse(&occlusion->to_screen, &occlusion->to_world) ||
+        !frustum_from_projection(camera, &occlusion->frustum))
         occlusion->frustum.count = 0;
 }
 
@@ -56,8 +49,6 @@ static void cull_task(void *context, size_t task, int worker) {
 }
 
 size_t occlusion_cull(const Occlusion *occlusion, const Bounds *bounds, uint32_t *items, size_t count) {
-    if (occlusion->frustum.count == 0)
-        return count;
     CullJob job = {occlusion, bounds, items, count, MAX(divide_up(count, MAX_CULL_TASKS), FEWEST_TASK_ITEMS),
                    {0}};
     size_t tasks = divide_up(count, job.task_items), total = 0;

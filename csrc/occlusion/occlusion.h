@@ -1,58 +1,61 @@
-// Occlusion culling. Occluders are drawn a connected piece at a time, and a piece by its outline alone.
+// Occlusion culling with a masked depth buffer, after Hasselgren, Andersson and Akenine-Möller, "Masked
+// Software Occlusion Culling", 2016. Theirs samples each pixel's center. This one is conservative: a pixel's
+// depth promises that every ray through it meets an occluder at least that near.
 //
-// Why nothing visible is dropped: take any set of a piece's triangles, each turned to run clockwise on the
-// screen. An edge that two of them share in opposite directions cancels, and the edges that are left, the
-// outline, wind around a point once for each triangle over it. So where the winding number is positive all
-// over a pixel, every ray through the pixel meets a triangle of the set, and no farther away than the
-// farthest that the set gets in that pixel's block. The pyramid keeps the nearest such depth. Pieces never
-// complete each other's pixels, so no gap between them can close.
-//
-// Positions are projected in doubles, and snapped as on the largest target. MARGIN and DEPTH_SLACK cover
-// that, the floats that follow, and the snapping of the picture that the objects are drawn into.
-//
-// A piece goes through shell, occluders, paint, members, depth, outline and fill, and ends in the pyramid.
-// An object goes through cull and hull.
+// An occluder goes through occluder.c, render_wide.c, triangles_wide.c and outline_wide.c, and an object
+// through cull_wide.c. docs/occlusion.md has a picture.
 #pragma once
 
 #include "cull/bounds.h"
-#include "occlusion/pyramid.h"
-#include "occlusion/shell.h"
-#include "raster/clipper.h"
+#include "math/rect.h"
 
 #define MAX_OCCLUSION_SIZE 16384
+
+// These cover rounding, and the snapping of the picture that the objects are drawn into.
 #define MARGIN (1.0f / 64)   // in pixels
 #define DEPTH_SLACK 0x1p-18f // of the depth
 
+// A tile is 4x4 subtiles, row by row. A subtile has a bit for each pixel, and two depths for all of them.
+#define TILE_WIDTH 32
+#define TILE_HEIGHT 16
+#define SUBTILE_WIDTH 8
+#define SUBTILE_HEIGHT 4
+#define SUBTILES 16
+
+#define LAYERS 4
+
+// Depth is reversed: 1 at the near plane and 0 at the far plane. A pixel's is the nearest that holds for it.
 typedef struct {
-    int width, height; // as asked for; the pyramid may be finer
-    Pyramid pyramid;
-    int fine_bits; // the view's subpixels, to a pixel of the pyramid
+    float far[SUBTILES];     // holds for all pixels
+    float pending[SUBTILES]; // the farthest that the triangles being drawn get, or UNTOUCHED
+    // From near to far. Each holds for the pixels in its mask, which include those of the one before.
+    struct {
+        float depth[SUBTILES];
+        uint32_t mask[SUBTILES];
+    } layers[LAYERS];
+} DepthTile;
+
+#define UNTOUCHED 2.0f
+
+enum { SCREEN_X, SCREEN_Y, SCREEN_Z, SCREEN_W };
+
+typedef struct {
+    int asked_width, asked_height;
+    int width, height; // whole tiles, and perhaps finer than was asked
+    DepthTile *tiles;
     // Of the last render:
-    View view;
-    Vec4 pixel_rows[4]; // the view's, but to the pyramid's pixels
-    Frustum frustum;    // it has no planes before the first, or if the camera is singular
+    Mat4 to_screen, to_world; // over w, the rows of the first give pixels from the top left, and depth
+    bool is_oblique;
+    Frustum frustum; // it has no planes before the first, or if the camera is singular
 } Occlusion;
 
-static inline float subpixel_size(const Occlusion *occlusion) {
-    return 1.0f / (float)(1 << occlusion->fine_bits);
-}
-
-// Where a shape may show.
-typedef struct {
-    Rect pixels;
-    float nearest;
-} Footprint;
-
-// For an occlusion whose size is set.
+// For an occlusion whose asked size is set.
 void occlusion_lay_out(Occlusion *occlusion, Layout *layout);
 
-// The view of a camera in which to draw.
-void occlusion_view(const Occlusion *occlusion, const Projection *camera, View *view);
+void occlusion_set_camera(Occlusion *occlusion, const Projection *camera);
 
-// Remembers the view for culling.
-void occlusion_set_view(Occlusion *occlusion, const View *view);
-
-// Keeps, in order, those of `count` items, counted from 1, that may be visible. Returns their number.
+// Keeps, in order, those of `count` items, counted from 1, that may be visible. Returns their number. `items`
+// has room for one more vector.
 size_t occlusion_cull(const Occlusion *occlusion, const Bounds *bounds, uint32_t *items, size_t count);
 KERNEL(size_t, occlusion_cull_range, const Occlusion *occlusion, const Bounds *bounds, uint32_t *items,
        size_t count);

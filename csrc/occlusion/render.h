@@ -1,0 +1,107 @@
+// Draws occluders. A piece that is deep is drawn in slabs of depth, so that its near parts hide its far
+// parts. Slabs go from near to far, and skip each batch that the buffer already hides. That makes the buffer
+// depend on their order, so the strips that threads take depend only on the pass.
+#pragma once
+
+#include "occlusion/occluder.h"
+#include "occlusion/occlusion.h"
+#include "raster/draw.h"
+
+#define MAX_SLABS (1 << 15)         // that are sorted together
+#define MAX_OUTLINE_EDGES (1 << 17) // a slab with more is drawn in halves
+#define MAX_OCCLUDER_PLANES (1 + 2 * MAX_CLIP_PLANES)
+
+// A draw that surely hides what is behind its triangles.
+typedef struct {
+    Occluder *occluder;
+    Mat4 model;
+    const float *instances; // column-major matrices that act before `model`; NULL for just one instance
+    uint32_t instance_count;
+    Cull cull;
+    const Plane *planes;
+    int plane_count;
+} OccluderDraw;
+
+// The part of one piece of one instance that lies between two depths.
+typedef struct {
+    const OccluderDraw *draw;
+    uint32_t instance, piece;
+    Rect pixels;
+    float near, far;
+    float overlap;  // with the slabs before and after it
+    float farthest; // of the piece
+    bool is_tried_whole;
+    bool is_cut; // the near plane may show the inside of the piece
+} Slab;
+
+// Edges in pixels, from the upper end to the lower. To cross one to the right adds its sign to the winding
+// number.
+enum { EDGE_X0, EDGE_Y0, EDGE_X1, EDGE_Y1, EDGE_SIGN, EDGE_FIELDS };
+typedef struct {
+    float *fields[EDGE_FIELDS];
+    size_t count; // those beyond MAX_OUTLINE_EDGES are only counted
+} EdgeList;
+
+#define WINDING_BITS 4
+
+// One thread's memory.
+typedef struct {
+    Occlusion *occlusion;
+    Rect strip;
+    bool is_layered; // an outline has wound around some pixel twice
+    Slab *slabs, *sorted_slabs;
+    size_t slab_count;
+    uint32_t *batches;         // of the slab being drawn
+    uint32_t *drawn, *clipped; // words, as occluder.h says. All are 0 between slabs
+    EdgeList outline, sorted;
+    uint32_t *list;          // of edges
+    float *slopes;           // by sorted edge
+    uint32_t *is_silhouette; // by sorted edge
+    uint32_t *band;          // for each tile of a row, WINDING_BITS + 1 vectors. All are 0 between rows
+} OccluderScratch;
+
+typedef struct {
+    Occlusion *occlusion;
+    const Projection *camera;
+    Plane planes[1 + MAX_CLIP_PLANES]; // besides the ends of the depth range
+    int plane_count;
+    const OccluderDraw *draws;
+    size_t draw_count;
+    Vec2 slab_depth; // one that starts at depth z is x * z + y deep
+    // From occluders_lay_out:
+    size_t word_count;
+    int strip_count, worker_count;
+    OccluderScratch *workers;
+    uint32_t *bake_scratch;
+} OccluderPass;
+
+void occluders_lay_out(OccluderPass *pass, Layout *layout, int threads);
+
+// Replaces what the occlusion held.
+void occluders_render(OccluderPass *pass);
+KERNEL(void, render_occluder_strip, const OccluderPass *pass, OccluderScratch *scratch);
+
+enum { CLOCKWISE = 1, COUNTERCLOCKWISE = 2 };
+
+// A slab in the space of its model.
+typedef struct {
+    const Slab *slab;
+    const Occluder *occluder;
+    const Piece *piece;
+    Mat4 to_screen;
+    Plane planes[MAX_OCCLUDER_PLANES];
+    int plane_count;
+} PlacedSlab;
+
+// Draws the triangles of some batches that are wound one of those ways. Returns all the ways that it met.
+KERNEL(unsigned, draw_batches, OccluderScratch *scratch, const PlacedSlab *placed, const uint32_t *batches,
+       size_t count, unsigned windings);
+
+// Edges are split to be about this short, so that few of them are near any one.
+static inline float longest_edge(const Occlusion *occlusion) {
+    return (float)MAX(occlusion->width, occlusion->height) / 32;
+}
+
+// Gives the pending depths to the pixels wholly inside the outline, and clears both. `pixels` holds all that
+// is pending.
+KERNEL(void, fill_outline, OccluderScratch *scratch, Rect pixels);
