@@ -115,7 +115,7 @@ static void cast_task(void *context, size_t task, int worker) {
         count += vec3_is_finite(ray.origin) && vec3_is_finite(ray.direction) &&
                  vec3_sum_of_sizes(ray.direction) > 0;
     }
-    if (job->picker->has_tree) {
+    if (job->picker->has_tree && count > 0) {
         DISPATCH(triangle_tree_cast)(&job->picker->tree, rays, count, 0, hits);
     } else {
         for (size_t k = 0; k < count; k++)

@@ -13,5 +13,6 @@ return function()
       return method(occlusion():render { camera = camera(), draws() }, "cull", boxes(), { 1, 2 })
     end },
     { "mesh:raycast", function() return method(mesh(), "raycast", { 0.2, 0, 1 }, { 0, 0, -1 }) end },
+    { "mesh:raycast_many", function() return method(mesh(), "raycast_many", { 0.2, 0, 1, 0, 0, -1 }) end },
   }
 end
