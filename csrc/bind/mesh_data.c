@@ -243,24 +243,32 @@ static uint32_t check_count(lua_State *L, const char *name, size_t count, const 
     return (uint32_t)count;
 }
 
-static void lay_out(MeshObject *object, Layout *layout, bool has_creases) {
-    mesh_lay_out(&object->mesh, layout);
+// The built-in attributes that a mesh is made with lie in its own block, which spares the collector work.
+static void lay_out(MeshObject *object, Layout *layout, const Change *change, bool has_creases) {
+    Mesh *mesh = &object->mesh;
+    mesh_lay_out(mesh, layout);
+    for (int k = 0; k < change->count; k++) {
+        int place = attribute_find(&mesh->attributes, change->attributes[k].attribute.name);
+        if (place > POSITIONS)
+            mesh->attributes.list[place].values =
+                LAYOUT_ARRAY(layout, float, (size_t)mesh->attributes.list[place].size * mesh->vertex_count);
+    }
     object->origins = has_creases ? LAYOUT_ARRAY(layout, uint32_t, object->mesh.vertex_count) : NULL;
     object->groups = has_creases ? LAYOUT_ARRAY(layout, uint32_t, object->mesh.vertex_count) : NULL;
 }
 
 static MeshObject *push_mesh(lua_State *L, MeshObject plan, Change *change, const Creases *creases) {
     Layout layout = {0};
-    lay_out(&plan, &layout, creases);
+    lay_out(&plan, &layout, change, creases);
     MeshObject *object = new_object_with_buffers(L, &MESH_TYPE, &layout);
     *object = plan;
-    lay_out(object, &layout, creases);
+    lay_out(object, &layout, change, creases);
     if (creases) {
         memcpy(object->origins, creases->origins, creases->vertex_count * sizeof(uint32_t));
         memcpy(object->groups, creases->groups, creases->vertex_count * sizeof(uint32_t));
     }
     lua_pushnil(L);
-    keep_value(L, -2, NORMALS);
+    keep_value(L, -2, NORMALS); // the first use may run finalizers, which later ones must not
     apply_change(L, lua_gettop(L), object, change, true);
     return object;
 }
