@@ -177,7 +177,7 @@ function cases.render(frame)
   for i = 1, #frame do
     frame[i].target:render(frame[i].pass)
   end
-  -- Asking for the image makes sure that it is resolved.
+  -- Colors are resolved by now. Depth stays in the target's own layout until it is read, as the peer's does.
   local target = frame[#frame].target
   return parts.facts[target].color and target:image() or target:depth_image()
 end

@@ -6,6 +6,7 @@
 const Type TARGET_TYPE = {"target", sizeof(Target), false};
 
 enum { KEPT_IMAGE = 1, KEPT_HISTORY, KEPT_READOUTS };
+enum { KEPT_FILLER = 1 }; // by a readout
 
 static const char *const COLOR_NAMES[] = {"srgb8", "rgba8", "rgba32f", NULL}; // by ImageFormat
 static const char *const SHADING_NAMES[] = {"pixel", "sample", NULL};
@@ -140,12 +141,14 @@ static int image(lua_State *L) {
 
 static int push_readout(lua_State *L, Target *target, Readout readout, ImageFormat format) {
     int slot = KEPT_READOUTS + (int)readout;
-    Image *made = target->readouts[readout]
-                      ? NULL
-                      : push_image(L, target->surface.width, target->surface.height, format);
-    if (!target->readouts[readout]) { // unless a finalizer has just asked for it
-        keep_value(L, 1, slot);
-        target_attach(target, readout, made);
+    if (!target->readouts[readout]) {
+        Image *made = push_unfilled_image(L, target->surface.width, target->surface.height, format);
+        lua_pushvalue(L, 1);
+        keep_value(L, -2, KEPT_FILLER);
+        if (!target->readouts[readout]) { // unless a finalizer has just asked for it
+            keep_value(L, 1, slot);
+            target_attach(target, readout, made);
+        }
     }
     push_kept_value(L, 1, slot);
     return 1;

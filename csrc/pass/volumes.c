@@ -31,7 +31,7 @@ static void draw_tile(void *context, size_t index, int worker) {
     const SurfaceJob *job = context;
     Tile *tile = &job->workspace->workers[worker].canvas.tile;
     tile_locate(tile, &job->target->surface, rect_cell(tiles_under(job->pixels), index));
-    DISPATCH(tile_open)(tile, NULL, true);
+    DISPATCH(tile_open)(tile, NULL, TILE_DRAWN_ON);
     DISPATCH(surface_tile)(job, tile);
     DISPATCH(tile_close)(tile);
     target_tile_closed(job->target, tile);

@@ -6,7 +6,7 @@
 #include "raster/layers.h"
 #include "target/tile.h"
 
-#define LOG_PATCHES 16384
+#define LOG_PATCHES MAX_LAYERS
 
 // A patch is the samples that one record covers in one block.
 #define PATCH(record, block) ((record) << 8 | (block))

@@ -71,6 +71,8 @@ typedef struct {
 static void allow_window(Cover *cover) {
     const Tile *tile = &cover->canvas->tile;
     const LayerWindow *window = &cover->canvas->window;
+    bool is_wide = cover->canvas->list->is_sorted && window->end > window->first + 1;
+    cover->log_limit = is_wide ? WIDE_WINDOW_LAYERS : LOG_PATCHES;
     tile_mask_rect(tile, cover->drawn, cover->allowed);
     memset(cover->allowed, 0, (size_t)window->first * sizeof(PixelMask));
     memset(cover->allowed + window->end, 0, (size_t)(TILE_BLOCKS - window->end) * sizeof(PixelMask));
@@ -295,7 +297,7 @@ static void start_drawing(Cover *cover) {
     if (cover->queued <= QUEUE_SIZE && !canvas->clear && !tile->state->edited && !canvas->list->is_sorted)
         tile->open = rect_overlap(tile->open, queued_blocks(&cover->setup, cover->queued));
     if (!canvas->is_open)
-        WIDE(tile_open)(tile, canvas->clear, true);
+        WIDE(tile_open)(tile, canvas->clear, TILE_DRAWN_ON);
     allow_window(cover);
     memset(cover->row_depths, 0, sizeof cover->row_depths);
     cover->has_started = canvas->is_open = true;
@@ -332,7 +334,6 @@ void WIDE(canvas_cover)(Canvas *canvas, const Chunk *chunks, size_t chunk_count)
     Cover cover; // too large to zero for each tile
     cover.canvas = canvas, cover.has_started = cover.tests_late = false;
     cover.drawn = rect_overlap(window_pixels(canvas), canvas->list->view->drawn);
-    cover.log_limit = canvas->list->is_sorted ? MAX_LAYERS : LOG_PATCHES;
     cover.queued = cover.visit_count = 0;
     cover.style_index = NO_STYLE, cover.style = NULL;
 

@@ -124,29 +124,50 @@ INLINE wfloat fetch_shape(const Group *group, const uint32_t *fragments, int sha
                               FRAGMENT_RECORD(wi_load(fragments)) - (int32_t)first);
 }
 
-// A slot that does not come from the corners, for a vector of fragments: its value, then its changes per
-// pixel.
-static void find_other(const Canvas *canvas, const uint32_t *fragments, Slots slot, wfloat out[3]) {
-    const Group *group = &canvas->group;
-    wfloat x = fragment_place(wi_load(fragments), 0), y = fragment_place(wi_load(fragments), 1);
-    out[1] = out[2] = wf(0);
-    if (slot == SLOT_PIXEL) {
-        out[0] = x + (float)canvas->tile.rect.x0;
-    } else if (slot == SLOT_PIXEL + 1) {
-        out[0] = y + (float)canvas->tile.rect.y0;
-    } else if (slot == SLOT_FRONT) {
-        out[0] = fetch_shape(group, fragments, SHAPE_FRONT);
-    } else if (slot == SLOT_DEPTH) {
+static void fill_row(Row *row, float value, int count) {
+    for (int at = 0; at < count; at += LANES)
+        wf_store(row->values + at, wf(value));
+}
+
+static void fill_depth(const Group *group, const uint32_t *fragments, int count, InputRows input, Row *rows) {
+    for (int at = 0; at < count; at += LANES) {
         wfloat shape[6];
         UNROLL for (int k = 0; k < 6; k++) {
-            shape[k] = fetch_shape(group, fragments, SHAPE_DEPTH_X + k);
+            shape[k] = fetch_shape(group, fragments + at, SHAPE_DEPTH_X + k);
         }
         WideDepthPlane plane = {shape[0], shape[1], shape[2], shape[3], shape[4]};
-        wfloat depth = wf_clamp(depth_at(plane, x - 0.5f, y - 0.5f), plane.z, shape[5]);
-        out[0] = 1 - wf_clamp(depth, wf(0), wf(1)), out[1] = -plane.dx, out[2] = -plane.dy;
-    } else {
-        out[0] = wf(group->style->shader->inputs->defaults[slot]);
+        wint fragment = wi_load(fragments + at);
+        wfloat depth = depth_at(plane, fragment_place(fragment, 0) - 0.5f, fragment_place(fragment, 1) - 0.5f);
+        wf_store(rows[input.value].values + at, 1 - wf_clamp(wf_clamp(depth, plane.z, shape[5]), wf(0), wf(1)));
+        if (input.dx != NO_ROW) {
+            wf_store(rows[input.dx].values + at, -plane.dx);
+            wf_store(rows[input.dy].values + at, -plane.dy);
+        }
     }
+}
+
+// For a slot that does not come from the corners.
+static void fill_other(const Canvas *canvas, const uint32_t *fragments, int count, Slots slot) {
+    const Group *group = &canvas->group;
+    InputRows input = group->style->shader->fragment->inputs[slot];
+    Row *rows = canvas->programs->rows;
+    float *values = rows[input.value].values;
+    if (slot == SLOT_DEPTH) {
+        fill_depth(group, fragments, count, input, rows);
+        return;
+    }
+    if (slot == SLOT_PIXEL || slot == SLOT_PIXEL + 1) {
+        float start = (float)(slot == SLOT_PIXEL ? canvas->tile.rect.x0 : canvas->tile.rect.y0);
+        for (int at = 0; at < count; at += LANES)
+            wf_store(values + at, fragment_place(wi_load(fragments + at), (int)(slot - SLOT_PIXEL)) + start);
+    } else if (slot == SLOT_FRONT) {
+        for (int at = 0; at < count; at += LANES)
+            wf_store(values + at, fetch_shape(group, fragments + at, SHAPE_FRONT));
+    } else {
+        fill_row(&rows[input.value], group->style->shader->inputs->defaults[slot], count);
+    }
+    if (input.dx != NO_ROW)
+        fill_row(&rows[input.dx], 0, count), fill_row(&rows[input.dy], 0, count);
 }
 
 void WIDE(interpolate)(const Canvas *canvas, const uint32_t *fragments, int count) {
@@ -156,18 +177,7 @@ void WIDE(interpolate)(const Canvas *canvas, const uint32_t *fragments, int coun
         interpolate_corners(canvas, fragments, vectors, true);
     else if (canvas->group.varying)
         interpolate_corners(canvas, fragments, vectors, false);
-
-    Row *rows = canvas->programs->rows;
     EACH_SLOT(slot, program->reads & ~canvas->group.varying) {
-        InputRows input = program->inputs[slot];
-        for (int at = 0; at < count; at += LANES) {
-            wfloat values[3];
-            find_other(canvas, fragments + at, slot, values);
-            wf_store(rows[input.value].values + at, values[0]);
-            if (input.dx != NO_ROW) {
-                wf_store(rows[input.dx].values + at, values[1]);
-                wf_store(rows[input.dy].values + at, values[2]);
-            }
-        }
+        fill_other(canvas, fragments, count, slot);
     }
 }

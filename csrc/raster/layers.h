@@ -8,7 +8,8 @@
 #include "raster/arena.h"
 #include "shade/program.h"
 
-#define MAX_LAYERS 8192
+#define MAX_LAYERS 16384
+#define WIDE_WINDOW_LAYERS (MAX_LAYERS / 2) // in a window of several blocks, so that they stay in the cache
 #define UNSLICED_LAYERS (MAX_LAYERS / 2) // a block with no more than these is never sliced
 #define NO_LAYER (-1)
 
@@ -31,9 +32,12 @@ static inline bool window_is_slice(const LayerWindow *window) {
 typedef struct {
     float plane[5];          // a WideDepthPlane
     uint32_t first_fragment; // the others follow in the order of their pixels
-    int16_t older;           // the layer before it in its block, or NO_LAYER
+    int16_t next;            // in its block, or NO_LAYER
+    uint8_t block;
     PixelMask pixels, masks[MAX_SAMPLES];
 } Layer;
+
+#define BLOCK_MIDDLE ((BLOCK_SIZE - 1) / 2.0f) // in pixels from its first
 
 // What one lane has at one place in the depth order.
 typedef struct {
@@ -43,12 +47,15 @@ typedef struct {
 typedef struct {
     int count;
     uint32_t fragment_count;
-    int16_t newest[TILE_BLOCKS];
+    int16_t firsts[TILE_BLOCKS]; // of each block's list, which runs roughly from front to back
     uint16_t counts[TILE_BLOCKS];
     PixelMask partial[TILE_BLOCKS]; // the pixels of which some layer covers only some samples
     Layer list[MAX_LAYERS];
     uint32_t numbers[MAX_LAYERS]; // of the log's patches, in a slice
-    StackRow stack[MAX_LAYERS];
+    union {
+        uint64_t sort_keys[2][MAX_LAYERS];
+        StackRow stack[MAX_LAYERS];
+    };
     // By fragment. Colors are premultiplied, and the alpha of one that is added, and hides nothing, is negated.
     float (*colors)[4];
     uint32_t *instances; // the slot of the one whose id it writes, or NO_SLOT; NULL if the surface has no ids
@@ -59,6 +66,9 @@ typedef struct {
 
 // Takes one thread's layers from `layout`.
 Layers *layers_lay_out(Layout *layout, const DrawList *list);
+
+// Lists each block's layers by their depth in its middle, if there are so many that this pays.
+void layers_presort(Layers *layers);
 
 // Moves on to the tile's next window. False after the last.
 bool window_advance(LayerWindow *window);

@@ -55,8 +55,8 @@ INLINE void add_layers(Canvas *canvas, int start, int end, int samples) {
             layer->plane[k] = group->shapes[SHAPE_DEPTH_X + k].values[record];
         }
         layer->first_fragment = fragment, layer->pixels = (PixelMask)any;
-        layer->older = layers->newest[block], layers->newest[block] = (int16_t)index;
-        layers->counts[block]++;
+        layer->next = layers->firsts[block], layers->firsts[block] = (int16_t)index;
+        layers->counts[block]++, layer->block = (uint8_t)block;
         if (samples > 1)
             layers->partial[block] |= (PixelMask)(shades_samples ? any : any ^ all);
         count = shades_samples ? count : __builtin_popcount(any);
@@ -76,12 +76,13 @@ void WIDE(layers_add)(Canvas *canvas, int start, int end, int fragment_count) {
 void WIDE(canvas_shade_layers)(Canvas *canvas) {
     Layers *layers = canvas->layers;
     layers->count = 0, layers->fragment_count = 0;
-    memset(layers->newest, NO_LAYER, sizeof layers->newest);
+    memset(layers->firsts, NO_LAYER, sizeof layers->firsts);
     memset(layers->counts, 0, sizeof layers->counts);
     memset(layers->partial, 0, sizeof layers->partial);
     if (window_is_slice(&canvas->window))
         WIDE(window_trim)(canvas);
     WIDE(canvas_shade)(canvas);
+    layers_presort(layers);
 }
 
 typedef struct {
@@ -93,10 +94,10 @@ int WIDE(layers_list_sheets)(const Canvas *canvas, int block, uint32_t firsts[MA
     const Layers *layers = canvas->layers;
     if (layers->counts[block] > MAX_SHEETS || layers->partial[block])
         return 0;
-    const float x = (float)block_x(block) + (BLOCK_SIZE - 1) / 2.0f, y = (float)block_y(block) + (BLOCK_SIZE - 1) / 2.0f;
+    const float x = (float)block_x(block) + BLOCK_MIDDLE, y = (float)block_y(block) + BLOCK_MIDDLE;
     Sheet sheets[MAX_SHEETS];
     int count = 0;
-    for (int at = layers->newest[block]; at != NO_LAYER; at = layers->list[at].older) {
+    for (int at = layers->firsts[block]; at != NO_LAYER; at = layers->list[at].next) {
         const Layer *layer = &layers->list[at];
         if (layer->pixels != ALL_PIXELS)
             return 0;
@@ -121,9 +122,13 @@ int WIDE(layers_list_sheets)(const Canvas *canvas, int block, uint32_t firsts[MA
 }
 
 // Of two fragments at one depth, the later was stored later.
+INLINE wmask is_behind(Stacked a, Stacked b) {
+    return wi_lt(a.depth, b.depth) | (wi_eq(a.depth, b.depth) & wi_lt(a.fragment, b.fragment));
+}
+
 INLINE void put_in_order(Stacked *front, Stacked *back) {
     Stacked a = *front, b = *back;
-    wmask swaps = wi_lt(a.depth, b.depth) | (wi_eq(a.depth, b.depth) & wi_lt(a.fragment, b.fragment));
+    wmask swaps = is_behind(a, b);
     *front = (Stacked){wi_select(swaps, b.depth, a.depth), wi_select(swaps, b.fragment, a.fragment)};
     *back = (Stacked){wi_select(swaps, a.depth, b.depth), wi_select(swaps, a.fragment, b.fragment)};
 }
@@ -166,8 +171,7 @@ INLINE wint find_fragments(const Layer *layer, int part, int sample, bool shades
     return part_bits(pixels, part) == ALL_LANES ? fragments : wi_expand(fragments, part_bits(pixels, part));
 }
 
-// Takes the newest layers first, so that what was drawn from back to front needs no sorting. Small layers
-// share a row where they can.
+// Layers that are listed in order need no sorting. Small ones share a row where they can.
 int WIDE(layers_stack)(const Canvas *canvas, int block, int part, int sample, unsigned *apart) {
     const Layers *layers = canvas->layers;
     const int samples = canvas->tile.samples;
@@ -177,8 +181,9 @@ int WIDE(layers_stack)(const Canvas *canvas, int block, int part, int sample, un
     int count = 0;
     unsigned filled = ALL_LANES;
     float steepest = 0;
-    wint last = wi(INT32_MAX), disorder = wi(0);
-    for (int at = layers->newest[block]; at != NO_LAYER; at = layers->list[at].older) {
+    Stacked last = {wi(INT32_MAX), wi(0)};
+    wmask disorder = mask_from_bits(0);
+    for (int at = layers->firsts[block]; at != NO_LAYER; at = layers->list[at].next) {
         const Layer *layer = &layers->list[at];
         unsigned lanes = part_bits(sample == ALL_SAMPLES ? layer->pixels : layer->masks[sample], part);
         if (!lanes)
@@ -193,10 +198,10 @@ int WIDE(layers_stack)(const Canvas *canvas, int block, int part, int sample, un
         top.depth = wi_select(mask, depth, top.depth);
         top.fragment = wi_select(mask, find_fragments(layer, part, sample, shades_samples), top.fragment);
         rows[count - 1] = top, filled |= lanes;
-        depth = wi_select(mask, depth, last);
-        disorder |= last - depth, last = depth;
+        disorder |= mask & is_behind(last, top);
+        last = (Stacked){wi_select(mask, top.depth, last.depth), wi_select(mask, top.fragment, last.fragment)};
     }
-    if (mask_bits(wi_lt(disorder, wi(0))))
+    if (mask_bits(disorder))
         sort_rows(rows, count);
     if (sample == ALL_SAMPLES && samples > 1 && steepest > 0)
         *apart |= find_close_lanes(rows, count, steepest);

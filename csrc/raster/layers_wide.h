@@ -6,7 +6,7 @@
 // As merge_patches, for sorted fragments.
 void WIDE(layers_add)(Canvas *canvas, int start, int end, int fragment_count);
 
-// Narrows the window until the log is at most half full.
+// Narrows the window until the log has room again.
 void WIDE(window_narrow)(Canvas *canvas);
 
 // Drops the samples outside the window's slice from the log.

@@ -53,7 +53,7 @@ void workspace_lay_out(Workspace *workspace, Layout *layout, const DrawList *lis
     workspace->workers = LAYOUT_ARRAY(layout, Worker, (size_t)threads);
     workspace->worker_count = threads;
     for (int k = 0; k < threads; k++) {
-        Layers *layers = has_layers ? layers_lay_out(layout, list) : NULL;
+        Layers *layers = has_layers && (size_t)k < surface_tile_count(list->surface) ? layers_lay_out(layout, list) : NULL;
         if (workspace->workers)
             workspace->workers[k].layers = layers;
     }
@@ -156,7 +156,7 @@ static bool finish_window(const Round *round, Canvas *canvas, int worker) {
         bool has_work = compositing && !rect_is_empty(rect_overlap(compositing->pixels, canvas->tile.rect));
         if (!canvas->clear && !has_work)
             return false;
-        DISPATCH(tile_open)(&canvas->tile, canvas->clear, false);
+        DISPATCH(tile_open)(&canvas->tile, canvas->clear, has_work ? TILE_COLORED : TILE_CLEARED);
     }
     if (canvas->layers)
         DISPATCH(canvas_shade_layers)(canvas);

@@ -2,6 +2,8 @@
 // whichever triangles and blocks they come from.
 #include "raster/layers_wide.h"
 
+#define PREFETCHED_ROWS 6 // with each batch
+
 static bool hides(const Style *style) {
     return style->blend == BLEND_NONE && !style->discards;
 }
@@ -71,6 +73,7 @@ INLINE int append_fragments(uint32_t *fragments, uint32_t patch, unsigned pixels
 
 static void shade_batch(Canvas *canvas, uint32_t *fragments, int count, int start, int end) {
     const Style *style = canvas->group.style;
+    tile_prefetch_rows(&canvas->tile, PREFETCHED_ROWS);
     if (needs_shading(canvas, style)) {
         wi_store(fragments + count, wi((int32_t)fragments[count - 1]));
         WIDE(interpolate)(canvas, fragments, count);

@@ -19,6 +19,9 @@ typedef uint16_t PixelMask;
 typedef struct {
     bool has_depth, has_ids; // if not, they are all zero, whatever their memory holds
     bool edited;             // Lua may have set pixels of the image since the tile was resolved
+    uint8_t stale_readouts;  // a bit for each of the target's images that lags behind the tile
+    bool is_blank;           // the image has just `blank_color` here
+    uint32_t blank_color[4];
     // A split block keeps each sample's color. In any other, all samples have the color of the image's
     // pixel.
     bool split[TILE_BLOCKS];

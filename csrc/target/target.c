@@ -31,16 +31,41 @@ void target_lay_out(Target *target, Layout *layout, bool has_ids) {
     }
 }
 
+typedef struct {
+    Target *target;
+    Readout readout;
+} Filling;
+
+static void fill_task(void *context, size_t index, int worker) {
+    (void)worker;
+    const Filling *job = context;
+    const Surface *surface = &job->target->surface;
+    if (!(surface->tiles[index].stale_readouts >> job->readout & 1))
+        return;
+    Tile tile;
+    tile_locate(&tile, surface, rect_cell(tiles_under(surface_rect(surface)), index));
+    DISPATCH(readout_tile)(job->target, job->readout, &tile);
+    tile.state->stale_readouts &= (uint8_t) ~(1u << job->readout);
+}
+
+static void fill_readout(const Image *image) {
+    Filling job = {image->filler, 0};
+    while (job.target->readouts[job.readout] != image)
+        job.readout++;
+    job.target->readouts[job.readout]->fill = NULL;
+    size_t count = surface_tile_count(&job.target->surface), stale = 0;
+    for (size_t k = 0; k < count; k++)
+        stale += job.target->surface.tiles[k].stale_readouts >> job.readout & 1;
+    if (stale)
+        parallel_for(count, stale < THREADED_TILES ? 1 : parallel_threads(), fill_task, &job);
+}
+
 void target_attach(Target *target, Readout readout, Image *image) {
     target->readouts[readout] = image;
     image->target = target->identity;
-    Tile tile;
-    for (int row = 0; row < target->surface.tiles_down; row++) {
-        for (int column = 0; column < target->surface.tiles_across; column++) {
-            tile_locate(&tile, &target->surface, (Cell){column, row});
-            DISPATCH(readout_tile)(target, readout, &tile);
-        }
-    }
+    image->fill = fill_readout, image->filler = target;
+    for (size_t k = 0; k < surface_tile_count(&target->surface); k++)
+        target->surface.tiles[k].stale_readouts |= (uint8_t)(1u << readout);
 }
 
 static Rect depth_that_stays(const Target *target, const DepthChange *change) {
@@ -73,6 +98,10 @@ void target_begin(Target *target, const DepthChange *change) {
         target->map = change->map;
         surface->map = &target->map;
     }
+    target->eager_readouts = 0;
+    for (Readout readout = 0; readout < READOUT_COUNT; readout++)
+        if (target->readouts[readout] && !target->readouts[readout]->fill)
+            target->eager_readouts |= 1u << readout;
     if (target->image && target->image->version != target->rendered_version)
         for (size_t k = 0; k < surface_tile_count(surface); k++)
             surface->tiles[k].edited = true;
@@ -81,8 +110,9 @@ void target_begin(Target *target, const DepthChange *change) {
 void target_tile_closed(void *context, const Tile *tile) {
     const Target *target = context;
     for (Readout readout = 0; readout < READOUT_COUNT; readout++)
-        if (target->readouts[readout])
+        if (target->eager_readouts >> readout & 1)
             DISPATCH(readout_tile)(target, readout, tile);
+    tile->state->stale_readouts = (uint8_t)~target->eager_readouts;
 }
 
 typedef struct {
@@ -106,7 +136,9 @@ void target_end(Target *target, Rect changed) {
     }
     if (target->image)
         target->rendered_version = ++target->image->version;
-    for (Readout readout = 0; readout < READOUT_COUNT; readout++)
-        if (target->readouts[readout])
-            target->readouts[readout]->version++;
+    for (Readout readout = 0; readout < READOUT_COUNT; readout++) {
+        Image *image = target->readouts[readout];
+        if (image)
+            image->version++, image->fill = image->is_pinned ? NULL : fill_readout;
+    }
 }

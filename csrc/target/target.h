@@ -16,8 +16,10 @@ typedef struct {
     Image *image;              // NULL if there is no color
     Image unfiltered;          // the surface's image, if a filter wider than the pixel makes `image`
     uint64_t rendered_version; // the image's, after the last pass
-    // Each is NULL until it is asked for. From then on, every pass keeps it current.
+    // Each is NULL until it is asked for. Its tiles are filled when it is read, unless it has been read since
+    // the last pass: then it probably will be again, and the next pass fills them while they are in the cache.
     Image *readouts[READOUT_COUNT];
+    unsigned eager_readouts; // of the running pass, a bit for each
     DistanceMap map;      // of the last pass that wrote depth
     Rect deep;            // around the pixels that may hold depth
     const void *identity; // what its images give as their target; never used twice
@@ -26,7 +28,7 @@ typedef struct {
 // For a target whose size, samples, filter and image are set.
 void target_lay_out(Target *target, Layout *layout, bool has_ids);
 
-// Starts to keep an image of the target's size current.
+// Makes an image of the target's size show a readout. It must not outlive the target.
 void target_attach(Target *target, Readout readout, Image *image);
 
 // What a pass does to depth.

@@ -17,6 +17,8 @@ typedef struct {
     Rect rect; // its pixels on the surface
     Rect open; // the blocks whose colors are at hand
     int samples, color_words;
+    bool writes_colors;
+    int rows_to_prefetch;
     ImageFormat format;
     TileState *state;
     struct TileHistory *history; // or NULL
@@ -27,9 +29,14 @@ typedef struct {
 // Sets all but the colors, with every block to be opened. Depth and ids hold what the state says.
 void tile_locate(Tile *tile, const Surface *surface, Cell place);
 
-// For a located tile. `clear` may be NULL. Unless the tile is to be drawn on, depth and ids are cleared
-// lazily.
-KERNEL(void, tile_open, Tile *tile, const Clear *clear, bool is_drawn_on);
+typedef enum {
+    TILE_CLEARED,  // and nothing else
+    TILE_COLORED,  // its depth and ids are at most read, as the state allows
+    TILE_DRAWN_ON, // anything may be written
+} TileUse;
+
+// For a located tile. `clear` may be NULL.
+KERNEL(void, tile_open, Tile *tile, const Clear *clear, TileUse use);
 
 // Resolves the split blocks, and writes the colors to the image.
 KERNEL(void, tile_close, Tile *tile);
@@ -40,6 +47,15 @@ static inline int block_x(int block) {
 
 static inline int block_y(int block) {
     return block / BLOCKS_ACROSS * BLOCK_SIZE;
+}
+
+// A cleared tile has not read the image, so closing would wait for it. This asks for some more of its rows.
+static inline void tile_prefetch_rows(Tile *tile, int count) {
+    for (; count > 0 && tile->rows_to_prefetch > 0; count--) {
+        const uint32_t *row = image_pixel(tile->surface->color, tile->rect.x0, tile->rect.y1 - tile->rows_to_prefetch--);
+        for (int x = 0; x < (tile->rect.x1 - tile->rect.x0) * tile->color_words; x += PLANE_WORDS)
+            __builtin_prefetch(row + x, 1, 2);
+    }
 }
 
 // Sets, for each block, its pixels within a rectangle of the surface.

@@ -136,11 +136,23 @@ static void zero_planes(void *store, int samples) {
     memset(store, 0, (size_t)samples * TILE_BLOCKS * PLANE_WORDS * 4);
 }
 
-void WIDE(tile_open)(Tile *tile, const Clear *clear, bool is_drawn_on) {
+// Clearing such a tile again, as the background of each frame does, need not touch the image.
+static bool is_blank_already(const Tile *tile, const Clear *clear) {
+    const TileState *state = tile->state;
+    return state->is_blank && !state->edited && !tile->surface->color->is_pinned && memcmp(state->blank_color, clear->words, sizeof clear->words) == 0;
+}
+
+void WIDE(tile_open)(Tile *tile, const Clear *clear, TileUse use) {
     TileState *state = tile->state;
     bool clears_all = clear && rect_holds(clear->rect, tile->rect);
-    if (tile->color_words)
+    bool is_blank = clears_all && clear->color && use == TILE_CLEARED;
+    tile->writes_colors = tile->color_words && !(is_blank && is_blank_already(tile, clear));
+    if (tile->writes_colors)
         open_colors(tile, clears_all && clear->color ? clear->words : NULL);
+    state->is_blank = is_blank;
+    tile->rows_to_prefetch = tile->color_words && clears_all ? tile->rect.y1 - tile->rect.y0 : 0;
+    if (is_blank)
+        memcpy(state->blank_color, clear->words, sizeof clear->words);
     if (clears_all) {
         state->has_depth = false;
         state->has_ids &= !clear->color;
@@ -149,7 +161,7 @@ void WIDE(tile_open)(Tile *tile, const Clear *clear, bool is_drawn_on) {
     } else if (clear) {
         clear_part_of_tile(tile, clear);
     }
-    if (!is_drawn_on)
+    if (use != TILE_DRAWN_ON)
         return;
     if (tile->history && tile->surface->map)
         WIDE(tile_change_camera)(tile);
@@ -165,11 +177,13 @@ void WIDE(tile_open)(Tile *tile, const Clear *clear, bool is_drawn_on) {
 }
 
 void WIDE(tile_close)(Tile *tile) {
+    if (!tile->writes_colors)
+        return;
     if (tile->color_words == 1) {
         if (tile->sample_colors)
             WITH_SAMPLES(tile->samples, resolve_blocks, tile, 1);
         write_image(tile, 1);
-    } else if (tile->color_words == 4) {
+    } else {
         if (tile->sample_colors)
             resolve_blocks(tile, 4, tile->samples);
         write_image(tile, 4);

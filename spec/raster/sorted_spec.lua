@@ -169,8 +169,8 @@ describe("sorted blending", function()
 
   it("keeps the order of drawing among more ties than a block can hold", function()
     local pass, red, mesh = { clear = BLACK }, 0, sheet(0.5).mesh
-    for i = 1, 12 do
-      local color, instances = { i / 12, 0, 0, 2 ^ -12 }, F.mat4():bytes("columns"):rep(1000)
+    for i = 1, 20 do
+      local color, instances = { i / 20, 0, 0, 2 ^ -12 }, F.mat4():bytes("columns"):rep(1000)
       pass[i] = { mesh = mesh, blend = "sorted", instances = instances, uniforms = { color = color } }
       red = color[1] + (red - color[1]) * (1 - color[4]) ^ 1000
     end

@@ -90,6 +90,46 @@ describe("a target", function()
     end)
   end
 
+  it("keeps its views current, however seldom they are read", function()
+    local size = { width = 130, height = 1 }
+    local target = drawing.render(size, { sheet(0.875) })
+    local depths, camera = target:depth_image(), drawing.pixel_camera(size)
+    local map = F.texture(depths)
+    for x = 0, 2 do
+      target:render { camera = camera, drawing.rectangle(60 * x, 0, 60 * x + 10, 1, 0.25 * (x + 1)) }
+      if x == 0 then
+        assert.equal(0.25, (depths:get(0, 0)))
+      end
+    end
+    assert.is_close({ 0.5, 0.75, 0.875 }, { depths:get(65, 0), depths:get(129, 0), (depths:get(100, 0)) })
+    target:render { camera = camera, sheet(0.125) }
+    target:render { camera = camera, sheet(0.0625) }
+    assert.is_close(0.0625, (drawing.render(size, { sheet(0.5, nil, { uniforms = { map = map } }) }):image():get(0, 0)))
+  end)
+
+  it("clears again whatever has changed since the same clear", function()
+    local target = drawing.render(options {}, { clear = RED })
+    local changes = {
+      function()
+        target:image():set(1, 1, 0, 1, 0, 1)
+      end,
+      function()
+        target:render { camera = CAMERA, sheet(0.5, GREEN) }
+      end,
+      function()
+        target:render { clear = GREEN, scissor = { 1, 1, 1, 1 } }
+      end,
+      function()
+        target:render { clear = GREEN }
+      end,
+    }
+    for _, change in ipairs(changes) do
+      change()
+      assert.is_close(GREEN, { target:image():get(1, 1) })
+      assert.is_close(RED, { target:render({ clear = RED }):image():get(1, 1) })
+    end
+  end)
+
   it("serves as a texture, which follows it", function()
     local size = { width = 16, height = 16 }
     local source, camera = drawing.render(size, { clear = RED }), drawing.pixel_camera(size)
