@@ -1,8 +1,11 @@
-// Writes the machine instructions that shade/machine.c chooses. This is all that knows their encoding.
+// Writes the machine instructions that shade/machine.c chooses. Only the assembler_*.c files know
+// their encodings.
 #pragma once
 
 #include "base/common.h"
 #include "shade/ops.h"
+
+#include <string.h>
 
 #define MAX_REGISTERS 32
 #define IN_MEMORY (-1)
@@ -18,6 +21,12 @@ typedef struct {
     int reg;         // or IN_MEMORY
     int32_t operand; // as the loader left it
 } Location;
+
+static inline void assemble_bytes(Assembler *code, const void *bytes, size_t count) {
+    if (code->start)
+        memcpy(code->start + code->size, bytes, count);
+    code->size += count;
+}
 
 int assembler_register_count(const Assembler *code);
 

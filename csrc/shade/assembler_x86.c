@@ -2,7 +2,7 @@
 // fields are those of Intel's Software Developer's Manual, volume 2, chapter 2.
 #include "shade/assembler.h"
 
-#include <string.h>
+#ifdef __x86_64__
 
 // What the opcode follows, in the older encoding.
 typedef enum { PLAIN_0F, PACKED_0F, PACKED_0F38, PACKED_0F3A } Escape;
@@ -45,10 +45,10 @@ static const Encoding ENCODINGS[FIRST_SETUP_OP] = {
     [OP_from_integer] = {PLAIN_0F, 0x5B, 0, 0},              // vcvtdq2ps
 };
 
-static const Encoding STORE = {PLAIN_0F, 0x11, 0, 0};               // vmovups
-static const Encoding BROADCAST = {PACKED_0F38, 0x18, 0, 0};        // vbroadcastss
-static const Encoding BLEND_256 = {PACKED_0F3A, 0x4A, 0, 0};        // vblendvps
-static const Encoding BLEND_512 = {PACKED_0F38, 0x65, 0, 0};        // vblendmps
+static const Encoding STORE = {PLAIN_0F, 0x11, 0, 0};        // vmovups
+static const Encoding BROADCAST = {PACKED_0F38, 0x18, 0, 0}; // vbroadcastss
+static const Encoding BLEND_256 = {PACKED_0F3A, 0x4A, 0, 0}; // vblendvps
+static const Encoding BLEND_512 = {PACKED_0F38, 0x65, 0, 0}; // vblendmps
 
 // Where a comparison leaves its result: k1, or ymm15.
 enum { MASK_512 = 1, MASK_256 = 15 };
@@ -69,13 +69,8 @@ bool assembler_reads_memory(const Assembler *code, Op op, int32_t operand) {
     return is_avx512(code) || (operand_kind(operand) != OPERAND_UNIFORM && !ENCODINGS[op].extension);
 }
 
-static void put(Assembler *code, const void *bytes, size_t count) {
-    if (code->start)
-        memcpy(code->start + code->size, bytes, count);
-    code->size += count;
-}
-
-#define PUT(code, ...) put(code, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+#define PUT(code, ...)                                                                                       \
+    assemble_bytes(code, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
 
 // The prefixes hold the high bits of registers' numbers inverted.
 static int inverted_bit(int number, int bit) {
@@ -102,7 +97,7 @@ static void encode(Assembler *code, Encoding encoding, Fields fields) {
         PUT(code, 0xC4, rxb_map, vvvv_pp);
     PUT(code, encoding.opcode, (is_memory ? 0x80 : 0xC0) | (reg & 7) << 3 | (rm & 7));
     if (is_memory)
-        put(code, &(int32_t){operand_offset(fields.rm.operand)}, 4);
+        assemble_bytes(code, &(int32_t){operand_offset(fields.rm.operand)}, 4);
 }
 
 static bool is_uniform_in_memory(Location at) {
@@ -125,7 +120,7 @@ size_t assemble_loop_start(Assembler *code) {
 void assemble_loop_end(Assembler *code, size_t start) {
     PUT(code, 0xC4, 0xE2, 0xF0, 0xF3, 0xC9); // blsr rcx, rcx
     PUT(code, 0x0F, 0x85);                   // jnz start
-    put(code, &(int32_t){(int32_t)start - (int32_t)(code->size + 4)}, 4);
+    assemble_bytes(code, &(int32_t){(int32_t)start - (int32_t)(code->size + 4)}, 4);
     PUT(code, 0xC5, 0xF8, 0x77, 0xC3); // vzeroupper, ret
 }
 
@@ -175,3 +170,5 @@ void assemble_choice(Assembler *code, Op op, int to, int a, Location b, Location
     if (!is_avx512(code))
         PUT(code, MASK_256 << 4);
 }
+
+#endif

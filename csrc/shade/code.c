@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-#define MAX_WORDS (1 << 24) // keeps lengths and offsets of machine code within 31 bits
+// These keep the offsets and the jumps of machine code within their range.
+#define MAX_WORDS (1 << 25)
+#define MAX_STEP_LENGTH 1024 // instructions
 
 #define OP_ENTRY(name, count, value) [OP_##name] = {#name, count},
 const OpInfo OP_INFO[OP_COUNT] = {COMMON_OPS(OP_ENTRY) ROW_OPS(OP_ENTRY) SETUP_OPS(OP_ENTRY)
@@ -120,7 +122,9 @@ static void add_work(Loader *loader, int64_t turns) {
 }
 
 static void read_instructions(Loader *loader, int64_t turns) {
+    int length = 0;
     for (Op op; (op = read_below(loader, FIRST_SETUP_OP, "an unknown op")) != OP_END;) {
+        require(loader, ++length <= MAX_STEP_LENGTH, "a step that is too long");
         add_work(loader, turns);
         int result = read_row(loader);
         replace(loader, (size_t)result * sizeof(Row));

@@ -187,7 +187,7 @@ void WIDE(program_run)(const Program *program, const Bindings *bindings, Row *ro
 
 // By what this file was compiled for, and not by LANES, as the AVX-512 kernels may be emulated.
 int WIDE(machine_lanes)(void) {
-#if defined(__AVX512F__) || (defined(__AVX2__) && LANES == 8)
+#if defined(__AVX512F__) || (defined(__AVX2__) && LANES == 8) || defined(__aarch64__)
     return LANES;
 #else
     return 0;
