@@ -1,5 +1,6 @@
 #include "image/texture.h"
 
+#include "base/pages.h"
 #include "base/parallel.h"
 
 #include <stdatomic.h>
@@ -30,7 +31,10 @@ void texture_lay_out(Texture *texture, Layout *layout) {
     }
     if (texture->level_count > 1)
         rows += level_side(image->height, 1) + 2;
-    texture->texels = layout_take(layout, (size_t)rows * (size_t)texture->pitch, 4 * (size_t)texture->kind);
+    size_t words = (size_t)rows * (size_t)texture->pitch * texture->kind;
+    texture->texels = LAYOUT_ARRAY(layout, uint32_t, words);
+    if (texture->texels)
+        prefer_huge_pages(texture->texels, words * sizeof(uint32_t));
 }
 
 typedef struct {

@@ -202,87 +202,112 @@ INLINE PixelSteps load_steps(const float *const slopes[4], int i, float width, f
                         {wf_load(slopes[1] + i) * height, wf_load(slopes[3] + i) * height}};
 }
 
+// The level at which a texel has this length.
+INLINE wfloat level_of(wfloat length_squared) {
+    return 0.5f * rough_log2(length_squared);
+}
+
+// A pixel covers an ellipse of texels, whose axes are the eigenvectors of its steps' covariance.
+typedef struct {
+    wfloat length_squared, width_squared;
+    wfloat along_u, along_v; // the way of its length, at any scale
+} Ellipse;
+
+INLINE Ellipse ellipse_of(PixelSteps steps) {
+    wfloat uu = wf_fma(steps.u[0], steps.u[0], steps.u[1] * steps.u[1]);
+    wfloat vv = wf_fma(steps.v[0], steps.v[0], steps.v[1] * steps.v[1]);
+    wfloat uv = wf_fma(steps.u[0], steps.v[0], steps.u[1] * steps.v[1]);
+    wfloat mean = 0.5f * (uu + vv), lean = 0.5f * (uu - vv);
+    wfloat spread = wf_sqrt(wf_fma(lean, lean, uv * uv)), major = spread + wf_abs(lean);
+    wmask leans_to_u = wf_lt(wf(0), lean);
+    return (Ellipse){mean + spread, mean - spread, wf_select(leans_to_u, major, uv),
+                     wf_select(leans_to_u, uv, major)};
+}
+
+// Whether its length, in widths or in texels, rounds to more than 1.
+INLINE wmask is_long(const Ellipse *ellipse) {
+    return wf_le(1.5f * 1.5f * wf_max(ellipse->width_squared, wf(1)), ellipse->length_squared);
+}
+
 #define MAX_PROBES 16
 
-// An anisotropic lookup: the mean of a row of trilinear ones.
+// An anisotropic lookup is the mean of a row of trilinear probes, each about as wide as the ellipse.
 typedef struct {
     wfloat count, level;
     wfloat step_u, step_v; // from one probe to the next, in texels
 } Probes;
 
-// A pixel covers an ellipse of texels, whose axes are the eigenvectors of the steps' covariance. The probes
-// are about as wide as the ellipse, and lie along its length.
-INLINE Probes spread_probes(PixelSteps steps) {
-    wfloat uu = wf_fma(steps.u[0], steps.u[0], steps.u[1] * steps.u[1]);
-    wfloat vv = wf_fma(steps.v[0], steps.v[0], steps.v[1] * steps.v[1]);
-    wfloat uv = wf_fma(steps.u[0], steps.v[0], steps.u[1] * steps.v[1]);
-    wfloat mean = 0.5f * (uu + vv), lean = 0.5f * (uu - vv);
-    wfloat spread = wf_sqrt(wf_fma(lean, lean, uv * uv));
-    wfloat length_squared = mean + spread, width_squared = mean - spread;
-
-    wfloat ratio = wf_sqrt(length_squared / wf_max(width_squared, wf(1)));
-    wfloat count = wf_clamp(wf_floor(ratio + 0.5f), wf(1), wf(MAX_PROBES));
-    wfloat step_squared = length_squared / (count * count);
-
-    wmask is_along_u = wf_lt(wf(0), lean);
-    wfloat major = spread + wf_abs(lean);
-    wfloat scale = wf_sqrt(step_squared / wf_fma(major, major, uv * uv));
-    wmask has_steps = wf_lt(wf(1), count);
-    return (Probes){count, 0.5f * rough_log2(wf_max(width_squared, step_squared)),
-                    wf_select(has_steps, wf_select(is_along_u, major, uv) * scale, wf(0)),
-                    wf_select(has_steps, wf_select(is_along_u, uv, major) * scale, wf(0))};
+INLINE Probes spread_probes(const Ellipse *ellipse) {
+    wmask has_steps = is_long(ellipse);
+    wfloat ratio = wf_sqrt(ellipse->length_squared / wf_max(ellipse->width_squared, wf(1)));
+    wfloat count = wf_select(has_steps, wf_clamp(wf_floor(ratio + 0.5f), wf(2), wf(MAX_PROBES)), wf(1));
+    wfloat step_squared = ellipse->length_squared / (count * count);
+    wfloat u = ellipse->along_u, v = ellipse->along_v, scale = wf_sqrt(step_squared / wf_fma(u, u, v * v));
+    return (Probes){count, level_of(wf_max(ellipse->width_squared, step_squared)),
+                    wf_select(has_steps, u * scale, wf(0)), wf_select(has_steps, v * scale, wf(0))};
 }
 
-INLINE void sample_anisotropic(TexelKind kind, const Texture *restrict texture, const float *u,
-                               const float *v, const float *const slopes[4], float *const rows[4],
-                               int count) {
-    const float width = (float)texture->image->width, height = (float)texture->image->height;
-    Probes spreads[MAX_LOOKUPS / LANES];
-    for (int i = 0; i < count; i += LANES)
-        spreads[i / LANES] = spread_probes(load_steps(slopes, i, width, height));
+INLINE Texels mean_of_probes(TexelKind kind, const Texture *texture, const Probes *probes, wfloat u,
+                             wfloat v) {
+    Levels levels = choose_levels(texture, probes->level);
+    levels.nearest &= mask_bits(wf_eq(probes->count, wf(1)));
+    wfloat step_u = probes->step_u * (1 / (float)texture->image->width);
+    wfloat step_v = probes->step_v * (1 / (float)texture->image->height);
+    wfloat place = 0.5f - 0.5f * probes->count;
+    Lookup lookups[MAX_PROBES];
+    int most = 0;
+    do {
+        plan_lookup(texture, &levels, wf_fma(place, step_u, u), wf_fma(place, step_v, v), &lookups[most++]);
+        place += 1;
+    } while (mask_bits(wf_lt(wf((float)most), probes->count)));
 
+    Texels mean = run_lookup(kind, texture->texels, (size_t)texture->pitch, &lookups[0]);
+    for (int k = 1; k < most; k++) {
+        wint share = wi_select(wf_lt(wf((float)k), probes->count), wi(FRACTION_ONE / (k + 1)), wi(0));
+        mean = texels_lerp(kind, mean, run_lookup(kind, texture->texels, (size_t)texture->pitch, &lookups[k]),
+                           share);
+    }
+    return mean;
+}
+
+INLINE void run_probes(TexelKind kind, const Texture *restrict texture, const float *u, const float *v,
+                       const Ellipse *ellipses, float *const rows[4], int count) {
+    Probes probes[MAX_LOOKUPS / LANES];
+    for (int i = 0; i < count; i += LANES)
+        probes[i / LANES] = spread_probes(&ellipses[i / LANES]);
     for (int i = 0; i < count; i += LANES) {
-        const Probes *probes = &spreads[i / LANES];
-        Levels levels = choose_levels(texture, probes->level);
-        levels.nearest &= mask_bits(wf_eq(probes->count, wf(1)));
-        Lookup lookups[MAX_PROBES];
-        int most = 0;
-        for (wfloat place = 0.5f - 0.5f * probes->count; mask_bits(wf_lt(wf((float)most), probes->count));
-             place += 1) {
-            plan_lookup(texture, &levels, wf_fma(place, probes->step_u * (1 / width), wf_load(u + i)),
-                        wf_fma(place, probes->step_v * (1 / height), wf_load(v + i)), &lookups[most++]);
-        }
-        Texels mean = run_lookup(kind, texture->texels, (size_t)texture->pitch, &lookups[0]);
-        for (int k = 1; k < most; k++) {
-            wint share = wi_select(wf_lt(wf((float)k), probes->count), wi(FRACTION_ONE / (k + 1)), wi(0));
-            mean = texels_lerp(kind, mean,
-                               run_lookup(kind, texture->texels, (size_t)texture->pitch, &lookups[k]), share);
-        }
         wfloat rgba[4];
+        Texels mean = mean_of_probes(kind, texture, &probes[i / LANES], wf_load(u + i), wf_load(v + i));
         texels_to_color(kind, texture->is_opaque, mean, rgba);
         store_color(rows, i, rgba);
     }
 }
 
-void WIDE(texture_sample)(const Texture *texture, const float *u, const float *v,
+void WIDE(texture_sample)(const Texture *restrict texture, const float *u, const float *v,
                           const float *const slopes[4], float *const rgba[4], int count) {
     if (texture_is_nearest(texture)) {
         sample_nearest(texture, u, v, rgba, count);
         return;
     }
-    if (texture->filter == FILTER_ANISOTROPIC) {
-        WITH_KIND(texture, sample_anisotropic, texture, u, v, slopes, rgba, count);
-        return;
-    }
     _Alignas(ALIGNMENT) float level[MAX_LOOKUPS];
+    Ellipse ellipses[MAX_LOOKUPS / LANES];
+    unsigned long_lanes = 0;
     const float width = (float)texture->image->width, height = (float)texture->image->height;
     for (int i = 0; i < count; i += LANES) {
         PixelSteps steps = load_steps(slopes, i, width, height);
-        wfloat longest_squared = wf_max(wf_fma(steps.u[0], steps.u[0], steps.v[0] * steps.v[0]),
-                                        wf_fma(steps.u[1], steps.u[1], steps.v[1] * steps.v[1]));
-        wf_store(level + i, 0.5f * rough_log2(longest_squared));
+        if (texture->filter == FILTER_ANISOTROPIC) {
+            const Ellipse ellipse = ellipses[i / LANES] = ellipse_of(steps);
+            long_lanes |= mask_bits(is_long(&ellipse));
+            wf_store(level + i, level_of(ellipse.length_squared));
+        } else {
+            wf_store(level + i, level_of(wf_max(wf_fma(steps.u[0], steps.u[0], steps.v[0] * steps.v[0]),
+                                                wf_fma(steps.u[1], steps.u[1], steps.v[1] * steps.v[1]))));
+        }
     }
-    WIDE(texture_sample_level)(texture, u, v, level, rgba, count);
+    if (long_lanes)
+        WITH_KIND(texture, run_probes, texture, u, v, ellipses, rgba, count);
+    else
+        WIDE(texture_sample_level)(texture, u, v, level, rgba, count);
 }
 
 INLINE wfloat passes(wfloat depth, wfloat stored) {
