@@ -61,7 +61,7 @@ local urchin = F.shader {
   end,
 }
 
--- A mirror of a chequered floor. The mip level follows from the reflected ray, so the distance does not shimmer.
+-- A mirror of a checkered floor. The mip level follows from the reflected ray, so the distance does not shimmer.
 local tiles = F.image { width = 64, height = 64 }
 for y = 0, 63 do
   for x = 0, 63 do
@@ -70,7 +70,7 @@ for y = 0, 63 do
   end
 end
 local chrome = F.shader {
-  uniforms = { floor = F.texture(tiles) },
+  uniforms = { floor = F.texture(tiles, { filter = "anisotropic" }) },
   fragment = function(v, u)
     local ray = sl.reflect(sl.normalize(v.position - v.eye), sl.normalize(v.normal))
     local sky = sl.mix({ 0.9, 0.8, 0.7 }, { 0.05, 0.2, 0.6 }, sl.sqrt(sl.max(ray.y, 0)))

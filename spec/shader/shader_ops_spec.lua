@@ -179,6 +179,13 @@ describe("shader arithmetic", function()
     assert.is_close(1, list[4])
   end)
 
+  it("normalizes a vector of any length", function()
+    local list = results(function(x)
+      return sl.normalize(sl.vec3(3 * x, 4 * x, 0)).y
+    end, { 1e-35, 1e-20, 1, 1e20, 1e37 })
+    assert.is_close({ 0.8, 0.8, 0.8, 0.8, 0.8 }, list)
+  end)
+
   it("has cross, reflect and refract", function()
     local function direction(fn)
       return shading.color(function(v, u)

@@ -177,15 +177,15 @@ function ON_ROWS.pow(self, n, x, y)
   return op("mul", power, op("if_lt", x, 0, sign, 1))
 end
 
--- Whether a value is made of unit vectors, normals and colors alone, and so does not grow with the scene.
+-- Whether a value is made of unit vectors and normals alone, and so does not grow with the scene.
 local function is_moderate(n, depth)
   if n.op == "add" or n.op == "sub" or n.op == "mul" then
     return depth > 0 and is_moderate(n[1], depth - 1) and is_moderate(n[2], depth - 1)
   elseif n.op == "input" then
     local slot = math.floor(n.detail / 3)
-    return slot >= backend.slots.normal and slot < backend.slots.varying
+    return slot >= backend.slots.normal and slot < backend.slots.uv
   end
-  return n.op == "part" and n[1].op ~= "loop" or n.op == "constant" and math.abs(n.detail) < 2 ^ 10
+  return n.op == "part" and n[1].op == "normalize" or n.op == "constant" and math.abs(n.detail) < 2 ^ 10
 end
 
 function ON_ROWS.normalize(self, n, x, y, z)
