@@ -6,6 +6,7 @@ local stage = require "spec.support.stage"
 local BOX, CAMERA = stage.BOX, stage.camera({ 0, 0, 5 }, { 0, 0, 0 })
 local CELL = F.volume { size = { 1, 1, 1 }, type = "u8", data = { 0 } }
 local FOG = F.transfer { { 0, 1, 1, 1, 1 } }
+local OCCLUSION = F.occlusion { width = 8, height = 8 }
 local SHADOW = F.shadow { light = { 0, 1, 0 }, size = 16 }
 
 -- Each takes the items of a list. None is a tail call, so that errors can point here.
@@ -16,6 +17,7 @@ local READERS = {
   check_draws = function(a, b, c) F.check_draws { a, b, c } end,
   bounds = function(a, b, c) F.bounds { a, b, c } end,
   fit_camera = function(a, b, c) F.fit_camera { a, b, c } end,
+  ["occlusion:render"] = function(a, b, c) OCCLUSION:render { camera = CAMERA, clear = true, a, b, c } end,
   ["scene:add"] = function(a, b, c) F.scene():add { a, b, c } end,
   ["shadow:render"] = function(a, b, c) SHADOW:render { a, b, c } end,
 }

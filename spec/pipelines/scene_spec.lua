@@ -171,6 +171,32 @@ describe("a scene", function()
     end
   end)
 
+  it("does as little work after its first object moves as after its last", function()
+    local scene, objects, shadow = F.scene(), {}, F.shadow { light = { 0, 1, 0 }, size = 16 }
+    for i = 1, 4096 do
+      objects[i] = scene:add { mesh = stage.BOX, model = F.translation { 2 * i, 0, 0 } }
+    end
+    if jit then
+      jit.off() -- compiled code calls no hook
+      jit.flush()
+      finally(jit.on)
+    end
+    local function steps_after_moving(object)
+      local steps = 0
+      debug.sethook(function()
+        steps = steps + 1
+      end, "", 100)
+      scene:move(object, object.model)
+      shadow:render(scene, { bounds = { { 0, -1, -1 }, { 9, 1, 1 } } })
+      debug.sethook()
+      return steps
+    end
+    local all, first, last =
+      steps_after_moving(objects[1]), steps_after_moving(objects[1]), steps_after_moving(objects[4096])
+    assert.near(first, last, first / 10)
+    assert.is_true(first < all / 5)
+  end)
+
   it("looks only as deep as 1,024 views allow, and says so", function()
     local scene, target = F.scene(), stage.target { width = 4, height = 4 }
     for _ = 1, 2 do

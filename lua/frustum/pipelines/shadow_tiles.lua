@@ -191,6 +191,24 @@ end
 
 local cascades, slice = {}, { count = 1, margin = 0 }
 
+---Sets a region to the cascade for `slice`. Gives nil if the camera is too near to singular for that.
+---@param region frustum.box
+---@param turn frustum.mat4
+---@return frustum.cascade?
+local function around_slice(region, turn)
+  local cascade = F.cascades(slice, cascades) and cascades[1]
+  if
+    cascade
+    and cascade.camera:unproject(0, 0, 1, 1, 1, low)
+    and cascade.camera:unproject(1, 1, 1, 1, 1, high)
+  then
+    region:set():merge(turn:transform_point(low, low), region):merge(turn:transform_point(high, high), region)
+    local x0, y0, z, x1, y1 = region:unpack()
+    region:set(low:set(x0, y0, z), high:set(x1, y1, z + x1 - x0)) -- a cube that stands on the far plane
+    return cascade
+  end
+end
+
 ---Regions for the slices of a view, from near to far. They end early with one that `whole` is as good as.
 ---@param given frustum.cascades_options
 ---@param turn frustum.mat4
@@ -200,24 +218,19 @@ local cascades, slice = {}, { count = 1, margin = 0 }
 function tiles.around_view(given, turn, whole, regions)
   slice.camera, slice.light, slice.size, slice.casters = given.camera, given.light, given.size, given.casters
   slice.near, slice.far = nil, nil
-  local all, is_parallel = assert(F.cascades(slice, cascades))[1], given.camera:eye(eye).w == 0
-  local near, far = all.near, all.far
-  for i = 1, given.count do
+  local all, is_parallel = around_slice(regions[1], turn), given.camera:eye(eye).w == 0
+  local near, far, count = all and all.near or 1, all and all.far or 2, given.count or 1
+  for i = 1, count do
     -- Depths in even ratios, with the first two joined: little stands that close to the near plane.
     slice.near = slice.far or near
-    slice.far = is_parallel and near + (far - near) * i / given.count
-      or near * (far / near) ^ ((i + 1) / (given.count + 1))
-    local camera, region = assert(F.cascades(slice, cascades))[1].camera, regions[i]
-    turn:transform_point(assert(camera:unproject(0, 0, 1, 1, 1, low)), low)
-    turn:transform_point(assert(camera:unproject(1, 1, 1, 1, 1, high)), high)
-    local x0, y0, z, x1, y1 = region:set():merge(low, region):merge(high, region):unpack()
-    region:set(low:set(x0, y0, z), high:set(x1, y1, z + x1 - x0))
-    if side_of(whole) <= side_of(region) then
-      region:set(whole:bounds(low, high))
+    slice.far = is_parallel and near + (far - near) * i / count
+      or near * (far / near) ^ ((i + 1) / (count + 1))
+    if not (all and around_slice(regions[i], turn)) or side_of(whole) <= side_of(regions[i]) then
+      regions[i]:set(whole:bounds(low, high))
       return i
     end
   end
-  return given.count
+  return count
 end
 
 return tiles
