@@ -60,6 +60,7 @@ end
 
 measure.heading "LuaJIT: single calls"
 compare("a.x = a.x + b.x * dt", 10)
+compare("dt = dt + b.y", 10)
 compare("array[i] = array[i] + dt", 10)
 compare("a:add(b, v)", 10)
 compare("a:cross(b, v)", 10)

@@ -23,6 +23,21 @@ local function compiles_to_a_loop(job, ...)
   return has_loop
 end
 
+-- Of a job that takes a count first.
+local function interpreted_garbage(job, ...)
+  local collectgarbage = collectgarbage
+  jit.off()
+  jit.flush()
+  collectgarbage "stop"
+  job(1, ...)
+  local before = collectgarbage "count"
+  job(3, ...)
+  local garbage = collectgarbage "count" - before
+  collectgarbage "restart"
+  jit.on()
+  return garbage
+end
+
 describe("on LuaJIT", function()
   it("every direct call returns, changes and raises what the ordinary binding does", function()
     local program = ' require("spec.support.direct_calls").print_all()'
@@ -47,7 +62,39 @@ describe("on LuaJIT", function()
     end, F.vec3()))
   end)
 
-  it("so do numbered fields, unpack and an array's ipairs", function()
+  it("reading a field stays in the trace, and makes no garbage outside one", function()
+    local function read(count, value, key)
+      for _ = 1, count do
+        if value[key] ~= 1 then
+          error "misread"
+        end
+      end
+    end
+    for value, keys in pairs {
+      [F.vec2(0, 1)] = { "y", 2 },
+      [F.vec3(0, 0, 1)] = { "z", 3 },
+      [F.vec4(1, 0, 0, 0)] = { "x", 1 },
+      [F.quat()] = { "w", 4 },
+      [F.plane(0, 1, 0, 0)] = { "b", 2 },
+    } do
+      for _, key in ipairs(keys) do
+        assert.is_true(compiles_to_a_loop(read, 400, value, key))
+        assert.equal(0, interpreted_garbage(read, value, key))
+      end
+    end
+  end)
+
+  it("a NaN whose bits spell another type is still a number", function()
+    for high = 0xF8, 0xFF do
+      local array = F.array("f64", string.char(8, 0, 0, 0, 0, 0, high, 0xFF):rep(16))
+      local v, m = array:read(1, F.vec3()), array:read(1, F.mat4(), "columns")
+      for _, value in ipairs { array[1], v.x, v:dot(v), m:get(1, 1), (v:unpack()) } do
+        assert.is_true(type(value) == "number" and value ~= value)
+      end
+    end
+  end)
+
+  it("numbered fields, unpack and an array's ipairs stay in the trace", function()
     local v, select = F.vec3(1, 2, 3), select
     assert.is_true(compiles_to_a_loop(function(array)
       for _, value in array:ipairs() do
@@ -57,21 +104,10 @@ describe("on LuaJIT", function()
     assert.equal(1202, v.y)
   end)
 
-  it("they make no garbage outside a trace either", function()
+  it("no direct call makes garbage outside a trace", function()
     local random = geometry.random(3)
-    finally(function()
-      jit.on()
-      collectgarbage "restart"
-    end)
-    jit.off()
-    jit.flush()
-    collectgarbage "stop"
     direct_calls.each(function(name, loop, make_arguments)
-      local a, b, c, d, e, f = make_arguments(random)
-      loop(1, a, b, c, d, e, f)
-      local before = collectgarbage "count"
-      loop(3, a, b, c, d, e, f)
-      assert(collectgarbage "count" == before, name)
+      assert(interpreted_garbage(loop, make_arguments(random)) == 0, name)
     end)
   end)
 

@@ -1,3 +1,4 @@
+#include "base/pages.h"
 #include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/module.h"
@@ -16,6 +17,7 @@ Array *new_array(lua_State *L, NumberType type, size_t length) {
     layout_take(&layout, length, number_size(type));
     Array *array = new_object_with_buffers(L, &ARRAY_TYPE, &layout);
     *array = (Array){type, length, length, layout_take(&layout, length, number_size(type))};
+    prefer_huge_pages(array->data, length * number_size(type));
     return array;
 }
 

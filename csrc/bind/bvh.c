@@ -1,4 +1,5 @@
 // F.bvh. Its queries are in query.c.
+#include "base/pages.h"
 #include "bind/cull.h"
 #include "bind/module.h"
 
@@ -11,6 +12,7 @@ static int tree_new(lua_State *L) {
     Bvh *bvh = new_object_with_buffers(L, &BVH_TYPE, &layout);
     bvh->set = measured.set;
     bvh_layout(bvh, &layout);
+    prefer_huge_pages(layout.base, layout.size);
     lua_pushvalue(L, 1);
     keep_value(L, -2, 1);
     bvh_build(bvh);

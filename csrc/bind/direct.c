@@ -144,9 +144,7 @@ static double set_item(BoundsSet *set, double index, double *values, const Mat4 
 // the values a to d, the numbers x to w, or L for "columns". After the underscore comes what is returned: one
 // of the values, a number, a truth, an overlap, or nothing.
 // clang-format off
-#define FIELD(ROW, T, name, member) \
-    ROW(T, get_##name, a_number, T, NONE, NONE, NONE, a->member) \
-    ROW(T, set_##name, ax_nothing, T, NONE, NONE, NONE, DONE(a->member = x))
+#define FIELD(ROW, T, name) ROW(T, set_##name, ax_nothing, T, NONE, NONE, NONE, DONE(a->name = x))
 #define UNARY(ROW, T, name, function) ROW(T, name, ab_b, T, T, NONE, NONE, PUT(T, b, function(*a)))
 #define BINARY(ROW, T, name) ROW(T, name, abc_c, T, T, T, NONE, PUT(T, c, vec4_##name(*a, *b)))
 #define STEPPED(ROW, T, name) ROW(T, name, abxc_c, T, T, T, NONE, PUT(T, c, vec4_##name(*a, *b, x)))
@@ -154,7 +152,7 @@ static double set_item(BoundsSet *set, double index, double *values, const Mat4 
 #define COMPARE(ROW, T, name) ROW(T, name, ab_number, T, T, NONE, NONE, vec4_##name(*a, *b))
 
 #define VECTOR_OR_QUAT_ROWS(ROW, T, numbers) \
-    FIELD(ROW, T, x, x) FIELD(ROW, T, y, y) \
+    FIELD(ROW, T, x) FIELD(ROW, T, y) \
     ROW(T, set, a##numbers##_a, T, NONE, NONE, NONE, PUT(T, a, ((Vec4){x, y, z, w}))) \
     ROW(T, set, ab_a, T, T, NONE, NONE, DONE(*a = *b)) \
     ROW(T, copy, ab_b, T, T, NONE, NONE, DONE(*b = *a)) \
@@ -179,7 +177,7 @@ static double set_item(BoundsSet *set, double index, double *values, const Mat4 
 #define ALL_ROWS(ROW) \
     VECTOR_ROWS(ROW, VEC3, xyz) VECTOR_ROWS(ROW, VEC2, xy) VECTOR_ROWS(ROW, VEC4, xyzw) \
     VECTOR_OR_QUAT_ROWS(ROW, QUAT, xyzw) \
-    FIELD(ROW, VEC3, z, z) FIELD(ROW, VEC4, z, z) FIELD(ROW, VEC4, w, w) FIELD(ROW, QUAT, z, z) FIELD(ROW, QUAT, w, w) \
+    FIELD(ROW, VEC3, z) FIELD(ROW, VEC4, z) FIELD(ROW, VEC4, w) FIELD(ROW, QUAT, z) FIELD(ROW, QUAT, w) \
     BINARY(ROW, VEC3, cross) \
     ROW(VEC2, cross, ab_number, VEC2, VEC2, NONE, NONE, vec4_cross(*a, *b).z) \
     ROW(VEC2, rotate, axb_b, VEC2, VEC2, NONE, NONE, IF(isfinite(x), PUT(VEC2, b, vec4_turn(*a, x)))) \
@@ -230,8 +228,6 @@ static double set_item(BoundsSet *set, double index, double *values, const Mat4 
     ROW(NONE, compose, abxc_c, VEC3, QUAT, MAT4, NONE, \
         IF(ROTATION(q.first, b), DONE(*c = transform_compose(XYZ(a), *q.first, (Vec3){x, x, x})))) \
     \
-    ROW(PLANE, get_a, a_number, PLANE, NONE, NONE, NONE, a->x) ROW(PLANE, get_b, a_number, PLANE, NONE, NONE, NONE, a->y) \
-    ROW(PLANE, get_c, a_number, PLANE, NONE, NONE, NONE, a->z) ROW(PLANE, get_d, a_number, PLANE, NONE, NONE, NONE, a->w) \
     ROW(PLANE, distance, ab_number, PLANE, VEC3, NONE, NONE, plane_distance(*a, XYZ(b))) \
     ROW(BOX, merge, abc_c, BOX, BOX, BOX, NONE, DONE(*c = box_merge(box_or_empty(*a), *b))) \
     ROW(BOX, merge, abc_c, BOX, VEC3, BOX, NONE, DONE(*c = box_merge(box_or_empty(*a), (Extent){XYZ(b), XYZ(b)}))) \

@@ -1,4 +1,5 @@
 // F.spheres and F.boxes.
+#include "base/pages.h"
 #include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/cull.h"
@@ -115,6 +116,7 @@ static int construct(lua_State *L, const Type *type, BoundsShape shape) {
     BoundsSet *set = new_object_with_buffers(L, type, &layout);
     *set = measured;
     bounds_set_layout(set, &layout);
+    prefer_huge_pages(layout.base, layout.size);
     bounds_clear_blocks(&set->bounds, has_data ? count / BLOCK_ITEMS : 0);
     if (has_data)
         fill(L, &data, &set->bounds, true);

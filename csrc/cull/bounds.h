@@ -71,7 +71,7 @@ void bounds_store(Bounds *bounds, size_t item, const double *values);
 
 void bounds_clear(Bounds *bounds, size_t item);
 
-// Clears every lane of the blocks from `first_block` on. A set's spare lanes are always cleared.
+// Clears every lane of the blocks from `first_block` on. A set's spare lanes stay cleared.
 void bounds_clear_blocks(Bounds *bounds, size_t first_block);
 
 static inline void bounds_note_change(BoundsSet *set, uint32_t item) {

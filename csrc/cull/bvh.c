@@ -1,6 +1,7 @@
 // Builds the tree, and keeps it in step with its set.
 #include "cull/bvh.h"
 
+#include "cull/ranges.h"
 #include "cull/spatial_sort.h"
 
 #include <float.h>
@@ -8,6 +9,8 @@
 
 // Sorting a block's items takes about as long as opening the block this many times.
 #define SORT_COST 60
+
+#define FEWEST_COPIED_ITEMS 8192 // by one thread
 
 _Static_assert(sizeof(SortItem) <= SPHERES * sizeof(float), "items are sorted in the memory of levels[0]");
 
@@ -30,30 +33,41 @@ static float sort_center(const float *item, size_t axis, BoundsShape shape) {
     return isfinite(center) && !bounds_is_cleared(item) ? center : FLT_MAX;
 }
 
-static void sort(Bvh *bvh) {
-    const Bounds *source = &bvh->set->bounds;
+// The steps below are each a RangeKernel, whose job is the bvh.
+static size_t find_centers(const void *job, size_t first, size_t end, uint32_t *list) {
+    (void)list;
+    const Bvh *bvh = job;
+    const Bounds source = bvh->set->bounds;
     SortItem *items = (SortItem *)bvh->levels[0].blocks;
-    for (uint32_t i = 0; i < source->count; i++) {
-        for (size_t axis = 0; axis < 3; axis++)
-            items[i].center[axis] = sort_center(bounds_item(source, i), axis, source->shape);
-        items[i].item = i;
+    for (size_t i = first; i < end; i++) {
+        UNROLL for (size_t axis = 0; axis < 3; axis++) {
+            items[i].center[axis] = sort_center(bounds_item(&source, i), axis, source.shape);
+        }
+        items[i].item = (uint32_t)i;
     }
-    spatial_sort(items, source->count);
-    for (uint32_t position = 0; position < source->count; position++) {
+    return 0;
+}
+
+static size_t note_positions(const void *job, size_t first, size_t end, uint32_t *list) {
+    (void)list;
+    const Bvh *bvh = job;
+    const SortItem *items = (const SortItem *)bvh->levels[0].blocks;
+    for (size_t position = first; position < end; position++) {
         bvh->indices[position] = items[position].item + 1;
-        bvh->positions[items[position].item] = position;
+        bvh->positions[items[position].item] = (uint32_t)position;
     }
+    return 0;
 }
 
 // Each item is packed at its position and the blocks are then turned round, since writing straight into the
-// blocks would touch a cache line for every number.
-INLINE void pack_items(Bvh *bvh, BoundsShape shape) {
+// blocks would touch a cache line for every number. Gives 1 if any item may be cleared.
+INLINE size_t pack_shapes(const Bvh *bvh, BoundsShape shape, size_t first, size_t end) {
     const Bounds source = {shape, bvh->set->bounds.count, bvh->set->bounds.blocks};
     float *packed = bvh->levels[0].blocks;
     const uint32_t *positions = bvh->positions;
     bool has_cleared = false;
-    for (size_t i = 0; i < source.count; i++) {
-        __builtin_prefetch(packed + (size_t)positions[MIN(i + 32, source.count - 1)] * shape, 1);
+    for (size_t i = first; i < end; i++) {
+        __builtin_prefetch(packed + (size_t)positions[MIN(i + 32, end - 1)] * shape, 1);
         float *to = packed + (size_t)positions[i] * shape;
         const float *from = bounds_item(&source, i);
         UNROLL for (size_t number = 0; number < shape; number++) {
@@ -61,9 +75,40 @@ INLINE void pack_items(Bvh *bvh, BoundsShape shape) {
         }
         has_cleared |= from[3 * BLOCK_ITEMS] == -INFINITY;
     }
-    bvh->has_cleared = has_cleared;
-    memset(packed + (size_t)source.count * shape, 0,
-           (round_up(source.count, BLOCK_ITEMS) - source.count) * shape * sizeof(float));
+    return has_cleared;
+}
+
+static size_t pack_items(const void *job, size_t first, size_t end, uint32_t *list) {
+    (void)list;
+    const Bvh *bvh = job;
+    return bvh->levels[0].shape == SPHERES ? pack_shapes(bvh, SPHERES, first, end)
+                                           : pack_shapes(bvh, BOXES, first, end);
+}
+
+// Turns packed items into blocks and, while they are in the cache, finds the nodes above them.
+static size_t finish_blocks(const void *job, size_t first, size_t end, uint32_t *list) {
+    enum { STEP = 16 * BLOCK_ITEMS };
+    (void)list;
+    const Bvh *bvh = job;
+    for (; first < end; first += STEP) {
+        Bounds part = {bvh->levels[0].shape, (uint32_t)MIN(end - first, STEP),
+                       bounds_item(bvh->levels, first)};
+        DISPATCH(bounds_store_blocks)(&part, part.blocks, bounds_block_count(&part));
+        if (bvh->top > 0)
+            DISPATCH(bvh_enclose)
+            (bvh, 1, first / BLOCK_ITEMS, first / BLOCK_ITEMS + bounds_block_count(&part));
+    }
+    return 0;
+}
+
+static size_t for_all_items(const Bvh *bvh, RangeKernel *step) {
+    return run_in_ranges(step, bvh, bvh->levels[0].count, FEWEST_COPIED_ITEMS, NULL);
+}
+
+static void sort(Bvh *bvh) {
+    for_all_items(bvh, find_centers);
+    spatial_sort((SortItem *)bvh->levels[0].blocks, bvh->levels[0].count);
+    for_all_items(bvh, note_positions);
 }
 
 static double node_size(const Bvh *bvh, size_t node) {
@@ -74,13 +119,12 @@ static double node_size(const Bvh *bvh, size_t node) {
 }
 
 static void refit_all(Bvh *bvh) {
-    Bounds *items = &bvh->levels[0];
-    if (items->shape == SPHERES)
-        pack_items(bvh, SPHERES);
-    else
-        pack_items(bvh, BOXES);
-    DISPATCH(bounds_store_blocks)(items, items->blocks, bounds_block_count(items));
-    for (int level = 1; level <= bvh->top; level++)
+    const Bounds *items = &bvh->levels[0];
+    bvh->has_cleared = for_all_items(bvh, pack_items) > 0;
+    memset(items->blocks + (size_t)items->count * items->shape, 0,
+           (round_up(items->count, BLOCK_ITEMS) - items->count) * items->shape * sizeof(float));
+    for_all_items(bvh, finish_blocks);
+    for (int level = 2; level <= bvh->top; level++)
         DISPATCH(bvh_enclose)(bvh, level, 0, bvh->levels[level].count);
     bvh->size = 0;
     for (size_t node = 0; node < bvh->levels[1].count; node++)

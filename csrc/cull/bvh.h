@@ -37,7 +37,7 @@ static inline QueryTree bvh_query_tree(const Bvh *bvh) {
 }
 
 // Sets items `first` to `end` - 1 of a level above 0 from the level below.
-KERNEL(void, bvh_enclose, Bvh *bvh, int level, size_t first, size_t end);
+KERNEL(void, bvh_enclose, const Bvh *bvh, int level, size_t first, size_t end);
 
 static inline void bvh_note_work(Bvh *bvh, size_t blocks) {
     if (bvh->size > 2 * bvh->sorted_size)

@@ -24,7 +24,7 @@ INLINE void enclose(const Bounds *children, BoundsShape shape, size_t block, flo
     }
 }
 
-void WIDE(bvh_enclose)(Bvh *bvh, int level, size_t first, size_t end) {
+void WIDE(bvh_enclose)(const Bvh *bvh, int level, size_t first, size_t end) {
     const Bounds *children = &bvh->levels[level - 1];
     for (size_t node = first; node < end; node++) {
         if (children->shape == SPHERES)

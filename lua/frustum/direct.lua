@@ -3,6 +3,7 @@
 --
 -- Values go to the FFI as they are, never through ffi.cast, which would make garbage outside a trace. The wrappers
 -- are written out as source because LuaJIT treats an upvalue as a constant only in a function with one closure.
+local bit = require "bit"
 local core = require "frustum.core"
 local ffi = require "ffi"
 local jit = require "jit"
@@ -15,7 +16,20 @@ local Direct = ffi.typeof "double (*)(void *, void *, void *, void *, double, do
 local PARAMETERS = "p1, p2, p3, p4, p5, p6, p7, p8, p9"
 local SLOTS = { a = 1, b = 2, c = 3, d = 4, x = 5, y = 6, z = 7, w = 8 }
 local RESULTS = { number = "r", truth = "r == 1", overlap = "r > 0, r == 2", nothing = "" }
-local POSITIONS = { x = 1, y = 2, z = 3, w = 4, a = 1, b = 2, c = 3, d = 4 }
+local POSITIONS = { x = 1, y = 2, z = 3, w = 4 }
+
+-- For each type that is a row of doubles, their names and a value.
+local COMPONENTS = {
+  vec2 = { "xy", core.vec2() },
+  vec3 = { "xyz", core.vec3() },
+  vec4 = { "xyzw", core.vec4() },
+  quat = { "xyzw", core.quat() },
+  plane = { "abcd", core.plane(0, 1, 0, 0) },
+}
+
+-- Room for a copy of such a value: its tag, then its doubles.
+local doubles = ffi.new "double[5]"
+local words = ffi.cast("int32_t *", doubles)
 
 ---A function in the making.
 ---@class frustum.direct.Wrapper
@@ -71,6 +85,33 @@ local function add_attempt(wrapper, row, names, guard)
   )
 end
 
+-- The compiler turns a short copy into plain loads, which are faster even than an FFI call. Nothing past the tag is
+-- read until that has matched. LuaJIT keeps other values in the bits of a NaN, so only a finite number may be loaded.
+local READ = [[
+  if (key == "$name" or key == $position) and $has_type then
+    $copy($doubles, self, 8)
+    if $words[0] == $low and $words[1] == $high then
+      $copy($doubles, self, 8 * ($position + 1))
+      if $band($words[2 * $position + 1], 0x7ff00000) ~= 0x7ff00000 then return $doubles[$position] end
+    end
+  end]]
+
+---@param wrapper frustum.direct.Wrapper
+---@param names string
+---@param sample userdata
+local function add_reads(wrapper, names, sample)
+  ffi.copy(doubles, sample, 8)
+  local parts =
+    { has_type = has_type(wrapper, "self", getmetatable(sample)), low = words[0], high = words[1] }
+  for name, value in pairs { copy = ffi.copy, band = bit.band, doubles = doubles, words = words } do
+    parts[name] = constant(wrapper, value)
+  end
+  for position = 1, #names do
+    parts.name, parts.position = names:sub(position, position), position
+    wrapper.lines[position] = READ:gsub("%$([%a_]+)", parts)
+  end
+end
+
 ---@param wrapper frustum.direct.Wrapper
 ---@param parameters string
 ---@param fallback function
@@ -113,6 +154,9 @@ end
 ---@param rows table[]
 local function wrap_access(metatable, event, rows)
   local wrapper = new_wrapper()
+  if event == "__index" and COMPONENTS[metatable.__name] then
+    add_reads(wrapper, unpack(COMPONENTS[metatable.__name]))
+  end
   for _, row in ipairs(rows) do
     if row.field == "element" then
       add_attempt(wrapper, row, { "self", "key", "value" }, "true")
@@ -156,9 +200,6 @@ local function read_rows()
   return owners
 end
 
-local UNPACKED = { vec2 = "v.x, v.y", vec3 = "v.x, v.y, v.z", vec4 = "v.x, v.y, v.z, v.w" }
-UNPACKED.quat = UNPACKED.vec4
-
 ---@param metatable table
 ---@param served table<string, table[]>
 local function wrap_type(metatable, served)
@@ -177,9 +218,8 @@ local function wrap_type(metatable, served)
       methods[name] = wrap_call(rows, methods[name])
     end
   end
-  local components = UNPACKED[metatable.__name]
-  if components then
-    local wrapper = new_wrapper()
+  if COMPONENTS[metatable.__name] then
+    local wrapper, components = new_wrapper(), COMPONENTS[metatable.__name][1]:gsub(".", ", v.%0"):sub(3)
     wrapper.lines[1] = ("if %s then return %s end"):format(has_type(wrapper, "v", metatable), components)
     methods.unpack = finish(wrapper, "v", methods.unpack)
   end

@@ -34,7 +34,7 @@ local function source_of(row, names)
   elseif field == "element" then
     return verb == "get" and "local r = a[x]" or "local r a[x] = y"
   elseif field and #field == 1 then
-    return (verb == "get" and "local r = a.%s" or "local r a.%s = x"):format(field)
+    return ("local r a.%s = x"):format(field)
   elseif row.owner then
     return ("local r, s = a:%s(%s)"):format(row.name, table.concat(names, ", ", 2))
   end
