@@ -173,6 +173,14 @@ static int box_intersection_method(lua_State *L) {
     return push_box(L, out, box_intersection(self, other));
 }
 
+static int box_translate(lua_State *L) {
+    int out = 2;
+    Extent self = check_self(L);
+    Vec3 offset = check_spread_vec3(L, &out, "offset", false);
+    return push_box(
+        L, out, box_is_empty(self) ? self : (Extent){vec3_add(self.min, offset), vec3_add(self.max, offset)});
+}
+
 static int box_expand(lua_State *L) {
     Extent self = check_self(L);
     Vec3 margin = check_vec3_or_number(L, 2, "margin");
@@ -302,6 +310,7 @@ void open_box(lua_State *L) {
         {"is_close", box_is_close},
         {"merge", box_merge_method},
         {"intersection", box_intersection_method},
+        {"translate", box_translate},
         {"expand", box_expand},
         {"overlaps", box_overlaps_method},
         {"overlaps_sphere", box_overlaps_sphere},

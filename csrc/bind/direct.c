@@ -167,6 +167,7 @@ static double set_item(BoundsSet *set, double index, double *values, const Mat4 
     VECTOR_OR_QUAT_ROWS(ROW, T, numbers) \
     BINARY(ROW, T, mul) BINARY(ROW, T, div) BINARY(ROW, T, min) BINARY(ROW, T, max) \
     BINARY(ROW, T, reflect) BINARY(ROW, T, project) BINARY(ROW, T, project_on_plane) STEPPED(ROW, T, move_towards) \
+    STEPPED(ROW, T, refract) \
     UNARY(ROW, T, abs, vec4_abs) UNARY(ROW, T, floor, vec4_floor) UNARY(ROW, T, ceil, vec4_ceil) \
     UNARY(ROW, T, round, vec4_round) \
     COMPARE(ROW, T, distance) COMPARE(ROW, T, distance_squared) COMPARE(ROW, T, angle) \

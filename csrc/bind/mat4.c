@@ -214,7 +214,7 @@ static int matrix_transform_points(lua_State *L) {
         bulk_validate(L, &points, type);
     char *to = push_out_array(L, 3, type, points.count)->data;
     if (bulk_pointer(&points, type)) {
-        DISPATCH(mat4_transform_points)(&self, points.data, points.count / 3, type == NUMBER_F32, to);
+        transform_points(&self, points.data, points.count / 3, type == NUMBER_F32, to);
         return 1;
     }
     Vec3 chunk[BULK_CHUNK / 3];

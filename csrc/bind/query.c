@@ -1,5 +1,6 @@
 // What can be asked of a set or a bvh: culls, overlaps, rays, order and sizes. A call that is refused leaves
 // its `out` alone. Each asks a bvh to catch up only once no more Lua code can run.
+#include "base/pages.h"
 #include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/cull.h"
@@ -232,15 +233,6 @@ int view_cull(lua_State *L) {
     return 1;
 }
 
-static size_t drop_cleared(const Bounds *bounds, uint32_t *indices, size_t count) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        indices[kept] = indices[i];
-        kept += !bounds_is_cleared(bounds_item(bounds, indices[i] - 1));
-    }
-    return kept;
-}
-
 int camera_sort(lua_State *L) {
     enum { INDICES = 3, OUT };
     lua_settop(L, OUT);
@@ -256,9 +248,10 @@ int camera_sort(lua_State *L) {
     take_work_block(L, &layout);
     item_list_layout(&list, &layout);
     depth_sort_layout(&sort, &layout, seen.count);
-    seen.indices = read_item_list(L, &list, seen.bounds);
+    prefer_huge_pages(layout.base, layout.size);
+    seen.indices = list.bulk.index ? read_item_list(L, &list, seen.bounds) : list.copy;
     if (!list.bulk.index)
-        seen.count = drop_cleared(seen.bounds, list.copy, seen.count);
+        seen.count = DISPATCH(bounds_list_in_use)(seen.bounds, list.copy);
     check_out_array(L, OUT, NUMBER_U32, seen.count);
     depth_sort(&sort, &seen, answer->data);
     return give_out_array(L, OUT, answer, seen.count);

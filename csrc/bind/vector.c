@@ -47,6 +47,8 @@ static Vec4 check_components(lua_State *L, int first, const Type *type, int *nex
 }
 
 static int construct(lua_State *L, const Type *type) {
+    if (lua_gettop(L) == 1 && lua_type(L, 1) == LUA_TNUMBER && type != &QUAT_TYPE)
+        return push_vector(L, 0, type, vec4_splat(lua_tonumber(L, 1)));
     int out = 0;
     Vec4 value =
         lua_gettop(L) == 0 ? (Vec4){0, 0, 0, type == &QUAT_TYPE} : check_components(L, 1, type, &out);
@@ -258,6 +260,7 @@ BINARY(cross)
 STEPPED(lerp, "t")
 STEPPED(add_scaled, "factor")
 STEPPED(move_towards, "step")
+STEPPED(refract, "ratio")
 MEASURE(length)
 MEASURE(length_squared)
 COMPARE(dot)
@@ -401,6 +404,7 @@ static const luaL_Reg COMPONENTWISE_METHODS[] = {
     {"distance_squared", vector_distance_squared},
     {"angle", vector_angle},
     {"reflect", vector_reflect},
+    {"refract", vector_refract},
     {"project", vector_project},
     {"project_on_plane", vector_project_on_plane},
     {"move_towards", vector_move_towards},

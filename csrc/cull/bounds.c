@@ -1,7 +1,7 @@
 #include "cull/bounds.h"
 
+#include "base/ranges.h"
 #include "cull/intersect.h"
-#include "cull/ranges.h"
 #include "math/rounding.h"
 #include "math/transform.h"
 

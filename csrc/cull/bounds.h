@@ -91,6 +91,9 @@ static inline void bounds_note_all_changed(BoundsSet *set) {
 KERNEL(size_t, bounds_check_blocks, BoundsShape shape, const float *items, size_t block_count);
 KERNEL(void, bounds_store_blocks, Bounds *bounds, const float *items, size_t block_count);
 
+// Lists the items that are not cleared, from 1, and gives their count. It may write one vector too many.
+KERNEL(size_t, bounds_list_in_use, const Bounds *bounds, uint32_t *list);
+
 // The box around the items, less those that are cleared or NaN.
 KERNEL(Extent, bounds_extent, const Bounds *bounds);
 

@@ -43,6 +43,14 @@ void WIDE(bounds_store_blocks)(Bounds *bounds, const float *items, size_t block_
         store_blocks(bounds->blocks, BOXES, items, block_count);
 }
 
+size_t WIDE(bounds_list_in_use)(const Bounds *bounds, uint32_t *list) {
+    size_t count = 0;
+    for (size_t first = 0; first < bounds->count; first += LANES)
+        count = append_lanes(list, count, wi_lanes() + (int32_t)(first + 1),
+                             ~cleared_lanes(bounds_item(bounds, first)) & ALL_LANES);
+    return count;
+}
+
 // a + b, or the next float below that if the sum was rounded up. Knuth's two-sum finds the rounding.
 INLINE wfloat sum_below(wfloat a, wfloat b) {
     wfloat sum = a + b, from_b = sum - a, missing = (a - (sum - from_b)) + (b - from_b);

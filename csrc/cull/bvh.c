@@ -1,7 +1,7 @@
 // Builds the tree, and keeps it in step with its set.
 #include "cull/bvh.h"
 
-#include "cull/ranges.h"
+#include "base/ranges.h"
 #include "cull/spatial_sort.h"
 
 #include <float.h>
@@ -96,7 +96,7 @@ static size_t finish_blocks(const void *job, size_t first, size_t end, uint32_t 
         DISPATCH(bounds_store_blocks)(&part, part.blocks, bounds_block_count(&part));
         if (bvh->top > 0)
             DISPATCH(bvh_enclose)
-            (bvh, 1, first / BLOCK_ITEMS, first / BLOCK_ITEMS + bounds_block_count(&part));
+        (bvh, 1, first / BLOCK_ITEMS, first / BLOCK_ITEMS + bounds_block_count(&part));
     }
     return 0;
 }

@@ -1,14 +1,15 @@
-// The sort is a radix sort from the lowest digit up, on pairs of a key and an index. It is stable, and takes
-// the same time however the items lie.
+// The sort is a radix sort, on pairs of a key and an index. It is stable, and its time does not depend on how
+// the items lie. A long list is first split by its highest digit, so that each part is then sorted in the
+// cache.
 #include "cull/depth.h"
 
 #include "base/parallel.h"
-#include "cull/ranges.h"
+#include "base/ranges.h"
 
 #include <string.h>
 
 #define FEWEST_MEASURED_ITEMS 16384
-#define FEWEST_SORTED_ITEMS 32768 // by one task
+#define FEWEST_SORTED_ITEMS 131072 // by one task
 #define MOST_INSERTED_ITEMS 48
 #define FEWEST_LONG_DIGIT_ITEMS 2048 // fewer do not pay for the longer tallies
 
@@ -95,33 +96,60 @@ static void insertion_sort(uint64_t *pairs, size_t count) {
     }
 }
 
-// Gives the buffer in which the pairs end up. Only the low `bits` of a key may be set.
-static const uint64_t *sort_pairs(const DepthSort *sort, size_t count, unsigned bits) {
-    if (count <= MOST_INSERTED_ITEMS) {
-        insertion_sort(sort->pairs[0], count);
-        return sort->pairs[0];
+// Pairs, and as much spare room. Only the low `bits` of their keys differ.
+typedef struct {
+    uint64_t *pairs, *spare;
+    size_t count;
+    unsigned bits;
+} SortPart;
+
+// From the lowest digit up. Writes the indices to `sorted`.
+static void sort_part(SortPart part, uint32_t (*tally)[1 << MAX_DIGIT_BITS], uint32_t *sorted) {
+    size_t passes = divide_up(part.bits, part.count < FEWEST_LONG_DIGIT_ITEMS ? 8 : MAX_DIGIT_BITS);
+    if (part.count <= MOST_INSERTED_ITEMS) {
+        insertion_sort(part.pairs, part.count);
+        passes = 0;
     }
-    size_t passes = divide_up(bits, count < FEWEST_LONG_DIGIT_ITEMS ? 8 : MAX_DIGIT_BITS);
-    size_t tasks = MIN(sort_tasks(count), (size_t)parallel_threads());
     for (size_t pass = 0; pass < passes; pass++) {
-        size_t digit_bits = divide_up(bits, passes);
-        sort_by_digit((DigitPass){sort->pairs[pass % 2], sort->pairs[1 - pass % 2], sort->tallies, count,
-                                  tasks, (unsigned)(32 + pass * digit_bits), (1u << digit_bits) - 1});
+        size_t digit_bits = divide_up(part.bits, passes);
+        sort_by_digit((DigitPass){part.pairs, part.spare, tally, part.count, 1,
+                                  (unsigned)(32 + pass * digit_bits), (1u << digit_bits) - 1});
+        part = (SortPart){part.spare, part.pairs, part.count, part.bits};
     }
-    return sort->pairs[passes % 2];
+    for (size_t i = 0; i < part.count; i++)
+        sorted[i] = (uint32_t)part.pairs[i];
+}
+
+typedef struct {
+    const DepthSort *sort;
+    uint32_t *sorted;
+    unsigned bits; // that are left
+    uint32_t starts[(1 << MAX_DIGIT_BITS) + 1];
+} SplitList;
+
+static void sort_split_part(void *context, size_t digit, int worker) {
+    const SplitList *list = context;
+    size_t start = list->starts[digit], count = list->starts[digit + 1] - start;
+    sort_part((SortPart){list->sort->pairs[1] + start, list->sort->pairs[0] + start, count, list->bits},
+              list->sort->tallies + worker, list->sorted + start);
+}
+
+static void sort_long_list(const DepthSort *sort, size_t count, unsigned bits, uint32_t *sorted) {
+    SplitList list = {sort, sorted, bits - MIN(bits, MAX_DIGIT_BITS), {0}};
+    size_t tasks = MIN(sort_tasks(count), (size_t)parallel_threads()), digits = 1 << MAX_DIGIT_BITS;
+    sort_by_digit((DigitPass){sort->pairs[0], sort->pairs[1], sort->tallies, count, tasks, 32 + list.bits,
+                              (unsigned)digits - 1});
+    memcpy(list.starts + 1, sort->tallies[tasks - 1],
+           sizeof *sort->tallies); // the last task has reached each part's end
+    parallel_for(digits, (int)tasks, sort_split_part, &list);
 }
 
 void depth_sort(const DepthSort *sort, const SeenItems *items, uint32_t *sorted) {
     size_t count = items->count;
     run_in_ranges(find_keys, &(MeasureJob){items, 0, sort->keys}, count, FEWEST_MEASURED_ITEMS, NULL);
-    uint32_t least = UINT32_MAX, greatest = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = MIN(least, sort->keys[i]);
-        greatest = MAX(greatest, sort->keys[i]);
-    }
-    for (size_t i = 0; i < count; i++)
-        sort->pairs[0][i] = (uint64_t)(sort->keys[i] - least) << 32 | items->indices[i];
-    const uint64_t *pairs = sort_pairs(sort, count, 32 - (unsigned)__builtin_clz((greatest - least) | 1));
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = (uint32_t)pairs[i];
+    unsigned bits = DISPATCH(depth_pair_keys)(sort->keys, items->indices, count, sort->pairs[0]);
+    if (sort_tasks(count) > 1)
+        sort_long_list(sort, count, bits, sorted);
+    else
+        sort_part((SortPart){sort->pairs[0], sort->pairs[1], count, bits}, sort->tallies, sorted);
 }

@@ -28,7 +28,12 @@ void depth_sort(const DepthSort *sort, const SeenItems *items, uint32_t *sorted)
 // In pixels, for a picture of that height. `sizes` may be written one vector past its end.
 void screen_sizes(const SeenItems *items, double height, float *sizes);
 
-// The steps, for items `first` to `end` - 1. Keys are in the order of the distances, rounded to floats.
+// The steps, for items `first` to `end` - 1. As signed integers, keys are in the order of the distances.
 KERNEL(void, depth_keys, const SeenItems *items, size_t first, size_t end, uint32_t *keys);
 KERNEL(void, screen_sizes_range, const SeenItems *items, double height, size_t first, size_t end,
        float *sizes);
+
+// Puts each key, less the least, above its index, and gives the number of bits that the keys then need. It
+// reads the keys to the end of their last vector, which depth_keys has filled.
+KERNEL(unsigned, depth_pair_keys, const uint32_t *keys, const uint32_t *indices, size_t count,
+       uint64_t *pairs);

@@ -17,9 +17,9 @@ INLINE wmask are_cleared(const wfloat numbers[BOXES]) {
     return wf_eq(numbers[3], wf(-INFINITY));
 }
 
-// Flips a negative float's bits, and the sign of any other, so that unsigned order is the floats' order.
+// Flips all but the sign of a negative float, so that the integers' order is the floats' order.
 INLINE wint ordered_bits(wfloat value) {
-    return (wint)value ^ ((wint)value >> 31 | INT32_MIN);
+    return (wint)value ^ ((wint)value >> 31 & INT32_MAX);
 }
 
 INLINE void find_keys(SeenItems items, BoundsShape shape, size_t first, size_t end, uint32_t *keys) {
@@ -37,6 +37,22 @@ void WIDE(depth_keys)(const SeenItems *items, size_t first, size_t end, uint32_t
         find_keys(*items, SPHERES, first, end, keys);
     else
         find_keys(*items, BOXES, first, end, keys);
+}
+
+unsigned WIDE(depth_pair_keys)(const uint32_t *keys, const uint32_t *indices, size_t count, uint64_t *pairs) {
+    wint lows = wi(INT32_MAX), highs = wi(INT32_MIN);
+    for (size_t i = 0; i < count; i += LANES) {
+        lows = wi_min(lows, wi_load(keys + i));
+        highs = wi_max(highs, wi_load(keys + i));
+    }
+    int32_t least = INT32_MAX, greatest = INT32_MIN;
+    for (int lane = 0; lane < LANES; lane++) {
+        least = MIN(least, lows[lane]);
+        greatest = MAX(greatest, highs[lane]);
+    }
+    for (size_t i = 0; i < count; i++)
+        pairs[i] = (uint64_t)(keys[i] - (uint32_t)least) << 32 | indices[i];
+    return 32 - (unsigned)__builtin_clz(((uint32_t)greatest - (uint32_t)least) | 1);
 }
 
 INLINE void find_sizes(SeenItems items, BoundsShape shape, double height, size_t first, size_t end,

@@ -1,6 +1,6 @@
 #include "cull/move.h"
 
-#include "cull/ranges.h"
+#include "base/ranges.h"
 
 #define FEWEST_MOVED_ITEMS 8192
 

@@ -1,6 +1,6 @@
 #include "cull/query.h"
 
-#include "cull/ranges.h"
+#include "base/ranges.h"
 
 #include <stdlib.h>
 

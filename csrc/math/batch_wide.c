@@ -6,6 +6,8 @@
 
 #define MATRIX_VECTORS (MATRIX_FLOATS / LANES)
 
+typedef float FloatColumn __attribute__((vector_size(16)));
+
 static const uint32_t IN_ORDER[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 INLINE const float *floats_at(BatchInput input, size_t item) {
@@ -30,7 +32,7 @@ INLINE void load_items(BatchInput input, size_t size, size_t first, size_t count
 
 // Dividing by the squared length normalizes the quaternion, with no square root.
 INLINE void compose_vector(const BatchInput inputs[3], size_t first, size_t count, float *out) {
-    wfloat t[4], q[4], s[4], zero = wf(0);
+    wfloat q[4], s[4], zero = wf(0);
     load_items(inputs[1], 4, first, count, q);
     wfloat x = q[0], y = q[1], z = q[2], w = q[3];
     wfloat twice = 2 / wf_max(wf(FLT_MIN), (x * x + y * y) + (z * z + w * w));
@@ -44,8 +46,12 @@ INLINE void compose_vector(const BatchInput inputs[3], size_t first, size_t coun
                 (wfloat[]){(xy - wz) * s[1], (1 - (xx + zz)) * s[1], (yz + wx) * s[1], zero});
     wf_scatter4(out + 8, MATRIX_FLOATS,
                 (wfloat[]){(xz + wy) * s[2], (yz - wx) * s[2], (1 - (xx + yy)) * s[2], zero});
-    load_items(inputs[0], 3, first, count, t);
-    wf_scatter4(out + 12, MATRIX_FLOATS, (wfloat[]){t[0], t[1], t[2], wf(1)});
+    UNROLL for (size_t i = 0; i < count; i++) {
+        FloatColumn last;
+        memcpy(&last, floats_at(inputs[0], first + i), sizeof last);
+        last[3] = 1;
+        memcpy(out + i * MATRIX_FLOATS + 12, &last, sizeof last);
+    }
 }
 
 static void compose(Batch batch, size_t first, size_t end) {

@@ -57,7 +57,7 @@ void WIDE(mat4_multiply)(const Mat4 *a, const Mat4 *b, Mat4 *out) {
     }
 }
 
-INLINE void transform_points(const Mat4 *a, const void *points, size_t count, bool are_floats, void *out) {
+INLINE void move_points(const Mat4 *a, const void *points, size_t count, bool are_floats, void *out) {
     Quad columns[4];
     UNROLL for (int k = 0; k < 4; k++) {
         columns[k] = (Quad){a->m[0][k], a->m[1][k], a->m[2][k], a->m[3][k]};
@@ -82,7 +82,7 @@ INLINE void transform_points(const Mat4 *a, const void *points, size_t count, bo
 void WIDE(mat4_transform_points)(const Mat4 *a, const void *points, size_t count, bool are_floats,
                                  void *out) {
     if (are_floats)
-        transform_points(a, points, count, true, out);
+        move_points(a, points, count, true, out);
     else
-        transform_points(a, points, count, false, out);
+        move_points(a, points, count, false, out);
 }

@@ -1,5 +1,9 @@
 #include "math/transform.h"
 
+#include "base/ranges.h"
+
+#define FEWEST_TRANSFORMED_POINTS 32768 // by one thread
+
 // Loose enough for a rotation that has been rounded to three decimals, or has drifted in float32.
 #define SHEAR_TOLERANCE 2e-3
 
@@ -92,6 +96,27 @@ Mat4 transform_view(Vec3 eye, Vec3 z_axis, Vec3 up) {
     x_axis = vec3_cross(y_axis, z_axis);
     return mat4_from_rows(plane_through(x_axis, eye), plane_through(y_axis, eye), plane_through(z_axis, eye),
                           (Vec4){0, 0, 0, 1});
+}
+
+typedef struct {
+    const Mat4 *matrix;
+    const char *points;
+    char *out;
+    bool are_floats;
+} PointsJob;
+
+static size_t transform_range(const void *context, size_t first, size_t end, uint32_t *list) {
+    (void)list;
+    const PointsJob *job = context;
+    size_t offset = first * 3 * (job->are_floats ? sizeof(float) : sizeof(double));
+    DISPATCH(mat4_transform_points)
+    (job->matrix, job->points + offset, end - first, job->are_floats, job->out + offset);
+    return 0;
+}
+
+void transform_points(const Mat4 *a, const void *points, size_t count, bool are_floats, void *out) {
+    run_in_ranges(transform_range, &(PointsJob){a, points, out, are_floats}, count, FEWEST_TRANSFORMED_POINTS,
+                  NULL);
 }
 
 // Arvo, "Transforming Axis-Aligned Bounding Boxes", Graphics Gems, 1990.

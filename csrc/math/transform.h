@@ -42,6 +42,9 @@ Mat4 transform_reflection(Plane plane);
 // World to view space, where the unit vector `z_axis` becomes +z. Any `up` gives an orthonormal matrix.
 Mat4 transform_view(Vec3 eye, Vec3 z_axis, Vec3 up);
 
+// mat4_transform_points, shared among the threads.
+void transform_points(const Mat4 *a, const void *points, size_t count, bool are_floats, void *out);
+
 // Replaces a box with the smallest axis-aligned one around its image under an affine matrix.
 void transform_box(const Mat4 *a, Vec3 *min, Vec3 *max);
 

@@ -88,6 +88,13 @@ static inline Vec4 vec4_reflect(Vec4 v, Vec4 normal) {
     return vec4_add_scaled(v, vec4_project(v, normal), -2);
 }
 
+// Snell's law, for a normal on the side that `v` comes from. Keeps the length. Zero under total reflection.
+static inline Vec4 vec4_refract(Vec4 v, Vec4 normal, double ratio) {
+    Vec4 across = vec4_scale(vec4_project_on_plane(v, normal), ratio);
+    double square = vec4_length_squared(v) - vec4_length_squared(across);
+    return square < 0 ? (Vec4){0} : vec4_add_scaled(across, vec4_normalize(normal), -sqrt(square));
+}
+
 static inline Vec4 vec4_clamp_length(Vec4 v, double longest) {
     double length = vec4_length(v);
     return length > longest ? vec4_scale(vec4_divide(v, length), longest) : v;

@@ -13,6 +13,10 @@ for name, value in pairs(core) do
   F[name] = name:sub(1, 1) ~= "_" and value or nil -- those are for the Lua modules alone
 end
 
+for name, value in pairs(require "frustum.scalar") do
+  F[name] = value
+end
+
 -- The module that returns each name.
 ---@type table<string, string>
 local LAZY = {

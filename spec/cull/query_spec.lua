@@ -332,6 +332,31 @@ describe("an update by matrices", function()
 end)
 
 describe("a large query", function()
+  it("sorts a long list, keeping the order of ties", function()
+    local random, count, camera = geometry.random(10), 5003, geometry.square_lens()
+    local set = F.spheres(count)
+    for i = 1, count do
+      set:set(i, 0, 0, i % 2 == 0 and -math.floor(random.between(0, 9)) or random.between(-5, 1) ^ 5, 1)
+    end
+    local once = camera:sort(set)
+    local function distance(position)
+      return -select(3, set:get(once[position]))
+    end
+    local expected, run_start, bytes = {}, 1, once:bytes()
+    for i = 1, count do
+      assert(
+        i == count
+          or distance(i) < distance(i + 1)
+          or (distance(i) == distance(i + 1) and once[i] < once[i + 1])
+      )
+      if i == count or distance(i) < distance(i + 1) then
+        expected[#expected + 1] = bytes:sub(4 * run_start - 3, 4 * i):rep(53)
+        run_start = i + 1
+      end
+    end
+    assert(table.concat(expected) == camera:sort(set, once:bytes():rep(53)):bytes())
+  end)
+
   it("gives the same on any number of threads", function()
     local random, threads, count, answers = geometry.random(9), F.threads(), 7 * 10001, {}
     local places, camera = {}, geometry.square_lens()

@@ -284,6 +284,7 @@ describe("a large batch", function()
     )
     check(3000, F.mul_all(matrices, matrices), F.mul_all(tile(matrices, 3000), tile(matrices, 3000)))
     check(3000, F.flatten(matrices, shape), F.flatten(tile(matrices, 3000), parents))
+    check(10001, F.scaling(3):transform_points(points), F.scaling(3):transform_points(tile(points, 10001)))
     check(20001, points:add_scaled({ 1, 2, 3 }, 0.1), tile(points, 20001):add_scaled({ 1, 2, 3 }, 0.1))
     check(
       2000,

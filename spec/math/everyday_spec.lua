@@ -18,6 +18,19 @@ local function reading(value, key)
   end
 end
 
+describe("a number", function()
+  it("is clamped, blended, mapped and wrapped", function()
+    assert.same({ 1, 2, 3 }, { F.clamp(0, 1, 3), F.clamp(2, 1, 3), F.clamp(9, 1, 3) })
+    assert.same({ 0.1, 4, 0.7 }, { F.lerp(0.1, 0.7, 0), F.lerp(2, 3, 2), F.lerp(0.1, 0.7, 1) })
+    assert.equal(75, F.remap(1, 0, 4, 100, 0))
+    assert.same(
+      { 0, 0.15625, 1, 1 },
+      { F.smoothstep(0, 4, -1), F.smoothstep(0, 4, 1), F.smoothstep(0, 4, 9), F.smoothstep(2, 2, 2) }
+    )
+    assert.same({ -170, -180, 0 }, { F.wrap(190, -180, 180), F.wrap(180, -180, 180), F.wrap(-1e-20, 0, 1) })
+  end)
+end)
+
 describe("a field", function()
   it("may be several components", function()
     local v = F.vec4(1, 2, 3, 4)
@@ -48,6 +61,7 @@ describe("a vector", function()
     assert.equal(F.vec3(1, 2, 3), F.vec3(F.vec4(1, 2, 3, 4)))
     assert.equal(F.vec2(1, 2), F.vec2():set(F.vec3(1, 2, 3)))
     assert.equal(F.vec3(1, 2, 3), F.vec3({ 1, 2 }, 3))
+    assert.equal(F.vec3(2, 2, 2), F.vec3(2))
     refuses("vec4, or vec3 and a number, expected", F.vec4, X)
   end)
 
@@ -67,6 +81,8 @@ describe("a vector", function()
       { v:project(Y * 5), v:project_on_plane(Y), v:reflect(Y * 2) }
     )
     assert.equal(v, v:reflect(F.vec3()))
+    assert_close({ 0.6, -0.8 }, F.vec2(0.8, -0.6):refract({ 0, 2 }, 0.75))
+    assert.equal(F.vec2(), F.vec2(0.8, -0.6):refract({ 0, 1 }, 1.5))
     assert_close({ 2, 1, 3 }, v:rotate(Z, PI / 2))
     assert_close({ 2, 1, 3 }, v:rotate(F.quat_from_axis_angle(PI / 2, Z)))
     assert_close(F.vec2(3, 5):perpendicular(), F.vec2(3, 5):rotate(PI / 2))

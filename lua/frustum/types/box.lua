@@ -76,6 +76,13 @@ function Box:merge(other, out) end
 ---@return frustum.box
 function Box:intersection(other, out) end
 
+---The box, moved.
+---@param offset frustum.vec3_like
+---@param out? frustum.box
+---@return frustum.box
+---@overload fun(self: frustum.box, x: number, y: number, z: number, out?: frustum.box): frustum.box
+function Box:translate(offset, out) end
+
 ---The box with each face moved outwards, or inwards by a negative margin.
 ---@param margin number|frustum.vec3_like
 ---@param out? frustum.box

@@ -26,6 +26,7 @@ local Vec2 = {}
 ---@param out? frustum.vec2
 ---@return frustum.vec2
 ---@overload fun(other?: frustum.vec2_like|frustum.vec3|frustum.vec4, out?: frustum.vec2): frustum.vec2
+---@overload fun(all: number): frustum.vec2
 function F.vec2(x, y, out) end
 
 ---Changes every component.
@@ -166,6 +167,13 @@ function Vec2:project_on_plane(b, out) end
 ---@return frustum.vec2
 function Vec2:reflect(b, out) end
 
+---The direction after it crosses a surface whose normal `b` faces it; zero if it is wholly reflected.
+---@param b frustum.vec2_like
+---@param ratio number the refractive index that it leaves over the one that it enters
+---@param out? frustum.vec2
+---@return frustum.vec2
+function Vec2:refract(b, ratio, out) end
+
 ---The point a step nearer to `b`, or `b` if that is within the step.
 ---@param b frustum.vec2_like
 ---@param step number
@@ -261,6 +269,7 @@ local Vec3 = {}
 ---@return frustum.vec3
 ---@overload fun(xy: frustum.vec2_like, z: number, out?: frustum.vec3): frustum.vec3
 ---@overload fun(other?: frustum.vec3_like|frustum.vec4, out?: frustum.vec3): frustum.vec3
+---@overload fun(all: number): frustum.vec3
 function F.vec3(x, y, z, out) end
 
 ---Changes every component.
@@ -404,6 +413,13 @@ function Vec3:project_on_plane(b, out) end
 ---@return frustum.vec3
 function Vec3:reflect(b, out) end
 
+---The direction after it crosses a surface whose normal `b` faces it; zero if it is wholly reflected.
+---@param b frustum.vec3_like
+---@param ratio number the refractive index that it leaves over the one that it enters
+---@param out? frustum.vec3
+---@return frustum.vec3
+function Vec3:refract(b, ratio, out) end
+
 ---The point a step nearer to `b`, or `b` if that is within the step.
 ---@param b frustum.vec3_like
 ---@param step number
@@ -493,6 +509,7 @@ local Vec4 = {}
 ---@return frustum.vec4
 ---@overload fun(other?: frustum.vec4_like, out?: frustum.vec4): frustum.vec4
 ---@overload fun(xyz: frustum.vec3_like, w: number, out?: frustum.vec4): frustum.vec4
+---@overload fun(all: number): frustum.vec4
 function F.vec4(x, y, z, w, out) end
 
 ---Changes every component.
@@ -631,6 +648,13 @@ function Vec4:project_on_plane(b, out) end
 ---@param out? frustum.vec4
 ---@return frustum.vec4
 function Vec4:reflect(b, out) end
+
+---The direction after it crosses a surface whose normal `b` faces it; zero if it is wholly reflected.
+---@param b frustum.vec4_like
+---@param ratio number the refractive index that it leaves over the one that it enters
+---@param out? frustum.vec4
+---@return frustum.vec4
+function Vec4:refract(b, ratio, out) end
 
 ---The point a step nearer to `b`, or `b` if that is within the step.
 ---@param b frustum.vec4_like

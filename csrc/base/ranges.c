@@ -1,4 +1,4 @@
-#include "cull/ranges.h"
+#include "base/ranges.h"
 
 #include "base/cpu.h"
 #include "base/parallel.h"

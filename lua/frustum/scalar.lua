@@ -1,0 +1,55 @@
+-- The everyday functions of plain numbers. They are in Lua, where a call costs less and LuaJIT inlines it.
+
+---@class frustum
+local F = {}
+
+---The value, kept within bounds.
+---@param value number
+---@param low number
+---@param high number
+---@return number
+function F.clamp(value, low, high)
+  return value < low and low or value > high and high or value
+end
+
+---The number on the straight line that is exactly `a` at 0 and `b` at 1.
+---@param a number
+---@param b number
+---@param t number
+---@return number
+function F.lerp(a, b, t)
+  return a * (1 - t) + b * t
+end
+
+---The number that lies in the second range as the value does in the first. It is not clamped.
+---@param value number
+---@param from_low number
+---@param from_high number
+---@param to_low number
+---@param to_high number
+---@return number
+function F.remap(value, from_low, from_high, to_low, to_high)
+  return F.lerp(to_low, to_high, (value - from_low) / (from_high - from_low))
+end
+
+---GLSL's smooth step: 0 up to `low`, and 1 from `high` on.
+---@param low number
+---@param high number
+---@param value number
+---@return number
+function F.smoothstep(low, high, value)
+  local t = value == high and 1 or F.clamp((value - low) / (high - low), 0, 1)
+  return t * t * (3 - 2 * t)
+end
+
+---The value, moved by whole periods to lie from `low` up to, but not including, `high`. Use it for angles.
+---@param value number
+---@param low number
+---@param high number
+---@return number
+function F.wrap(value, low, high)
+  local wrapped = low + (value - low) % (high - low)
+  return wrapped >= high and low or wrapped
+end
+
+return F
