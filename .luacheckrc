@@ -8,4 +8,7 @@ files["lua/frustum/direct.lua"] = { std = "luajit" }
 files[".ci"] = { std = "lua54" }
 -- Annotation files declare functions that C defines.
 files["lua/frustum/types"] = { unused = false, ignore = { "241" } }
+files["lua/frustum/love"] = { std = "luajit" }
+files["spec/love"] = { globals = { "love" } }
+files["bench/love"] = { globals = { "love" } }
 files["examples/love"] = { globals = { "love" } }

@@ -1,0 +1,225 @@
+-- frustum.love: targets that draw the same passes on the GPU, through LÖVE. A pass goes through these files:
+--
+--     pass, plan                      the order of its draws
+--     mesh_draws, volume_draws        one draw, with `view` and `uniforms`
+--     program, marcher                their GLSL
+--     meshes, instances, textures     what is kept on the GPU
+--     surface, pictures, adding       the canvases
+local F = require "frustum"
+local host = require "frustum.love.host"
+local Surface = require "frustum.love.surface"
+local draw_pass = require "frustum.love.pass"
+local options = require "frustum.options"
+local pictures = require "frustum.love.pictures"
+local textures = require "frustum.love.textures"
+
+local ffi = host.ffi
+
+---Targets on the GPU, for LÖVE 11.
+---@class frustum.love
+local gpu = {}
+
+---A target whose colors and depth are on the GPU.
+---@class frustum.love.target
+---@field package surface frustum.love.surface
+---@field package buffers table for the instances of a pass
+---@field package is_shown? boolean whether anyone has its canvas
+---@field package readings table<string, { version: integer, image: frustum.image }> for single pixels
+local Target = { __name = "GPU target" }
+Target.__index = Target
+
+local SIDE = options.required(options.integer(1, 16384))
+local COLORS, SAMPLES =
+  options.choice("srgb8", "rgba8", "rgba32f"), { [1] = true, [2] = true, [4] = true, [8] = true }
+local OPTIONS = {
+  width = SIDE,
+  height = SIDE,
+  samples = options.kind("1, 2, 4 or 8", function(value)
+    return SAMPLES[value]
+  end),
+  color = options.kind(COLORS.expected .. ", or false", function(value)
+    return value == false or COLORS.accepts(value)
+  end),
+  ids = options.boolean,
+  shading = options.choice("pixel", "sample"),
+  filter = options.choice("box", "tent", "gaussian"),
+}
+local DEFAULTS = { samples = 1, color = "srgb8", ids = false, shading = "pixel", filter = "box" }
+
+local function with_defaults(given)
+  local all = {}
+  for name in pairs(OPTIONS) do
+    all[name] = given[name]
+    if given[name] == nil then
+      all[name] = DEFAULTS[name]
+    end
+  end
+  return all
+end
+
+---Makes a target, transparent and as far as the far plane.
+---@param given frustum.target_options as for `F.target`, but `filter` can only be "box"
+---@return frustum.love.target
+function gpu.target(given)
+  given = with_defaults(options.check("target", given, OPTIONS))
+  host.check()
+  if given.filter ~= "box" then
+    host.refuse('resolve with the filter "%s", only with "box"', given.filter)
+  end
+  return setmetatable({ surface = host.isolated(Surface.new, given), buffers = {}, readings = {} }, Target)
+end
+
+---@param self any
+---@param fn string
+---@return frustum.love.surface
+local function surface_of(self, fn)
+  if getmetatable(self) ~= Target or self.surface.is_released then
+    options.fail(fn, "self", "GPU target that has not been released", self)
+  end
+  return self.surface
+end
+
+---Makes another target on the GPU. Pipelines get their side targets this way.
+---@param given frustum.target_options
+---@return frustum.love.target
+function Target:new_target(given)
+  surface_of(self, "new_target")
+  return (gpu.target(given))
+end
+
+local draws, NO_PASS = {}, {}
+
+local function render(self, pass)
+  draw_pass(self.surface, pass, draws, self.buffers)
+  if self.is_shown then
+    self.surface:plain_picture()
+  end
+end
+
+---Draws a pass. One that is refused changes nothing, and LÖVE's own state stays as it was.
+---@param pass frustum.pass
+---@return frustum.love.target self
+function Target:render(pass)
+  surface_of(self, "render")
+  F.check_pass(pass, draws)
+  host.isolated(render, self, pass)
+  F.check_pass(NO_PASS, draws)
+  return self
+end
+
+---The size in pixels.
+---@return integer width
+---@return integer height
+function Target:size()
+  local surface = surface_of(self, "size")
+  return surface.width, surface.height
+end
+
+---The options that it was made with, defaults included, in a new table.
+---@return frustum.target_options
+function Target:options()
+  return with_defaults(surface_of(self, "options").options)
+end
+
+local function with_colors(self, fn)
+  local surface = surface_of(self, fn)
+  if not surface.main then
+    options.fail(fn, "self", "target with colors", self)
+  end
+  return surface
+end
+
+---The colors as a Canvas with straight alpha, for `love.graphics.draw`. It is always the same, and shows each pass.
+---@return any canvas
+function Target:canvas()
+  local surface = with_colors(self, "canvas")
+  if not self.is_shown then
+    host.isolated(surface.plain_picture, surface)
+    self.is_shown = true
+  end
+  return surface.plain.texture
+end
+
+local function read_back(surface, part)
+  local picture = part == "color" and surface:plain_picture() or part == "id" and surface.probe.picture
+  if not picture then
+    picture = { texture = surface:scratch_canvas("depth as a color", "r32f") }
+    pictures.copy({ texture = surface:depth_texture() }, picture)
+  end
+  host.draw_on()
+  local data = picture.texture:newImageData()
+  local bytes = ffi.string(data:getPointer(), data:getSize())
+  data:release()
+  local format = part == "color" and surface.options.color or part == "id" and "r32u" or "r32f"
+  local image = F.image { width = surface.width, height = surface.height, format = format, data = bytes }
+  textures.follow(image, surface, part)
+  return image
+end
+
+---Reads the colors back into a new image. A texture of that image follows the target in passes on the GPU.
+---@return frustum.image
+function Target:image()
+  return (host.isolated(read_back, with_colors(self, "image"), "color"))
+end
+
+---The same for the depth, in the format "r32f".
+---@return frustum.image
+function Target:depth_image()
+  return (host.isolated(read_back, surface_of(self, "depth_image"), "depth"))
+end
+
+local function with_ids(self, fn)
+  local surface = surface_of(self, fn)
+  if not surface.options.ids then
+    options.fail(fn, "self", "target made with ids = true", self)
+  end
+  return surface
+end
+
+---The same for the ids, in the format "r32u".
+---@return frustum.image
+function Target:id_image()
+  return (host.isolated(read_back, with_ids(self, "id_image"), "id"))
+end
+
+local function read_pixel(self, part, x, y)
+  local surface, reading = self.surface, host.branch(self.readings, part)
+  options.check_value(part, "x", x, options.integer(0, surface.width - 1))
+  options.check_value(part, "y", y, options.integer(0, surface.height - 1))
+  if reading.version ~= surface.version then
+    reading.image, reading.version = host.isolated(read_back, surface, part), surface.version
+  end
+  return (reading.image:get(x, y))
+end
+
+---A pixel's depth. The first call after a pass reads all of them back.
+---@param x integer from 0, at the left
+---@param y integer from 0, at the top
+---@return number depth
+function Target:depth(x, y)
+  surface_of(self, "depth")
+  return read_pixel(self, "depth", x, y)
+end
+
+---The id of the draw that a pixel shows, or 0. The first call after a pass reads all of them back.
+---@param x integer from 0, at the left
+---@param y integer from 0, at the top
+---@return integer id
+function Target:id(x, y)
+  with_ids(self, "id")
+  return read_pixel(self, "id", x, y)
+end
+
+for _, name in ipairs { "distance_image", "z_image" } do
+  Target[name] = function()
+    host.refuse("give a %s: use depth_image, or a CPU target", name)
+  end
+end
+
+---Frees its memory on the GPU now, which Lua's collector does not feel. It cannot be used afterwards.
+function Target:release()
+  surface_of(self, "release"):release()
+  self.buffers, self.readings = {}, {}
+end
+
+return gpu

@@ -1,0 +1,67 @@
+local F = require "frustum"
+local both = require "spec.love.both"
+
+local EDGES = { tolerance = 6, outliers = 0.03 }
+
+local function new_scene(shader)
+  local scene = F.scene()
+  scene:add {
+    mesh = F.shapes.plane { width = 6, depth = 6 },
+    model = F.translation { 0, -0.6, 0 },
+    shader = shader,
+  }
+  scene:add {
+    mesh = F.shapes.box(),
+    model = F.scaling(0.6),
+    shader = shader,
+    uniforms = { color = { 1, 0.3, 0.1 } },
+  }
+  local glass = { color = { 0.2, 1, 0.2, 0.5 } }
+  scene:add {
+    mesh = F.shapes.sphere(),
+    model = F.translation { -0.9, -0.1, 0 },
+    blend = "sorted",
+    shader = shader,
+    uniforms = glass,
+  }
+  return scene
+end
+
+for _, samples in ipairs { 1, 4 } do
+  describe("a scene on the GPU, at " .. samples .. "x,", function()
+    local function agree(scene, camera)
+      both.agree(function(target)
+        scene:render(target, { camera = camera or both.CAMERA, clear = both.SKY })
+      end, { samples = samples }, EDGES)
+    end
+
+    it("shows mirrors and portals in each other", function()
+      local scene = new_scene(F.shaders.lambert)
+      scene:add(
+        F.mirror { model = F.translation { 0, 0.2, -1 }, width = 3, height = 1.5, color = { 0.8, 0.9, 1 } }
+      )
+      local from, to = F.translation { 1, 0.1, 0 }, F.translation { 0, 0.2, 1.5 }
+      scene:add(F.portal { model = from, exit = to, round = true })
+      agree(scene)
+    end)
+
+    it("shows water from above and from below", function()
+      local scene = new_scene(F.shaders.lambert)
+      scene:add(F.water { level = -0.1, size = 40, clarity = 1.5, ripple = 0.01 })
+      agree(scene)
+      agree(scene, both.LENS * F.look_at({ 1, -0.4, 2 }, { 0, 0, 0 }))
+    end)
+
+    for _, place in ipairs { "the GPU", "the CPU" } do
+      it("has shadows, with cascades, whose map is drawn on " .. place, function()
+        both.agree(function(target)
+          local shadow =
+            F.shadow { light = { 0.5, 1, 0.2 }, size = 256, target = place == "the GPU" and target or nil }
+          local scene = new_scene(shadow.shader)
+          shadow:render(scene, { camera = both.CAMERA })
+          scene:render(target, { camera = both.CAMERA, clear = both.SKY, uniforms = shadow.uniforms })
+        end, { samples = samples }, EDGES)
+      end)
+    end
+  end)
+end
