@@ -10,14 +10,9 @@
 
 #include <string.h>
 
-static const Type SHADER_TYPE = {"shader", sizeof(ShaderObject), false};
+const Type SHADER_TYPE = {"shader", sizeof(ShaderObject), false};
 
 #define PASS_SOURCES (sizeof(PassConstants) / sizeof(double))
-
-const Shader *check_shader(lua_State *L, int index, const char *name) {
-    ShaderObject *object = check_object(L, index, name, &SHADER_TYPE);
-    return &object->shader;
-}
 
 static void push_module(lua_State *L, const char *name) {
     lua_getglobal(L, "require");
@@ -50,8 +45,8 @@ static void add_uniform(lua_State *L, int index, ShaderObject *shader) {
     if (uniform.type >= UNIFORM_TEXTURE) {
         int next = declared->map_count++;
         uniform.first = (int)check_integer(L, fields + FIRST, "first", next, MIN(next, MAX_MAPS - 1));
-        shader->optional_maps |= (uint32_t)is_optional << next;
-        declared->volumes |= (uint32_t)(uniform.type == UNIFORM_VOLUME) << next;
+        shader->optional_maps |= (uint32_t)is_optional << uniform.first;
+        declared->volumes |= (uint32_t)(uniform.type == UNIFORM_VOLUME) << uniform.first;
     } else {
         int last = declared->source_count - uniform_source_count(uniform.type);
         uniform.first = (int)check_integer(L, fields + FIRST, "first", PASS_SOURCES, last);

@@ -2,7 +2,7 @@
 // so a shader has a form for each set of sizes that it has met.
 #include "bind/shader_inputs.h"
 
-#include "bind/shader.h"
+#include "bind/shader_object.h"
 
 // Below the slots that keep the uniforms.
 enum { KEPT_RETRACE = 0, KEPT_NEXT_FORM = -1, KEPT_NAMES = -2 };

@@ -1,7 +1,6 @@
 #include "bind/variants.h"
 
 #include "bind/bulk.h"
-#include "bind/shader.h"
 #include "bind/shader_inputs.h"
 
 // What a draw lacks: a bit for each of the shader's maps, and then one for each of its attributes.
@@ -43,10 +42,9 @@ static Variant *load_variant(lua_State *L, const ShaderObject *shader) {
     bulk_read(L, &words, 0, words.count, NUMBER_I32, stored_words);
     bulk_read(L, &setup_constants, 0, setup_constants.count, NUMBER_F64, code->setup_constants);
     for (size_t i = 0; i < constants.count; i++) {
-        float *lanes = code->constants[i].lanes;
-        bulk_read(L, &constants, i, 1, NUMBER_F32, lanes);
-        for (int lane = 1; lane < MAX_LANES; lane++)
-            lanes[lane] = lanes[0];
+        float number = 0;
+        bulk_read(L, &constants, i, 1, NUMBER_F32, &number);
+        code_set_constant(code, i, number);
     }
     const char *fault = code_load(code, stored_words, words.count);
     if (fault)

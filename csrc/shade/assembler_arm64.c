@@ -40,17 +40,17 @@ enum { FIRST_KEPT = 8, KEPT_COUNT = 8, SCRATCH = MAX_REGISTERS - KEPT_COUNT - 1 
 enum { X1 = 1, X2 = 2, X4 = 4, X5 = 5 };
 static const uint8_t BASES[OPERAND_KINDS] = {X4, X4, [OPERAND_UNIFORM] = X1, [OPERAND_CONSTANT] = X2};
 
-int assembler_register_count(const Assembler *code) {
+int assembler_register_count(const CodeWriter *code) {
     (void)code;
     return SCRATCH;
 }
 
-bool assembler_reads_memory(const Assembler *code, Op op, int32_t operand) {
+bool assembler_reads_memory(const CodeWriter *code, Op op, int32_t operand) {
     (void)code, (void)op, (void)operand;
     return false;
 }
 
-static void put(Assembler *code, uint32_t word) {
+static void put(CodeWriter *code, uint32_t word) {
     assemble_bytes(code, &word, sizeof word);
 }
 
@@ -59,12 +59,12 @@ static uint32_t vector(int reg) {
 }
 
 // The operands are d, n and m in Arm's manual.
-static void encode(Assembler *code, uint32_t encoding, int to, int first, int second) {
+static void encode(CodeWriter *code, uint32_t encoding, int to, int first, int second) {
     put(code, encoding | vector(second) << 16 | vector(first) << 5 | vector(to));
 }
 
 // An instruction holds 12 bits of an offset, in units of what it moves.
-static void transfer(Assembler *code, uint32_t encoding, uint32_t unit, int reg, int32_t operand) {
+static void transfer(CodeWriter *code, uint32_t encoding, uint32_t unit, int reg, int32_t operand) {
     uint32_t base = BASES[operand_kind(operand)], offset = (uint32_t)operand_offset(operand);
     if (offset / unit >> 12) {
         put(code, ADD_PAGES | offset >> 12 << 10 | base << 5 | X5);
@@ -73,7 +73,7 @@ static void transfer(Assembler *code, uint32_t encoding, uint32_t unit, int reg,
     put(code, encoding | offset / unit << 10 | base << 5 | vector(reg));
 }
 
-size_t assemble_loop_start(Assembler *code) {
+size_t assemble_loop_start(CodeWriter *code) {
     size_t start = code->size;
     put(code, 0xDAC00064); // rbit x4, x3
     put(code, 0xDAC01084); // clz x4, x4
@@ -81,19 +81,19 @@ size_t assemble_loop_start(Assembler *code) {
     return start;
 }
 
-void assemble_loop_end(Assembler *code, size_t start) {
+void assemble_loop_end(CodeWriter *code, size_t start) {
     put(code, 0xD1000465); // sub x5, x3, #1
     put(code, 0xEA050063); // ands x3, x3, x5
     put(code, B_NE | (uint32_t)((start - code->size) / 4 % (1 << 19)) << 5);
     put(code, 0xD65F03C0); // ret
 }
 
-static void move(Assembler *code, int to, int from) {
+static void move(CodeWriter *code, int to, int from) {
     if (from != to)
         encode(code, ORR, to, from, from);
 }
 
-void assemble_copy(Assembler *code, int to, Location from) {
+void assemble_copy(CodeWriter *code, int to, Location from) {
     if (from.reg != IN_MEMORY) {
         move(code, to, from.reg);
     } else if (operand_kind(from.operand) == OPERAND_UNIFORM) {
@@ -104,12 +104,12 @@ void assemble_copy(Assembler *code, int to, Location from) {
     }
 }
 
-void assemble_store(Assembler *code, int32_t row, int from) {
+void assemble_store(CodeWriter *code, int32_t row, int from) {
     transfer(code, STR_VECTOR, 16, from, row);
 }
 
 // NEON's own minimum and maximum treat NaN in another way.
-void assemble_simple(Assembler *code, Op op, int to, int a, Location b) {
+void assemble_simple(CodeWriter *code, Op op, int to, int a, Location b) {
     const Location first = {a, 0};
     if (op == OP_min)
         assemble_choice(code, OP_if_lt, to, a, b, first, b.reg);
@@ -123,7 +123,7 @@ void assemble_simple(Assembler *code, Op op, int to, int a, Location b) {
         encode(code, ENCODINGS[op], to, b.reg, 0);
 }
 
-static void multiply_and_add(Assembler *code, Op op, int to, int a, int b, int addend) {
+static void multiply_and_add(CodeWriter *code, Op op, int to, int a, int b, int addend) {
     int sum = to == addend && op != OP_mul_sub ? to : SCRATCH;
     if (op == OP_mul_sub)
         encode(code, FNEG, sum, addend, 0);
@@ -133,15 +133,15 @@ static void multiply_and_add(Assembler *code, Op op, int to, int a, int b, int a
     move(code, to, sum);
 }
 
-void assemble_onto_addend(Assembler *code, Op op, int a, Location b, int addend) {
+void assemble_onto_addend(CodeWriter *code, Op op, int a, Location b, int addend) {
     multiply_and_add(code, op, addend, a, b.reg, addend);
 }
 
-void assemble_onto_factor(Assembler *code, Op op, int a, Location b, Location addend) {
+void assemble_onto_factor(CodeWriter *code, Op op, int a, Location b, Location addend) {
     multiply_and_add(code, op, a, a, b.reg, addend.reg);
 }
 
-void assemble_choice(Assembler *code, Op op, int to, int a, Location b, Location chosen, int otherwise) {
+void assemble_choice(CodeWriter *code, Op op, int to, int a, Location b, Location chosen, int otherwise) {
     encode(code, ENCODINGS[op], SCRATCH, b.reg, a);
     encode(code, BSL, SCRATCH, chosen.reg, otherwise);
     move(code, to, SCRATCH);

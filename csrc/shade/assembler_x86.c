@@ -57,15 +57,15 @@ enum { MASK_512 = 1, MASK_256 = 15 };
 enum { RAX = 0, RDX = 2, RSI = 6 };
 static const uint8_t BASES[OPERAND_KINDS] = {RAX, RAX, [OPERAND_UNIFORM] = RSI, [OPERAND_CONSTANT] = RDX};
 
-static bool is_avx512(const Assembler *code) {
+static bool is_avx512(const CodeWriter *code) {
     return code->lanes == 16;
 }
 
-int assembler_register_count(const Assembler *code) {
+int assembler_register_count(const CodeWriter *code) {
     return is_avx512(code) ? MAX_REGISTERS : MASK_256;
 }
 
-bool assembler_reads_memory(const Assembler *code, Op op, int32_t operand) {
+bool assembler_reads_memory(const CodeWriter *code, Op op, int32_t operand) {
     return is_avx512(code) || (operand_kind(operand) != OPERAND_UNIFORM && !ENCODINGS[op].extension);
 }
 
@@ -84,7 +84,7 @@ typedef struct {
     bool broadcasts;
 } Fields;
 
-static void encode(Assembler *code, Encoding encoding, Fields fields) {
+static void encode(CodeWriter *code, Encoding encoding, Fields fields) {
     bool is_memory = fields.rm.reg == IN_MEMORY;
     int reg = fields.reg, rm = is_memory ? BASES[operand_kind(fields.rm.operand)] : fields.rm.reg;
     int map = MAX((int)encoding.escape, 1), pp = encoding.escape != PLAIN_0F;
@@ -108,7 +108,7 @@ static Fields fields_of(int reg, int vvvv, Location rm) {
     return (Fields){reg, vvvv, rm, 0, is_uniform_in_memory(rm)};
 }
 
-size_t assemble_loop_start(Assembler *code) {
+size_t assemble_loop_start(CodeWriter *code) {
     PUT(code, 0xF3, 0x0F, 0x1E, 0xFA); // endbr64
     size_t start = code->size;
     PUT(code, 0xF3, 0x48, 0x0F, 0xBC, 0xC1);              // tzcnt rax, rcx
@@ -117,24 +117,24 @@ size_t assemble_loop_start(Assembler *code) {
     return start;
 }
 
-void assemble_loop_end(Assembler *code, size_t start) {
+void assemble_loop_end(CodeWriter *code, size_t start) {
     PUT(code, 0xC4, 0xE2, 0xF0, 0xF3, 0xC9); // blsr rcx, rcx
     PUT(code, 0x0F, 0x85);                   // jnz start
     assemble_bytes(code, &(int32_t){(int32_t)start - (int32_t)(code->size + 4)}, 4);
     PUT(code, 0xC5, 0xF8, 0x77, 0xC3); // vzeroupper, ret
 }
 
-void assemble_copy(Assembler *code, int to, Location from) {
+void assemble_copy(CodeWriter *code, int to, Location from) {
     if (from.reg != to)
         encode(code, is_uniform_in_memory(from) ? BROADCAST : ENCODINGS[OP_copy],
                (Fields){.reg = to, .rm = from});
 }
 
-void assemble_store(Assembler *code, int32_t row, int from) {
+void assemble_store(CodeWriter *code, int32_t row, int from) {
     encode(code, STORE, (Fields){.reg = from, .rm = {IN_MEMORY, row}});
 }
 
-void assemble_simple(Assembler *code, Op op, int to, int a, Location b) {
+void assemble_simple(CodeWriter *code, Op op, int to, int a, Location b) {
     Encoding encoding = ENCODINGS[op];
     if (encoding.extension)
         encode(code, encoding, fields_of(encoding.extension, to, b));
@@ -150,18 +150,18 @@ static Encoding in_form(Op op, int to_form) {
     return encoding;
 }
 
-void assemble_onto_addend(Assembler *code, Op op, int a, Location b, int addend) {
+void assemble_onto_addend(CodeWriter *code, Op op, int a, Location b, int addend) {
     encode(code, in_form(op, TO_FORM_231), fields_of(addend, a, b));
 }
 
-void assemble_onto_factor(Assembler *code, Op op, int a, Location b, Location addend) {
+void assemble_onto_factor(CodeWriter *code, Op op, int a, Location b, Location addend) {
     if (b.reg == IN_MEMORY)
         encode(code, ENCODINGS[op], fields_of(a, addend.reg, b));
     else
         encode(code, in_form(op, TO_FORM_213), fields_of(a, b.reg, addend));
 }
 
-void assemble_choice(Assembler *code, Op op, int to, int a, Location b, Location chosen, int otherwise) {
+void assemble_choice(CodeWriter *code, Op op, int to, int a, Location b, Location chosen, int otherwise) {
     encode(code, ENCODINGS[op], fields_of(is_avx512(code) ? MASK_512 : MASK_256, a, b));
     PUT(code, ENCODINGS[op].immediate);
     Fields blend = fields_of(to, otherwise, chosen);

@@ -257,6 +257,11 @@ static void read_programs(Loader *loader) {
     }
 }
 
+void code_set_constant(ShaderCode *code, size_t index, float number) {
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        code->constants[index].lanes[lane] = number;
+}
+
 const char *code_load(ShaderCode *code, int32_t *words, size_t count) {
     Loader loader = {.code = code, .next = words, .end = words + count};
     require(&loader, count <= MAX_WORDS, "too many words");

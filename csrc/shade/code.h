@@ -48,6 +48,8 @@ typedef struct ShaderCode {
     Executable machine_code; // while it is empty, the programs are interpreted
 } ShaderCode;
 
+void code_set_constant(ShaderCode *code, size_t index, float number);
+
 // Checks the compiler's words, whatever they are, and turns their operands into offsets. They must then live
 // as long as `code`. Returns NULL, or what is wrong. After success, `machine_code` is the caller's to free.
 //

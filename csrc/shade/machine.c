@@ -14,7 +14,7 @@ typedef struct {
 } Register;
 
 typedef struct {
-    Assembler code;
+    CodeWriter code;
     const int32_t *instruction;
     Register registers[MAX_REGISTERS];
     int register_count;
@@ -53,24 +53,27 @@ static void evict(Translator *self, int reg) {
     self->registers[reg] = (Register){NOTHING, false};
 }
 
-// An empty register, or else the one whose value is needed last.
+// The register whose value is needed last. Of two alike, one that needs no store.
+static int idlest_register(const Translator *self) {
+    int idlest = 0, most = -1;
+    for (int reg = 0; reg < self->register_count && most <= 2 * LOOKAHEAD; reg++) {
+        Register held = self->registers[reg];
+        int idleness = self->in_use >> reg & 1 ? -1 : 2 * next_use(self, held.value) + !held.is_unsaved;
+        if (idleness > most)
+            idlest = reg, most = idleness;
+    }
+    return idlest;
+}
+
 static int claim_register(Translator *self) {
-    int chosen = NOTHING, worst = -1;
-    for (int reg = 0; reg < self->register_count && chosen == NOTHING; reg++) {
-        if (self->registers[reg].value == NOTHING && !(self->in_use >> reg & 1))
-            chosen = reg;
-    }
-    if (chosen == NOTHING) {
-        for (int reg = 0; reg < self->register_count && worst < 2 * LOOKAHEAD + 1; reg++) {
-            Register held = self->registers[reg];
-            int idleness = self->in_use >> reg & 1 ? -1 : 2 * next_use(self, held.value) + !held.is_unsaved;
-            if (idleness > worst)
-                chosen = reg, worst = idleness;
-        }
-        evict(self, chosen);
-    }
-    self->in_use |= 1u << chosen;
-    return chosen;
+    int reg = 0;
+    while (reg < self->register_count && (self->registers[reg].value != NOTHING || self->in_use >> reg & 1))
+        reg++;
+    if (reg == self->register_count)
+        reg = idlest_register(self);
+    evict(self, reg);
+    self->in_use |= 1u << reg;
+    return reg;
 }
 
 static Location locate(const Translator *self, int32_t operand) {
@@ -213,7 +216,7 @@ static void translate_steps(Translator *self, int32_t *step) {
     }
 }
 
-static size_t translate_programs(ShaderCode *code, Assembler assembler) {
+static size_t translate_programs(ShaderCode *code, CodeWriter assembler) {
     Translator self = {.code = assembler, .register_count = assembler_register_count(&assembler)};
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         if (code->programs[stage].steps)
@@ -224,11 +227,11 @@ static size_t translate_programs(ShaderCode *code, Assembler assembler) {
 
 void machine_translate(ShaderCode *code) {
     int lanes = DISPATCH(machine_lanes)();
-    size_t size = lanes ? translate_programs(code, (Assembler){.lanes = lanes}) : 0;
+    size_t size = lanes ? translate_programs(code, (CodeWriter){.lanes = lanes}) : 0;
     Executable memory = size ? executable_new(size) : (Executable){0};
     if (!memory.start)
         return;
-    translate_programs(code, (Assembler){.start = memory.start, .lanes = lanes});
+    translate_programs(code, (CodeWriter){.start = memory.start, .lanes = lanes});
     executable_seal(&memory);
     code->machine_code = memory;
 }

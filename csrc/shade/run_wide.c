@@ -25,19 +25,19 @@ INLINE float *row_at(const Frame *frame, int32_t offset) {
 typedef struct {
     const float *values;
     int place_mask;
-} Operand;
+} RowValues;
 
 // `spare` is room for a uniform.
-INLINE Operand find_operand(const Frame *frame, int32_t operand, Constant *spare) {
+INLINE RowValues find_operand(const Frame *frame, int32_t operand, Constant *spare) {
     int32_t offset = operand_offset(operand);
     if (operand_kind(operand) <= OPERAND_LAST_USE)
-        return (Operand){row_at(frame, offset), -1};
+        return (RowValues){row_at(frame, offset), -1};
     if (operand_kind(operand) == OPERAND_CONSTANT)
-        return (Operand){(const float *)((const char *)frame->constants + offset), 0};
+        return (RowValues){(const float *)((const char *)frame->constants + offset), 0};
     UNROLL for (int k = 0; k < MAX_LANES; k += LANES) {
         wf_store(spare->lanes + k, wf(*(const float *)((const char *)frame->bindings + offset)));
     }
-    return (Operand){spare->lanes, 0};
+    return (RowValues){spare->lanes, 0};
 }
 
 // The interpreter
@@ -63,7 +63,7 @@ ROW_OPS(DEFINE_OP)
 INLINE void interpret_instruction(const Frame *frame, const int32_t *instruction,
                                   wfloat op(wfloat, wfloat, wfloat, wfloat), int count, int start, int end) {
     Constant spares[MAX_OPERANDS];
-    Operand operands[MAX_OPERANDS];
+    RowValues operands[MAX_OPERANDS];
     UNROLL for (int k = 0; k < count; k++) {
         operands[k] = find_operand(frame, instruction[OP_OPERANDS + k], &spares[k]);
     }
@@ -140,7 +140,7 @@ INLINE Vectors without_first_run(Vectors vectors) {
 
 static Vectors where_not_zero(const Frame *frame, int32_t operand, Vectors vectors) {
     Constant spare;
-    Operand condition = find_operand(frame, operand, &spare);
+    RowValues condition = find_operand(frame, operand, &spare);
     if (!condition.place_mask)
         return condition.values[0] != 0 ? vectors : 0;
     Vectors found = 0;

@@ -81,10 +81,10 @@ local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is 
 ---@return frustum.shader.node? better the result, where it is more exact when made from the split
 function anchors.split(graph, op, arguments)
   local has_anchor = op == "anchored" and graph.varies(arguments[1])
-  for _, argument in ipairs(arguments) do
-    has_anchor = has_anchor or argument.split ~= nil
+  for k = 1, SPLITS[op] and #arguments or 0 do
+    has_anchor = has_anchor or arguments[k].split ~= nil
   end
-  if not (has_anchor and SPLITS[op]) then
+  if not has_anchor then
     return nil
   end
   local split, is_better = SPLITS[op](graph, unpack(arguments))

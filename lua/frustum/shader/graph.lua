@@ -5,7 +5,7 @@ local backend = require "frustum.shader.backend"
 local node = require "frustum.shader.node"
 
 ---@class frustum.shader.graph
----@field private steady table<string, frustum.shader.node> shared by all of a shader's programs
+---@field private steady table<string|number, frustum.shader.node> shared by all of a shader's programs
 ---@field private varying table<string, frustum.shader.node>
 local Graph = {}
 Graph.__index = Graph
@@ -16,13 +16,13 @@ Graph.RANK = { CONSTANT = CONSTANT, SOURCE = SOURCE, UNIFORM = UNIFORM, VARYING 
 -- The setup program has no lookups and no loops, so those count as varying whatever they take.
 -- stylua: ignore
 local OWN_RANK = {
-  constant = CONSTANT, source = SOURCE, texture = SOURCE, input = VARYING,
+  source = SOURCE, texture = SOURCE, input = VARYING,
   level = VARYING, sample = VARYING, compare = VARYING, sample_volume = VARYING,
 }
 local COMMUTES = { add = true, mul = true, min = true, max = true, eq = true }
 local MAX_MULTIPLIED_POWER = 4
 
----@param steady table<string, frustum.shader.node>
+---@param steady table<string|number, frustum.shader.node>
 ---@return frustum.shader.graph
 function Graph.new(steady)
   return setmetatable({ steady = steady, varying = {} }, Graph)
@@ -35,14 +35,12 @@ end
 ---@return frustum.shader.node
 function Graph:shared(op, arguments, detail)
   local key, rank = detail and ("%s %.17g"):format(op, detail) or op, OWN_RANK[op] or UNIFORM
-  for _, argument in ipairs(arguments) do
-    key, rank = key .. " " .. argument.id, math.max(rank, argument.rank)
+  for k = 1, #arguments do
+    local argument = arguments[k]
+    key, rank = key .. " " .. argument.id, argument.rank > rank and argument.rank or rank
   end
   local known = rank == VARYING and self.varying or self.steady
-  if not known[key] then
-    known[key] = node.new(op, arguments, detail)
-    known[key].rank = rank
-  end
+  known[key] = known[key] or node.new(op, arguments, detail, rank)
   return known[key]
 end
 
@@ -52,15 +50,15 @@ end
 ---@param loop frustum.shader.loop
 ---@return frustum.shader.node
 function Graph.of_loop(op, arguments, loop)
-  local n = node.new(op, arguments, loop)
-  n.rank = VARYING
-  return n
+  return node.new(op, arguments, loop, VARYING)
 end
 
 ---@param number number
 ---@return frustum.shader.node
 function Graph:constant(number)
-  return self:shared("constant", {}, number + 0.0)
+  local key = number == number and number or "nan"
+  self.steady[key] = self.steady[key] or node.new("constant", {}, number + 0.0, CONSTANT)
+  return self.steady[key]
 end
 
 ---@param n frustum.shader.node
@@ -150,7 +148,8 @@ local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is 
 ---@return frustum.shader.node
 function Graph:make(op, ...)
   local arguments, is_constant = { ... }, true
-  for i, argument in ipairs(arguments) do
+  for i = 1, #arguments do
+    local argument = arguments[i]
     arguments[i] = type(argument) == "number" and self:constant(argument) or argument
     is_constant = is_constant and arguments[i].rank == CONSTANT
   end

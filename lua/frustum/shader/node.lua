@@ -1,6 +1,8 @@
 -- Expressions as they are recorded: one node for each scalar operation, numbered in the order of making.
 local errors = require "frustum.shader.errors"
 
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
+
 local node = { MAX_OPERATIONS = 100000, MAX_LOOP_DEPTH = 8 }
 
 ---@class frustum.shader.node
@@ -70,21 +72,23 @@ local function scope_of(n)
 end
 
 ---@param op string
----@param arguments frustum.shader.node[] becomes the node
+---@param arguments frustum.shader.node[]
 ---@param detail? any
+---@param rank? integer
 ---@return frustum.shader.node
-function node.new(op, arguments, detail)
-  ---@cast arguments frustum.shader.node
+function node.new(op, arguments, detail, rank)
   count = count + 1
   if count > last_allowed then
     errors.raise("a shader's function has at most %d scalar operations, got more", node.MAX_OPERATIONS)
   end
-  arguments.op, arguments.id, arguments.detail = op, count, detail
-  arguments.is_truth, arguments.scope = is_logic(arguments) or nil, scope_of(arguments)
-  for i = 1, arguments.is_truth and 0 or #arguments do
-    node.use(arguments[i])
+  local n = { op = op, id = count, detail = detail, rank = rank, is_operand = false, unpack(arguments) }
+  n.is_truth, n.scope = is_logic(n) or nil, scope_of(n)
+  for i = 1, n.is_truth and 0 or #n do
+    if n[i].is_truth then
+      node.use(n[i])
+    end
   end
-  return arguments
+  return n
 end
 
 ---@param value number
@@ -95,7 +99,7 @@ end
 
 ---The roots and all that they depend on, each after its arguments.
 ---@param roots table<any, frustum.shader.node>
----@param arguments_of? fun(n: frustum.shader.node): frustum.shader.node[]? those to follow, or nil to leave the node out
+---@param arguments_of? fun(n: frustum.shader.node): frustum.shader.node[]? to follow, or nil to leave it out
 ---@return frustum.shader.node[]
 function node.in_order(roots, arguments_of)
   local waiting, by_id, ids = {}, {}, {}
@@ -113,8 +117,10 @@ function node.in_order(roots, arguments_of)
       end
       by_id[n.id], ids[#ids + 1] = n, arguments and n.id
       for k = 1, arguments and #arguments or 0 do
-        top = top + 1
-        waiting[top] = arguments[k]
+        if not by_id[arguments[k].id] then
+          top = top + 1
+          waiting[top] = arguments[k]
+        end
       end
     end
   end

@@ -9,7 +9,7 @@ local SLOT, VARYING = backend.slots, Graph.RANK.VARYING
 
 ---@class frustum.shader.setting
 ---@field uniforms frustum.shader.uniforms
----@field steady table<string, frustum.shader.node> see Graph.new
+---@field steady table<string|number, frustum.shader.node> see Graph.new
 ---@field is_fragment boolean
 ---@field known_inputs? table<integer, number> by slot
 ---@field absent_maps? table<integer, boolean> by number; without it, any optional map may be there or not
@@ -21,7 +21,9 @@ end
 
 local function leaf(graph, traced, setting)
   local op, detail = traced.op, traced.detail
-  if op == "captured" then
+  if op == "constant" then
+    return graph:constant(detail)
+  elseif op == "captured" then
     op = detail.type ~= "projection" and "texture" or "source"
     detail = setting.uniforms:capture(detail.object, detail.type) + detail.offset
   elseif op == "input" then

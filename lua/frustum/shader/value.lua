@@ -42,7 +42,9 @@ end
 
 -- Every symbol that a shader computes with passes through here.
 local function as_operand(symbol)
-  for _, n in ipairs(symbol.nodes) do
+  local nodes = symbol.nodes
+  for k = 1, #nodes do
+    local n = nodes[k]
     if n.scope and n.scope.is_closed then
       errors.raise("a value from the body of sl.loop can leave it only as part of the state")
     end
@@ -131,30 +133,25 @@ function value.check_alike(fn, count, ...)
   if arguments[count + 1] ~= nil then
     errors.bad_argument(count + 1, fn, "nothing", arguments[count + 1])
   end
-  for i, nodes in ipairs(arguments) do
-    arguments[i] = {}
-    for k = 1, size do
-      arguments[i][k] = nodes[k] or nodes[1]
-    end
+  for i = 1, count do
+    local number = #arguments[i] < size and arguments[i][1]
+    arguments[i] = number and { number, number, size > 2 and number or nil, size > 3 and number or nil }
+      or arguments[i]
   end
   return arguments, size
 end
 
 ---The function that applies an op to each component.
 ---@param op string
----@param count integer of arguments
+---@param count 1|2|3 of arguments
 ---@param fn? string its name in errors
 ---@return function
 function value.componentwise(op, count, fn)
   return function(...)
     local arguments, size = value.check_alike(fn or op, count, ...)
-    local nodes = {}
+    local nodes, a, b, c = {}, arguments[1], arguments[2], arguments[3]
     for k = 1, size do
-      local operands = {}
-      for i = 1, count do
-        operands[i] = arguments[i][k]
-      end
-      nodes[k] = node.new(op, operands)
+      nodes[k] = node.new(op, { a[k], b and b[k], c and c[k] })
     end
     return value.new(nodes)
   end

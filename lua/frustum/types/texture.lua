@@ -9,7 +9,7 @@ local F = {}
 
 ---How a texture is sampled.
 ---@class frustum.texture_options
----@field filter? "nearest"|"bilinear"|"trilinear"|"anisotropic" "trilinear" by default, but "nearest" for "r32f" and "r32u"
+---@field filter? "nearest"|"bilinear"|"trilinear"|"anisotropic" by default "trilinear", or "nearest" for one channel
 ---@field mag_filter? "nearest"|"linear" for texels that are larger than pixels; "linear" unless `filter` is "nearest"
 ---@field wrap? frustum.wrap|frustum.wrap[] one, or one each for u and v; "repeat" by default, but "clamp" for a target
 ---@field opaque? boolean takes alpha as 1, so that transparent pixels keep their color
