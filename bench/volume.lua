@@ -10,12 +10,12 @@ local BOTH, VTK = { "VTK", "OSPRay" }, { "VTK" }
 -- To keep the suite short, the slower peer runs only where there is a goal, and neither runs the longest jobs.
 -- VTK's CPU ray caster has no isosurfaces.
 local CASES = {
-  { "ch2", "translucent", peers = BOTH, goal = 5 },
-  { "ch2", "dense", peers = BOTH, goal = 5 },
-  { "ch2", "dense", lit = true, peers = VTK },
+  { "ch2", "translucent", peers = BOTH, goal = 10 },
+  { "ch2", "dense", peers = BOTH, goal = 10 },
+  { "ch2", "dense", lit = true, peers = VTK, goal = 5 },
   { "ch2", "translucent", lit = true },
-  { "ch2", "translucent", mode = "max", peers = VTK },
-  { "ch2", "256 points", peers = VTK },
+  { "ch2", "translucent", mode = "max", peers = VTK, goal = 5 },
+  { "ch2", "256 points", peers = VTK, goal = 5 },
   { "ch2", "dense", mode = "iso", lit = true },
   { "ch2", "dense", samples = 4 },
   { "ch2", "dense", mode = "iso", lit = true, samples = 4 },

@@ -31,10 +31,12 @@ end
 
 local function scan(name)
   local volume = assert(F.load_volume(TEMPLATES .. name)).volume
-  local size = { volume:size() }
-  local bytes = assert(codec.gunzip(assert(codec.read_file(TEMPLATES .. name, 2 ^ 30)), 2 ^ 30))
-  local data = bytes:sub(-size[1] * size[2] * size[3])
-  return { size = size, type = "u8", data = data, spacing = { volume:spacing():unpack() } }
+  return {
+    size = { volume:size() },
+    type = "u8",
+    data = volume:bytes(),
+    spacing = { volume:spacing():unpack() },
+  }
 end
 
 -- The head again, as 16-bit values with noise in their low bits. Slices and rows repeat, to make it quickly.

@@ -12,7 +12,7 @@ static void read_mode(lua_State *L, int mode, int level, VolumeStyle *style) {
     style->level = CLAMP(value, -2.0 * MAX_VOLUME_VALUE, 2.0 * MAX_VOLUME_VALUE);
 }
 
-static void read_draw(lua_State *L, int table, bool is_drawn, VolumeDraw *draw) {
+void read_volume_draw(lua_State *L, int table, VolumeDraw *draw) {
     enum { VOLUME, TRANSFER, MODEL, MODE, LEVEL, PLANE, FILTER, STEP, LIT, CLIP_PLANES, ID, NAME };
     static const char *const KEYS[] = {"volume", "transfer", "model", "mode", "level",
                                        "plane",  "filter",   "step",  "lit",  "clip_planes",
@@ -22,7 +22,7 @@ static void read_draw(lua_State *L, int table, bool is_drawn, VolumeDraw *draw) 
 
     VolumeStyle style = {.grid = check_object(L, options + VOLUME, "volume", &VOLUME_TYPE)};
     read_mode(L, options + MODE, options + LEVEL, &style);
-    if ((is_drawn && style.mode != VOLUME_ISO) || !is_absent(L, options + TRANSFER))
+    if (style.mode != VOLUME_ISO || !is_absent(L, options + TRANSFER))
         style.transfer = check_object(L, options + TRANSFER, "transfer", &TRANSFER_TYPE);
     if (style.mode == VOLUME_SLICE || !is_absent(L, options + PLANE))
         style.slice = check_plane(L, options + PLANE, "plane");
@@ -35,12 +35,4 @@ static void read_draw(lua_State *L, int table, bool is_drawn, VolumeDraw *draw) 
     draw->model = is_absent(L, options + MODEL) ? mat4_identity() : *check_mat4(L, options + MODEL, "model");
     draw->clip_plane_count = read_clip_planes(L, options + CLIP_PLANES, draw->clip_planes);
     draw->id = is_absent(L, options + ID) ? 0 : (uint32_t)check_integer(L, options + ID, "id", 0, UINT32_MAX);
-}
-
-void read_volume_draw(lua_State *L, int table, VolumeDraw *draw) {
-    read_draw(L, table, true, draw);
-}
-
-void read_volume_to_measure(lua_State *L, int table, VolumeDraw *draw) {
-    read_draw(L, table, false, draw);
 }

@@ -6,6 +6,3 @@
 
 // Checks all of the table's keys but `name`, and leaves values on the stack. It allocates nothing.
 void read_volume_draw(lua_State *L, int table, VolumeDraw *draw);
-
-// The same for F.bounds, which needs no transfer.
-void read_volume_to_measure(lua_State *L, int table, VolumeDraw *draw);

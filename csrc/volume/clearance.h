@@ -3,8 +3,7 @@
 // clouds".
 #pragma once
 
-#include "volume/grid.h"
-#include "volume/transfer.h"
+#include "volume/table.h"
 
 #define MAX_CLEARANCE 8
 
@@ -14,6 +13,7 @@
 static inline void clearance_layout(Bricks *bricks, Layout *layout) {
     bricks->clearance = LAYOUT_ARRAY(layout, float, bricks->count + 2 * (size_t)CLEARANCE_MARGIN);
     bricks->spare = LAYOUT_ARRAY(layout, float, bricks->count + 2 * (size_t)CLEARANCE_MARGIN);
+    table_layout(bricks, layout);
 }
 
 // Something to draw is any value that the transfer absorbs at or, if that is NULL, the level. Sets the

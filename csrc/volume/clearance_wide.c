@@ -67,6 +67,7 @@ void WIDE(find_clearance)(Bricks *bricks, const Transfer *transfer, float level)
         return;
     bricks->cleared_for = key;
     bricks->cleared_level = level;
+    bricks->table.is_made = false;
 
     for (size_t i = 0; i < bricks->count + 2 * (size_t)CLEARANCE_MARGIN; i += LANES) {
         wf_store(bricks->clearance + i, wf(MAX_CLEARANCE));

@@ -6,8 +6,8 @@
 #include "volume/sample_wide.h"
 #include "volume/skip_wide.h"
 
-// Behind this transmittance, steps keep the light of the last one before.
-#define LEAST_LIT (1.0F / 32)
+// Behind this transmittance, steps keep the light of the last one before, and need not be divided.
+#define FAINT (1.0F / 32)
 
 // A step is thick if transmittance * optical depth^2 is above this: the order of its colors then shows.
 #define THICK 0.1F
@@ -141,61 +141,105 @@ INLINE wmask is_thick(wfloat depth, wfloat transmittance) {
     return wf_lt(wf(THICK), transmittance * depth * depth) | wf_lt(wf(MOST_THIN_DEPTH), depth);
 }
 
-// For a step that may be thick, or is lit.
-INLINE void add_step(const VolumeView *view, const Rays *rays, const StepRun *run, int i, Pieces pieces,
-                     const Span *span, const wfloat sums[4], Progress *progress) {
-    wfloat color[4], along = wf(0.5F), transmittance = 1 - progress->color[3];
+// The premultiplied color of a step that may be thick. Gives the share of the step at which it absorbs.
+INLINE wfloat absorb_step(const VolumeView *view, const Rays *rays, const StepRun *run, int i, Pieces *pieces,
+                          const wfloat sums[4], wfloat transmittance, wfloat color[4]) {
     absorb_evenly(sums, color);
     wmask thick = is_thick(sums[EXTINCTION], transmittance);
-    if (mask_bits(thick)) {
-        wfloat ordered[4];
-        wfloat where = absorb_in_order(pieces, span, wf_le(run->value[i], run->value[i + 1]), ordered);
-        along = wf_select(thick, where, along);
-        UNROLL for (int c = 0; c < 4; c++) {
-            color[c] = wf_select(thick, ordered[c], color[c]);
-        }
+    if (!mask_bits(thick))
+        return wf(0.5F);
+    if (!pieces->first)
+        *pieces = touched_pieces(view->style.transfer, run);
+    Span span;
+    wfloat ordered[4];
+    span_step(view->style.transfer, rays, run, i, &span);
+    wfloat along = absorb_in_order(*pieces, &span, wf_le(run->value[i], run->value[i + 1]), ordered);
+    UNROLL for (int c = 0; c < 4; c++) {
+        color[c] = wf_select(thick, ordered[c], color[c]);
     }
-    wmask relights = wf_lt(wf(0), color[3]) & wf_lt(wf(LEAST_LIT), transmittance);
-    if (view->style.lit && mask_bits(relights)) {
+    return wf_select(thick, along, wf(0.5F));
+}
+
+INLINE void add_lit_step(const VolumeView *view, const Rays *rays, const StepRun *run, int i, Pieces *pieces,
+                         const wfloat sums[4], Progress *progress) {
+    wfloat color[4], transmittance = 1 - progress->color[3];
+    wfloat along = absorb_step(view, rays, run, i, pieces, sums, transmittance, color);
+    wmask relights = wf_lt(wf(0), color[3]) & wf_lt(wf(FAINT), transmittance);
+    if (mask_bits(relights)) {
         wfloat light = WIDE(light_at)(view, rays, run->t[i] + (run->t[i + 1] - run->t[i]) * along);
         progress->light = wf_select(relights, light, progress->light);
     }
     add_behind(progress->color, color, progress->light);
 }
 
-// False, with nothing set, if the run meets nothing.
-INLINE bool integrate_run(const VolumeView *view, const Rays *rays, const StepRun *run, Pieces pieces,
-                          Span spans[RUN], wfloat sums[RUN][4]) {
-    if (pieces.first == pieces.end)
+// A step's mean is the difference of the table at its two ends, over their distance. The ends take turns to
+// go to an even and to an odd node of their cell, so that distance is never 0.
+INLINE void integrate_by_table(const TransferTable *table, const Rays *rays, const StepRun *run,
+                               wfloat sums[RUN][4]) {
+    wint nodes[RUN + 1], before[4];
+    wint parity = wf_truncate(wf_floor(run->t[0])) & 1;
+    UNROLL for (int i = 0; i <= RUN; i++) {
+        wint cell = wf_truncate(wf_fma(run->value[i], wf(table->nodes_per_value), wf(table->first_node)));
+        nodes[i] = cell + ((cell ^ parity ^ i) & 1);
+    }
+    wfloat unit = rays->step * table->unit;
+    for (int i = 0; i <= RUN; i++) {
+        wfloat here[4], scale = wf(0);
+        wf_gather4(table->nodes, (const uint32_t *)&nodes[i], 4, here);
+        if (i > 0)
+            scale = (run->t[i] - run->t[i - 1]) * unit / wf_from_int(nodes[i] - nodes[i - 1]);
+        UNROLL for (int c = 0; c < 4; c++) {
+            if (i > 0)
+                sums[i - 1][c] = wf_from_int((wint)here[c] - before[c]) * scale;
+            before[c] = (wint)here[c];
+        }
+    }
+}
+
+// False, with no sums set, if the run meets nothing. `pieces` stay unset if they were not needed.
+INLINE bool integrate_run(const VolumeView *view, const Rays *rays, const StepRun *run, Pieces *pieces,
+                          wfloat sums[RUN][4]) {
+    if (view->table) {
+        integrate_by_table(view->table, rays, run, sums);
+        return true;
+    }
+    *pieces = touched_pieces(view->style.transfer, run);
+    if (pieces->first == pieces->end)
         return false;
+    Span spans[RUN];
     for (int i = 0; i < RUN; i++)
         span_step(view->style.transfer, rays, run, i, &spans[i]);
-    integrate(pieces.first, spans, sums, true);
-    for (const TransferPiece *piece = pieces.first + 1; piece < pieces.end; piece++)
+    integrate(pieces->first, spans, sums, true);
+    for (const TransferPiece *piece = pieces->first + 1; piece < pieces->end; piece++)
         integrate(piece, spans, sums, false);
     return true;
 }
 
 INLINE void add_run(const VolumeView *view, const Rays *rays, const StepRun *run, Progress *progress) {
-    Pieces pieces = touched_pieces(view->style.transfer, run);
-    Span spans[RUN];
+    Pieces pieces = {0};
     wfloat sums[RUN][4];
     progress->is_in_the_clear = mask_from_bits(ALL_LANES);
-    if (!integrate_run(view, rays, run, pieces, spans, sums))
+    if (!integrate_run(view, rays, run, &pieces, sums))
         return;
-    progress->is_in_the_clear = wf_eq(sums[RUN - 1][EXTINCTION], wf(0));
-
     wfloat deepest = wf(0);
     UNROLL for (int i = 0; i < RUN; i++) {
         deepest = wf_max(sums[i][EXTINCTION], deepest);
     }
-    if (view->style.lit || mask_bits(is_thick(deepest, 1 - progress->color[3]))) {
+    progress->is_in_the_clear = wf_eq(sums[RUN - 1][EXTINCTION], wf(0));
+    if (!mask_bits(wf_lt(wf(0), deepest)))
+        return;
+    if (view->style.lit) {
         for (int i = 0; i < RUN; i++)
-            add_step(view, rays, run, i, pieces, &spans[i], sums[i], progress);
+            add_lit_step(view, rays, run, i, &pieces, sums[i], progress);
         return;
     }
-    for (int i = 0; i < RUN; i++) {
-        wfloat color[4];
+    wfloat color[4];
+    int i = 0;
+    for (; i < RUN && mask_bits(is_thick(deepest, 1 - progress->color[3])); i++) {
+        absorb_step(view, rays, run, i, &pieces, sums[i], 1 - progress->color[3], color);
+        add_behind(progress->color, color, wf(1));
+    }
+    for (; i < RUN; i++) {
         absorb_evenly(sums[i], color);
         add_behind(progress->color, color, wf(1));
     }
@@ -208,10 +252,13 @@ static void composite_steps(const VolumeView *view, const Rays *rays, wfloat sta
     begin_runs(&run);
     for (wfloat t = start;; t = run.t[RUN]) {
         t = wf_select(is_translucent(progress.color[3]), t, end);
-        t = skip_empty_space(view, rays, t, end, progress.is_in_the_clear);
+        // While some lanes need their steps, the others take theirs for nothing.
+        if (!mask_bits(wf_lt(t, end) & mask_not(progress.is_in_the_clear)))
+            t = skip_empty_space(view, rays, t, end, progress.is_in_the_clear);
         if (!mask_bits(wf_lt(t, end)))
             break;
-        sample_run(view, rays, t, end, &run);
+        wfloat stride = wf_select(wf_lt(progress.color[3], wf(1 - FAINT)), wf(1), wf(view->step_parts));
+        sample_run(view, rays, t, end, stride, &run);
         add_run(view, rays, &run, &progress);
     }
     memcpy(color, progress.color, sizeof progress.color);
@@ -234,10 +281,10 @@ void WIDE(absorb_steps)(const VolumeView *view, const Rays *rays, const wfloat t
         return;
     }
     StepRun run;
-    Span spans[RUN];
-    memcpy(run.t, t, sizeof run.t);
-    WIDE(sample_rays)(view, rays, t, RUN + 1, run.value);
-    if (!integrate_run(view, rays, &run, touched_pieces(view->style.transfer, &run), spans, sums))
+    for (int i = 0; i <= RUN; i++)
+        run.t[i] = wf_clamp(t[i], t[0], t[RUN]);
+    WIDE(sample_rays)(view, rays, run.t, RUN + 1, run.value);
+    if (!integrate_run(view, rays, &run, &(Pieces){0}, sums))
         memset(sums, 0, sizeof(wfloat[RUN][4]));
     for (int i = 0; i < RUN && view->style.lit; i++) {
         if (!mask_bits(wf_lt(wf(0), sums[i][EXTINCTION])))

@@ -12,6 +12,14 @@
 // Values stay within this, so that the difference of two is a finite float.
 #define MAX_VOLUME_VALUE 1e37F
 
+// A transfer's running integrals over a grid's values: see volume/table.h.
+typedef struct {
+    int32_t (*nodes)[4]; // NULL for a small grid
+    bool is_made, is_usable;
+    float nodes_per_value, first_node; // a value lies at value * nodes_per_value + first_node
+    float unit;                        // what 1 in a node stands for
+} TransferTable;
+
 // Cubes of voxel space, in which empty space is skipped. Neighbours share the voxels on their common face.
 typedef struct {
     int shift; // a side is 1 << shift voxels long
@@ -24,6 +32,7 @@ typedef struct {
     uint64_t cleared_for; // a transfer's serial number, UINT64_MAX for a level, or 0 for nothing yet
     float cleared_level;
     int first[3], last[3]; // of the bricks that hold something; first > last if none does
+    TransferTable table;
 } Bricks;
 
 typedef struct {

@@ -94,26 +94,52 @@ void WIDE(grid_sample_rows)(const Grid *grid, const float *const coordinates[3],
     }
 }
 
-void WIDE(sample_rays)(const VolumeView *view, const Rays *rays, const wfloat t[], int count,
-                       wfloat values[]) {
-    Cells cells[RUN + 1];
-    for (int i = 0; i < count; i++) {
-        wfloat point[3];
-        point_at(view, rays, t[i], point);
-        locate(view->style.grid, point, &cells[i]);
+// Asks for about the voxels of the next run. Neighboring rays share their cache lines, so the outer two will
+// do.
+INLINE void prefetch_next_run(const Grid *grid, const Cells *cells, int count) {
+    size_t size = number_size(grid->type), row = grid->stride[1] * size, slice = grid->stride[2] * size;
+    UNROLL for (int lane = 0; lane < LANES; lane += LANES - 1) {
+        uintptr_t ahead = (uintptr_t)cells[count - 1].index[lane] - cells[0].index[lane];
+        for (int i = 0; i < count; i++) {
+            uintptr_t first = (uintptr_t)grid->voxels + (ahead + cells[i].index[lane]) * size;
+            UNROLL for (size_t k = 0; k < 4; k++) {
+                if (k == 0 ||
+                    !grid->is_bundled) // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside
+                    __builtin_prefetch((const void *)(first + k % 2 * row + k / 2 * slice));
+            }
+        }
     }
-    interpolate(view->style.grid, cells, count, values);
 }
 
-// Central differences, which become one-sided at the faces. `ridge` is their size where the two sides
-// disagree.
-static void gradient_at(const VolumeView *view, const Rays *rays, wfloat t, wfloat gradient[3],
-                        wfloat ridge[3]) {
+void WIDE(sample_rays)(const VolumeView *view, const Rays *rays, const wfloat t[], int count,
+                       wfloat values[]) {
     const Grid *grid = view->style.grid;
-    enum { BEFORE = 0, AFTER = 3, HERE = 6, POINTS };
-    wfloat here[3], lengths[3], values[POINTS];
-    Cells cells[POINTS];
-    point_at(view, rays, t, here);
+    Cells cells[RUN + 1];
+    wfloat first[3], last[3], point[3];
+    point_at(view, rays, t[0], first);
+    point_at(view, rays, t[count - 1], last);
+    if (grid->is_bundled && are_inside(grid, first, 0) && are_inside(grid, last, 0)) {
+        for (int i = 0; i < count; i++) {
+            point_at(view, rays, t[i], point);
+            locate_inside(grid, point, &cells[i]);
+        }
+    } else {
+        for (int i = 0; i < count; i++) {
+            point_at(view, rays, t[i], point);
+            locate(grid, point, &cells[i]);
+        }
+    }
+    prefetch_next_run(grid, cells, count);
+    interpolate(grid, cells, count, values);
+}
+
+enum { BEFORE = 0, AFTER = 3, HERE = 6, GRADIENT_POINTS };
+
+// The values at a point and one voxel from it along each axis, but not beyond the faces. Gives the distances
+// between the pairs.
+static void sample_around(const Grid *grid, const wfloat here[3], wfloat values[GRADIENT_POINTS],
+                          wfloat inverse_lengths[3]) {
+    Cells cells[GRADIENT_POINTS];
     UNROLL for (int a = 0; a < 3; a++) {
         wfloat last = wf((float)(grid->size[a] - 1)), point[3] = {here[0], here[1], here[2]};
         wfloat inside = wf_clamp(here[a], wf(0), last);
@@ -121,14 +147,70 @@ static void gradient_at(const VolumeView *view, const Rays *rays, wfloat t, wflo
         locate(grid, point, &cells[BEFORE + a]);
         point[a] = inside + 1;
         locate(grid, point, &cells[AFTER + a]);
-        lengths[a] = wf_max(wf_min(inside, wf(1)) + wf_min(last - inside, wf(1)), wf(1));
+        inverse_lengths[a] = 1 / wf_max(wf_min(inside, wf(1)) + wf_min(last - inside, wf(1)), wf(1));
     }
     locate(grid, here, &cells[HERE]);
-    interpolate(grid, cells, POINTS, values);
+    interpolate(grid, cells, GRADIENT_POINTS, values);
+}
+
+// One face along x, at its two places in y.
+INLINE void weigh_face(wfloat word, wint weights, wfloat face[2]) {
+    face[0] = wf_from_int(wi_dot_halves((wint)word & 0x00FF00FF, weights));
+    face[1] = wf_from_int(wi_dot_halves((wint)word >> 8 & 0x00FF00FF, weights));
+}
+
+// The same well inside a bundled grid, where the points share their fractions and most of their voxels. The
+// values lack the intercept.
+INLINE void sample_around_in_bundles(const Grid *grid, const wfloat here[3], wfloat values[GRADIENT_POINTS]) {
+    Cells cells[3]; // before, at and after the point in z
+    UNROLL for (int k = 0; k < 3; k++) {
+        locate_inside(grid, (wfloat[]){here[0], here[1], wf_floor(here[2]) + (float)(k - 1)}, &cells[k]);
+        cells[k].fraction[2] = here[2] - wf_floor(here[2]);
+    }
+    const wfloat *fraction = cells[1].fraction;
+    wint weights = fixed_weights(fraction[2]);
+    wfloat words[4], faces[4][2], along_x[4], beyond_y[2];
+    UNROLL for (ptrdiff_t side = 0; side < 2; side++) {
+        const char *voxels = grid->voxels;
+        load_words(voxels + (2 * side - 1) * BUNDLE_RECORD, cells[1].index, NUMBER_U8, words);
+        weigh_face(words[0], weights, faces[2 * side]);
+        weigh_face(words[3], weights, faces[2 * side + 1]);
+        wfloat near[2], far[2];
+        load_words(voxels + (2 * side - 1) * (ptrdiff_t)grid->stride[1], cells[1].index, NUMBER_U8, words);
+        weigh_face(words[0], weights, near);
+        weigh_face(words[3], weights, far);
+        beyond_y[side] = lerp(near[side], far[side], fraction[0]);
+    }
+    UNROLL for (int x = 0; x < 4; x++) {
+        along_x[x] = lerp(faces[x][0], faces[x][1], fraction[1]);
+    }
+    values[BEFORE] = lerp(along_x[0], along_x[1], fraction[0]);
+    values[HERE] = lerp(along_x[1], along_x[2], fraction[0]);
+    values[AFTER] = lerp(along_x[2], along_x[3], fraction[0]);
+    values[BEFORE + 1] = lerp(beyond_y[0], lerp(faces[1][0], faces[2][0], fraction[0]), fraction[1]);
+    values[AFTER + 1] = lerp(lerp(faces[1][1], faces[2][1], fraction[0]), beyond_y[1], fraction[1]);
+    values[BEFORE + 2] = within_bundle(grid, &cells[0]);
+    values[AFTER + 2] = within_bundle(grid, &cells[2]);
+    UNROLL for (int i = 0; i < GRADIENT_POINTS; i++) {
+        values[i] *= (float)grid->slope * (1.0F / (1 << WEIGHT_BITS));
+    }
+}
+
+// Central differences, which become one-sided at the faces. `ridge` is their size where the two sides
+// disagree.
+INLINE void gradient_at(const VolumeView *view, const Rays *rays, wfloat t, wfloat gradient[3],
+                        wfloat ridge[3]) {
+    const Grid *grid = view->style.grid;
+    wfloat here[3], inverse_lengths[3] = {wf(0.5F), wf(0.5F), wf(0.5F)}, values[GRADIENT_POINTS];
+    point_at(view, rays, t, here);
+    if (grid->is_bundled && are_inside(grid, here, 1))
+        sample_around_in_bundles(grid, here, values);
+    else
+        sample_around(grid, here, values, inverse_lengths);
     UNROLL for (int a = 0; a < 3; a++) {
         wfloat before = (values[HERE] - values[BEFORE + a]) * view->inverse_range;
         wfloat after = (values[AFTER + a] - values[HERE]) * view->inverse_range;
-        gradient[a] = (before + after) / lengths[a];
+        gradient[a] = (before + after) * inverse_lengths[a];
         ridge[a] = wf_abs(before) + wf_abs(after) - wf_abs(before + after);
     }
 }

@@ -162,6 +162,9 @@ static void set_style(VolumeView *view, const Mat4 *to_world) {
     double longest = fmax(spacing.x, fmax(spacing.y, spacing.z));
     double step = CLAMP(choose_step(style), longest * 1e-6, longest * 1e6);
     view->step = (float)step;
+    view->step_parts = (float)CLAMP(floor(style->step / step), 1, 4);
+    if (style->mode == VOLUME_COMPOSITE && !style->is_nearest)
+        view->table = table_for(style->grid, style->transfer);
     store3(view->spacing, vec3_divide(spacing, step));
 
     Mat4 normals = mat4_normal_transform(to_world);

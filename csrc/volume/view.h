@@ -43,8 +43,10 @@ typedef struct {
     int plane_count, first_cut; // the planes before it are the ends of an ordinary camera's range
     float reversed_z[4], w[4];  // their quotient is the stored depth
 
-    float spacing[3];                            // in steps
-    float step;                                  // in the units of extinction
+    const TransferTable *table; // or NULL
+    float step_parts;           // how many steps make up the one that was asked for, from 1 to 4
+    float spacing[3];           // in steps
+    float step;                 // in the units of extinction
     float to_world[3][3], normal_to_world[3][3]; // at any scale
     float normal_lengths[3];                     // of the columns of normal_to_world
     float inverse_range; // of the grid's values: keeps the squares of gradients within a float's range

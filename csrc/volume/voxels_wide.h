@@ -37,6 +37,25 @@ INLINE void locate(const Grid *grid, const wfloat point[3], Cells *cells) {
     wi_store(cells->index, voxel_index(grid, below));
 }
 
+// The same for points that lie between the outermost voxels' centers, and not on the last.
+INLINE void locate_inside(const Grid *grid, const wfloat point[3], Cells *cells) {
+    wint below[3];
+    UNROLL for (int a = 0; a < 3; a++) {
+        below[a] = wf_truncate(point[a]);
+        cells->fraction[a] = point[a] - wf_from_int(below[a]);
+    }
+    wi_store(cells->index, voxel_index(grid, below));
+}
+
+// Whether all of the points are so, and at least `margin` voxels more from the edge.
+INLINE bool are_inside(const Grid *grid, const wfloat point[3], float margin) {
+    wmask inside = mask_from_bits(ALL_LANES);
+    UNROLL for (int a = 0; a < 3; a++) {
+        inside &= wf_le(wf(margin), point[a]) & wf_lt(point[a], wf((float)(grid->size[a] - 1) - margin));
+    }
+    return mask_bits(inside) == ALL_LANES;
+}
+
 // The words from each index on. Processors gather more slowly than they load and shuffle.
 INLINE void load_words(const char *voxels, const uint32_t *index, NumberType type, wfloat words[4]) {
     size_t size = type == NUMBER_U8 ? 1 : type == NUMBER_F32 ? 4 : 2;

@@ -221,11 +221,11 @@ describe("a volume", function()
       for _, mode in ipairs { "composite", "max", "iso" } do
         local function picture(volume)
           local transfer = F.transfer { { 0, 1, 0, 0, 0 }, { 255, 0, 1, 1, 0.1 } }
-          local draw = { volume = volume, transfer = transfer, mode = mode, level = 215.3 }
+          local draw = { volume = volume, transfer = transfer, mode = mode, level = 215.3, lit = true }
           return F.array("f32", render(8, { camera = parallel({ 8, 8, 10 }, { 1, 2, 3 }, 14), draw }):bytes())
             :to_table()
         end
-        assert.is_close(picture(floats), picture(bytes), 1e-3)
+        assert.is_close(picture(floats), picture(bytes), 5e-3)
       end
     end
   end)

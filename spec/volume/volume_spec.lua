@@ -16,10 +16,11 @@ describe("a volume", function()
     assert.is_close({ { 0, 0, 0 }, { 6, 6, 0.5 } }, { volume:bounds() })
     assert.is_close({ 2, 3, 0.5 }, volume:spacing())
     assert.same({ -7, 500 }, { volume:range() })
-    assert.is_close(
-      { { 1, 0, 0 }, { 7, 6, 0.5 } },
-      { F.bounds { { volume = volume, model = F.translation { 1, 0, 0 } } } }
-    )
+    assert.is_close({ { 1, 0, 0 }, { 7, 6, 0.5 } }, {
+      F.bounds {
+        { volume = volume, transfer = F.transfer { { 0, 1, 1, 1, 1 } }, model = F.translation { 1, 0, 0 } },
+      },
+    })
   end)
 
   for _, type in ipairs { "u8", "u16", "i16", "f32" } do
