@@ -3,7 +3,6 @@
 #include "base/pages.h"
 #include "base/parallel.h"
 #include "bind/bulk.h"
-#include "bind/exports.h"
 #include "bind/module.h"
 #include "bind/value.h"
 #include "image/resample.h"
@@ -242,6 +241,5 @@ void open_image(lua_State *L) {
         {NULL, NULL},
     };
     register_type(L, &IMAGE_TYPE, methods);
-    publish_exports(L);
     luaL_setfuncs(L, (const luaL_Reg[]){{"image", new_image}, {"srgb", srgb}, {NULL, NULL}}, 0);
 }

@@ -1,5 +1,6 @@
-// image:viewable, which is what image:save and image:encode write.
+// What image:save and image:encode need of the core: image:viewable, and the exports for the codecs.
 #include "image/viewable.h"
+#include "bind/exports.h"
 #include "bind/image.h"
 #include "bind/module.h"
 #include "bind/value.h"
@@ -53,4 +54,5 @@ void open_viewable(lua_State *L) {
     lua_pushcfunction(L, viewable);
     lua_setfield(L, -2, "viewable");
     lua_pop(L, 2);
+    publish_exports(L);
 }

@@ -122,18 +122,17 @@ static wfloat absorb_in_order(Pieces pieces, const Span *span, wmask rises, wflo
     return wf_select(rises, along, 1 - along);
 }
 
-// The premultiplied color of a thin step.
-INLINE void absorb_evenly(const wfloat sums[4], wfloat color[4]) {
-    wfloat depth = sums[EXTINCTION], grown = growth(depth), weight = grown / wf_fma(depth, grown, wf(1));
-    UNROLL for (int c = 0; c < 4; c++) {
-        color[c] = sums[c] * weight;
-    }
+// The opacity of a thin step over its optical depth. Times its sums, that is its premultiplied color.
+INLINE wfloat thin_weight(wfloat depth) {
+    wfloat grown = growth(depth);
+    return grown / wf_fma(depth, grown, wf(1));
 }
 
-INLINE void add_behind(wfloat total[4], const wfloat color[4], wfloat light) {
-    wfloat transmittance = 1 - total[3];
+// Adds `color` times `weight`.
+INLINE void add_behind(wfloat total[4], const wfloat color[4], wfloat weight, wfloat light) {
+    weight *= 1 - total[3];
     UNROLL for (int c = 0; c < 4; c++) {
-        total[c] = wf_fma(color[c], c < 3 ? transmittance * light : transmittance, total[c]);
+        total[c] = wf_fma(color[c], c < 3 ? weight * light : weight, total[c]);
     }
 }
 
@@ -141,35 +140,30 @@ INLINE wmask is_thick(wfloat depth, wfloat transmittance) {
     return wf_lt(wf(THICK), transmittance * depth * depth) | wf_lt(wf(MOST_THIN_DEPTH), depth);
 }
 
-// The premultiplied color of a step that may be thick. Gives the share of the step at which it absorbs.
-INLINE wfloat absorb_step(const VolumeView *view, const Rays *rays, const StepRun *run, int i, Pieces *pieces,
-                          const wfloat sums[4], wfloat transmittance, wfloat color[4]) {
-    absorb_evenly(sums, color);
+// For a step that may be thick, or is lit. A thick one's sums give way to its color.
+INLINE void add_step(const VolumeView *view, const Rays *rays, const StepRun *run, int i, Pieces *pieces,
+                     wfloat sums[4], Progress *progress) {
+    wfloat weight = thin_weight(sums[EXTINCTION]), along = wf(0.5F), transmittance = 1 - progress->color[3];
     wmask thick = is_thick(sums[EXTINCTION], transmittance);
-    if (!mask_bits(thick))
-        return wf(0.5F);
-    if (!pieces->first)
-        *pieces = touched_pieces(view->style.transfer, run);
-    Span span;
-    wfloat ordered[4];
-    span_step(view->style.transfer, rays, run, i, &span);
-    wfloat along = absorb_in_order(*pieces, &span, wf_le(run->value[i], run->value[i + 1]), ordered);
-    UNROLL for (int c = 0; c < 4; c++) {
-        color[c] = wf_select(thick, ordered[c], color[c]);
+    if (mask_bits(thick)) {
+        if (!pieces->first)
+            *pieces = touched_pieces(view->style.transfer, run);
+        Span span;
+        wfloat ordered[4];
+        span_step(view->style.transfer, rays, run, i, &span);
+        wfloat where = absorb_in_order(*pieces, &span, wf_le(run->value[i], run->value[i + 1]), ordered);
+        along = wf_select(thick, where, along);
+        weight = wf_select(thick, wf(1), weight);
+        UNROLL for (int c = 0; c < 4; c++) {
+            sums[c] = wf_select(thick, ordered[c], sums[c]);
+        }
     }
-    return wf_select(thick, along, wf(0.5F));
-}
-
-INLINE void add_lit_step(const VolumeView *view, const Rays *rays, const StepRun *run, int i, Pieces *pieces,
-                         const wfloat sums[4], Progress *progress) {
-    wfloat color[4], transmittance = 1 - progress->color[3];
-    wfloat along = absorb_step(view, rays, run, i, pieces, sums, transmittance, color);
-    wmask relights = wf_lt(wf(0), color[3]) & wf_lt(wf(FAINT), transmittance);
-    if (mask_bits(relights)) {
-        wfloat light = WIDE(light_at)(view, rays, run->t[i] + (run->t[i + 1] - run->t[i]) * along);
+    wmask relights = wf_lt(wf(0), sums[3]) & wf_lt(wf(FAINT), transmittance);
+    if (view->style.lit && mask_bits(relights)) {
+        wfloat light = WIDE(light_at)(view, rays, run->t[i] + (run->t[i + 1] - run->t[i]) * along, relights);
         progress->light = wf_select(relights, light, progress->light);
     }
-    add_behind(progress->color, color, progress->light);
+    add_behind(progress->color, sums, weight, progress->light);
 }
 
 // A step's mean is the difference of the table at its two ends, over their distance. The ends take turns to
@@ -215,6 +209,12 @@ INLINE bool integrate_run(const VolumeView *view, const Rays *rays, const StepRu
     return true;
 }
 
+// Whether the rest of a run may have a step that is thick, or needs a new light.
+INLINE bool needs_care(const VolumeView *view, wfloat deepest, wfloat transmittance) {
+    return mask_bits(is_thick(deepest, transmittance)) ||
+           (view->style.lit && mask_bits(wf_lt(wf(0), deepest) & wf_lt(wf(FAINT), transmittance)));
+}
+
 INLINE void add_run(const VolumeView *view, const Rays *rays, const StepRun *run, Progress *progress) {
     Pieces pieces = {0};
     wfloat sums[RUN][4];
@@ -228,21 +228,11 @@ INLINE void add_run(const VolumeView *view, const Rays *rays, const StepRun *run
     progress->is_in_the_clear = wf_eq(sums[RUN - 1][EXTINCTION], wf(0));
     if (!mask_bits(wf_lt(wf(0), deepest)))
         return;
-    if (view->style.lit) {
-        for (int i = 0; i < RUN; i++)
-            add_lit_step(view, rays, run, i, &pieces, sums[i], progress);
-        return;
-    }
-    wfloat color[4];
     int i = 0;
-    for (; i < RUN && mask_bits(is_thick(deepest, 1 - progress->color[3])); i++) {
-        absorb_step(view, rays, run, i, &pieces, sums[i], 1 - progress->color[3], color);
-        add_behind(progress->color, color, wf(1));
-    }
-    for (; i < RUN; i++) {
-        absorb_evenly(sums[i], color);
-        add_behind(progress->color, color, wf(1));
-    }
+    for (; i < RUN && needs_care(view, deepest, 1 - progress->color[3]); i++)
+        add_step(view, rays, run, i, &pieces, sums[i], progress);
+    for (; i < RUN; i++)
+        add_behind(progress->color, sums[i], thin_weight(sums[i][EXTINCTION]), progress->light);
 }
 
 static void composite_steps(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
@@ -287,9 +277,10 @@ void WIDE(absorb_steps)(const VolumeView *view, const Rays *rays, const wfloat t
     if (!integrate_run(view, rays, &run, &(Pieces){0}, sums))
         memset(sums, 0, sizeof(wfloat[RUN][4]));
     for (int i = 0; i < RUN && view->style.lit; i++) {
-        if (!mask_bits(wf_lt(wf(0), sums[i][EXTINCTION])))
+        wmask absorbs = wf_lt(wf(0), sums[i][EXTINCTION]);
+        if (!mask_bits(absorbs))
             continue;
-        wfloat light = WIDE(light_at)(view, rays, 0.5F * (t[i] + t[i + 1]));
+        wfloat light = WIDE(light_at)(view, rays, 0.5F * (t[i] + t[i + 1]), absorbs);
         UNROLL for (int c = 0; c < 3; c++) {
             sums[i][c] *= light;
         }

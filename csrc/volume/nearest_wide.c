@@ -56,7 +56,7 @@ INLINE void enter_voxel(const VolumeView *view, const Rays *rays, const StepRun 
     wfloat channels[4], light = wf(1);
     transfer_lookup(view->style.transfer, run->value[i], channels);
     if (view->style.lit && mask_bits(changes & wf_lt(wf(0), channels[EXTINCTION])))
-        light = WIDE(light_at)(view, rays, run->t[i]);
+        light = WIDE(light_at)(view, rays, run->t[i], changes);
     material->value = wf_select(changes, run->value[i], material->value);
     UNROLL for (int c = 0; c < 4; c++) {
         material->channels[c] =

@@ -118,7 +118,8 @@ void WIDE(sample_rays)(const VolumeView *view, const Rays *rays, const wfloat t[
     wfloat first[3], last[3], point[3];
     point_at(view, rays, t[0], first);
     point_at(view, rays, t[count - 1], last);
-    if (grid->is_bundled && are_inside(grid, first, 0) && are_inside(grid, last, 0)) {
+    if (grid->is_bundled &&
+        mask_bits(lanes_inside(grid, first, 0) & lanes_inside(grid, last, 0)) == ALL_LANES) {
         for (int i = 0; i < count; i++) {
             point_at(view, rays, t[i], point);
             locate_inside(grid, point, &cells[i]);
@@ -135,8 +136,8 @@ void WIDE(sample_rays)(const VolumeView *view, const Rays *rays, const wfloat t[
 
 enum { BEFORE = 0, AFTER = 3, HERE = 6, GRADIENT_POINTS };
 
-// The values at a point and one voxel from it along each axis, but not beyond the faces. Gives the distances
-// between the pairs.
+// The values at a point and one voxel from it along each axis, but not beyond the faces. Gives one over the
+// distances between the pairs.
 static void sample_around(const Grid *grid, const wfloat here[3], wfloat values[GRADIENT_POINTS],
                           wfloat inverse_lengths[3]) {
     Cells cells[GRADIENT_POINTS];
@@ -198,15 +199,27 @@ INLINE void sample_around_in_bundles(const Grid *grid, const wfloat here[3], wfl
 
 // Central differences, which become one-sided at the faces. `ridge` is their size where the two sides
 // disagree.
-INLINE void gradient_at(const VolumeView *view, const Rays *rays, wfloat t, wfloat gradient[3],
+INLINE void gradient_at(const VolumeView *view, const Rays *rays, wfloat t, wmask wanted, wfloat gradient[3],
                         wfloat ridge[3]) {
     const Grid *grid = view->style.grid;
-    wfloat here[3], inverse_lengths[3] = {wf(0.5F), wf(0.5F), wf(0.5F)}, values[GRADIENT_POINTS];
+    wfloat here[3], inverse_lengths[3] = {wf(0.5F), wf(0.5F), wf(0.5F)}, values[GRADIENT_POINTS] = {0};
     point_at(view, rays, t, here);
-    if (grid->is_bundled && are_inside(grid, here, 1))
-        sample_around_in_bundles(grid, here, values);
-    else
-        sample_around(grid, here, values, inverse_lengths);
+    wmask is_inside = grid->is_bundled ? lanes_inside(grid, here, 1) : mask_from_bits(0);
+    wfloat inner[3], outer[GRADIENT_POINTS], outer_lengths[3];
+    UNROLL for (int a = 0; a < 3; a++) {
+        inner[a] = wf_select(is_inside, here[a], wf(1));
+    }
+    if (mask_bits(is_inside))
+        sample_around_in_bundles(grid, inner, values);
+    if (mask_bits(wanted & mask_not(is_inside))) {
+        sample_around(grid, here, outer, outer_lengths);
+        UNROLL for (int i = 0; i < GRADIENT_POINTS; i++) {
+            values[i] = wf_select(is_inside, values[i], outer[i]);
+        }
+        UNROLL for (int a = 0; a < 3; a++) {
+            inverse_lengths[a] = wf_select(is_inside, inverse_lengths[a], outer_lengths[a]);
+        }
+    }
     UNROLL for (int a = 0; a < 3; a++) {
         wfloat before = (values[HERE] - values[BEFORE + a]) * view->inverse_range;
         wfloat after = (values[AFTER + a] - values[HERE]) * view->inverse_range;
@@ -230,9 +243,9 @@ static wfloat face_cuts(const VolumeView *view, const Rays *rays, wfloat t, cons
     return cosine;
 }
 
-wfloat WIDE(light_at)(const VolumeView *view, const Rays *rays, wfloat t) {
+wfloat WIDE(light_at)(const VolumeView *view, const Rays *rays, wfloat t, wmask wanted) {
     wfloat gradient[3], ridge[3], normal[3], forward[3];
-    gradient_at(view, rays, t, gradient, ridge);
+    gradient_at(view, rays, t, wanted, gradient, ridge);
     UNROLL for (int a = 0; a < 3; a++) {
         normal[a] = dot_row(view->normal_to_world[a], gradient);
         forward[a] = dot_row(view->to_world[a], rays->direction);

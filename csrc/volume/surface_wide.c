@@ -30,7 +30,7 @@ static wmask meet_slice(const VolumeView *view, const Rays *rays, wfloat *depth,
 static wmask meet_isosurface(const VolumeView *view, const Rays *rays, wfloat *depth, wfloat rgba[4]) {
     wfloat t = WIDE(march_iso)(view, rays);
     wmask meets = wf_lt(t, wf(INFINITY));
-    wfloat light = view->style.lit && mask_bits(meets) ? WIDE(light_at)(view, rays, t) : wf(1);
+    wfloat light = view->style.lit && mask_bits(meets) ? WIDE(light_at)(view, rays, t, meets) : wf(1);
     UNROLL for (int c = 0; c < 4; c++) {
         rgba[c] = c < 3 ? light * view->surface_color[c] : wf(1);
     }

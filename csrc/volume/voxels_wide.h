@@ -47,13 +47,13 @@ INLINE void locate_inside(const Grid *grid, const wfloat point[3], Cells *cells)
     wi_store(cells->index, voxel_index(grid, below));
 }
 
-// Whether all of the points are so, and at least `margin` voxels more from the edge.
-INLINE bool are_inside(const Grid *grid, const wfloat point[3], float margin) {
+// The points that are so, and at least `margin` voxels more from the edge.
+INLINE wmask lanes_inside(const Grid *grid, const wfloat point[3], float margin) {
     wmask inside = mask_from_bits(ALL_LANES);
     UNROLL for (int a = 0; a < 3; a++) {
         inside &= wf_le(wf(margin), point[a]) & wf_lt(point[a], wf((float)(grid->size[a] - 1) - margin));
     }
-    return mask_bits(inside) == ALL_LANES;
+    return inside;
 }
 
 // The words from each index on. Processors gather more slowly than they load and shuffle.
