@@ -155,7 +155,12 @@ add(ball, desert * F.scaling(220), nil, sky)
 
 local camera = F.perspective { fov_y = math.rad(50), aspect = WIDTH / HEIGHT, near = 0.1, far = 400 }
   * F.look_at({ 1.7, 1.5, 3.9 }, { -1.9, 1.5, -0.9 })
+local pass = { camera = camera, clear = F.srgb("#10242a"), recursion = 6 }
+if ... == F then -- the viewer in examples/love asks for the scene
+  return scene, pass
+end
+
 local target = F.target { width = WIDTH, height = HEIGHT, samples = 4 }
-local counts = scene:render(target, { camera = camera, clear = F.srgb("#10242a"), recursion = 6 })
+local counts = scene:render(target, pass)
 assert(target:image():save("out/hall.png"))
 print(("out/hall.png: %d views, %d triangles"):format(counts.views, counts.triangles))

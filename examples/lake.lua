@@ -149,11 +149,16 @@ scene:add(F.water {
 
 local camera = F.perspective { fov_y = math.rad(36), aspect = WIDTH / HEIGHT, near = 0.1, far = 1000 }
   * F.look_at({ -0.4, 1.35, 5.3 }, { -0.75, 0.3, 0 })
-local target = F.target { width = WIDTH, height = HEIGHT, samples = 4 }
+local pass = { camera = camera, clear = true, uniforms = shadow.uniforms }
 
 local start = F.clock()
 shadow:render(scene, { bounds = { { -11, -1, -16 }, { 9, 1.5, 3 } } })
-local counts = scene:render(target, { camera = camera, clear = true, uniforms = shadow.uniforms })
+if ... == F then -- the viewer in examples/love asks for the scene
+  return scene, pass
+end
+
+local target = F.target { width = WIDTH, height = HEIGHT, samples = 4 }
+local counts = scene:render(target, pass)
 local milliseconds = (F.clock() - start) * 1000
 
 assert(target:image():save("out/lake.png"))
