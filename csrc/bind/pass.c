@@ -1,12 +1,9 @@
-// target:render. It reads the whole pass before it draws anything, so a pass that is refused changes nothing.
-#include "pass/pass.h"
+#include "bind/pass.h"
 
-#include "base/parallel.h"
 #include "bind/blocks.h"
 #include "bind/draws.h"
 #include "bind/module.h"
 #include "bind/shader.h"
-#include "bind/target.h"
 #include "bind/variants.h"
 
 #include <string.h>
@@ -195,31 +192,9 @@ static void apply_options(const PassOptions *options, Pass *pass) {
                      pass->clear.words);
 }
 
-// Returns false if it had to get memory instead.
-static bool read_pass(lua_State *L, Pass *pass) {
+bool read_pass(lua_State *L, Pass *pass) {
     PassOptions options;
     read_pass_options(L, 2, &options);
     apply_options(&options, pass);
-    if (!read_draws(L, &options, pass) || !plan_pass(L, 1, pass))
-        return false;
-
-    int threads = parallel_threads();
-    Layout layout = {0};
-    pass_lay_out(pass, &layout, threads);
-    if (!place_in_work_block(L, &layout))
-        return false;
-    pass_lay_out(pass, &layout, threads);
-    return true;
-}
-
-int render_pass(lua_State *L) {
-    Target *target = check_target(L, 1, "self");
-    Pass pass;
-    do {
-        lua_settop(L, 2);
-        pass = (Pass){.target = target};
-    } while (!read_pass(L, &pass));
-    pass_run(&pass);
-    lua_settop(L, 1);
-    return 1;
+    return read_draws(L, &options, pass);
 }

@@ -1,7 +1,10 @@
 #include "bind/target.h"
 
+#include "base/parallel.h"
+#include "bind/blocks.h"
 #include "bind/image.h"
 #include "bind/module.h"
+#include "bind/pass.h"
 
 const Type TARGET_TYPE = {"target", sizeof(Target), false};
 
@@ -52,18 +55,48 @@ static int new_target(lua_State *L) {
     return 1;
 }
 
-bool plan_pass(lua_State *L, int index, Pass *pass) {
-    pass_plan(pass);
+// These two return false if they had to get memory.
+static bool has_history(lua_State *L, Pass *pass) {
     if (!target_needs_history(pass->target, &pass->depth))
         return true;
     Layout layout = {0};
     target_lay_out_history(pass->target, &layout);
     new_scratch(L, &layout);
     if (!pass->target->surface.history) { // unless a finalizer has just made one
-        keep_value(L, index, KEPT_HISTORY);
+        keep_value(L, 1, KEPT_HISTORY);
         target_lay_out_history(pass->target, &layout);
     }
     return false;
+}
+
+static bool has_workspace(lua_State *L, Pass *pass) {
+    int threads = parallel_threads();
+    Layout layout = {0};
+    pass_lay_out(pass, &layout, threads);
+    if (!place_in_work_block(L, &layout))
+        return false;
+    pass_lay_out(pass, &layout, threads);
+    return true;
+}
+
+static bool prepare_pass(lua_State *L, Pass *pass) {
+    if (!read_pass(L, pass))
+        return false;
+    pass_plan(pass);
+    return has_history(L, pass) && has_workspace(L, pass);
+}
+
+// Reads the whole pass before it draws anything, so a pass that is refused changes nothing.
+static int render(lua_State *L) {
+    Target *target = check_target(L, 1, "self");
+    Pass pass;
+    do {
+        lua_settop(L, 2);
+        pass = (Pass){.target = target};
+    } while (!prepare_pass(L, &pass));
+    pass_run(&pass);
+    lua_settop(L, 1);
+    return 1;
 }
 
 static int new_sibling(lua_State *L) {
@@ -171,7 +204,7 @@ static int z_image(lua_State *L) {
 }
 
 void open_target(lua_State *L) {
-    static const luaL_Reg METHODS[] = {{"render", render_pass},
+    static const luaL_Reg METHODS[] = {{"render", render},
                                        {"new_target", new_sibling},
                                        {"size", size},
                                        {"options", get_options},

@@ -18,14 +18,6 @@ typedef struct VolumeDraw {
     size_t place; // how many of the pass's meshes come before it
 } VolumeDraw;
 
-static inline void volumes_insert(VolumeDraw **list, VolumeDraw *draw, const View *view) {
-    (void)view;
-    while (*list)
-        list = &(*list)->next;
-    draw->next = NULL, draw->place = SIZE_MAX;
-    *list = draw;
-}
-
 // Sets the pixels that a volume may change. False if there are none. `grid` is the draw's, or a copy of that.
 bool volume_plan(VolumeView *out, Rect *pixels, const VolumeDraw *draw, Grid *grid, const View *view);
 

@@ -1,6 +1,6 @@
 #include "raster/assemble_wide.h"
 
-void WIDE(assembler_add_instance)(Assembler *assembler) {
+void WIDE(assembler_add_instance)(RecordAssembler *assembler) {
     Binner *binner = &assembler->scratch->binner;
     assembler->instance = binner_take(binner, SLOTS_FOR(sizeof(Instance)));
     if (assembler->instance != NO_SLOT)
@@ -31,7 +31,7 @@ INLINE unsigned lanes_between_samples(const WidePoint p[3], WideBox box) {
     return tiny & mask_bits(is_exact & wi_lt(outside[0] & outside[1] & outside[2] & outside[3], wi(0)));
 }
 
-static void write_records(Assembler *assembler, int at, unsigned lanes) {
+static void write_records(RecordAssembler *assembler, int at, unsigned lanes) {
     GeometryScratch *scratch = assembler->scratch;
     wfloat words[ARENA_SLOT_WORDS];
     UNROLL for (int k = 0; k < ARENA_SLOT_WORDS; k++) {
@@ -64,7 +64,7 @@ static void write_records(Assembler *assembler, int at, unsigned lanes) {
     binner_add(binner, slot, box, count);
 }
 
-void WIDE(assembler_flush)(Assembler *assembler, bool all) {
+void WIDE(assembler_flush)(RecordAssembler *assembler, bool all) {
     GeometryScratch *scratch = assembler->scratch;
     int count = scratch->staged_count, end = all ? count : count / LANES * LANES;
     // The lanes past the end hold leftovers, which must not overflow the arithmetic.
@@ -89,7 +89,7 @@ INLINE WidePoint gather_point(const WidePoint *p, wint corner, wint lane) {
 
 // An edge gives one half of its rectangle each way round. The halves get a lane each, in the order of
 // drawing.
-void WIDE(assemble_edges)(Assembler *assembler, const WidePoint *p, int edge_count, float width,
+void WIDE(assemble_edges)(RecordAssembler *assembler, const WidePoint *p, int edge_count, float width,
                           wint primitive, uint32_t source, unsigned lanes) {
     wint chosen = wi_compress(wi_lanes(), lanes);
     int count = __builtin_popcount(lanes) * edge_count * 2;
@@ -110,7 +110,7 @@ void WIDE(assemble_edges)(Assembler *assembler, const WidePoint *p, int edge_cou
     }
 }
 
-void WIDE(assemble_points)(Assembler *assembler, const WidePoint *center, wint primitive, unsigned lanes) {
+void WIDE(assemble_points)(RecordAssembler *assembler, const WidePoint *center, wint primitive, unsigned lanes) {
     float size = assembler->draw->point_size;
     wint half = wf_round(wf(size * (SUBPIXELS / 2.0f)));
     WidePoint ends[2] = {moved(center, -half, wi(0)), moved(center, half, wi(0))};

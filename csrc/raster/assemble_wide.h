@@ -14,21 +14,21 @@ typedef struct {
     uint32_t instance; // its slot; NO_SLOT until one of its triangles survives
     // All lanes or none, by the sign of a triangle's area.
     unsigned keeps_clockwise, keeps_anticlockwise;
-} Assembler;
+} RecordAssembler;
 
 // Writes out what is staged, leaving less than a vector unless `all` is set.
-void WIDE(assembler_flush)(Assembler *assembler, bool all);
+void WIDE(assembler_flush)(RecordAssembler *assembler, bool all);
 
-void WIDE(assembler_add_instance)(Assembler *assembler);
+void WIDE(assembler_add_instance)(RecordAssembler *assembler);
 
 // Widens the first `edge_count` edges of each chosen lane into rectangles. `primitive` carries BACK_FACE
 // already, and STROKE_CORNERS count from the slot `source`.
-void WIDE(assemble_edges)(Assembler *assembler, const WidePoint *p, int edge_count, float width,
+void WIDE(assemble_edges)(RecordAssembler *assembler, const WidePoint *p, int edge_count, float width,
                           wint primitive, uint32_t source, unsigned lanes);
-void WIDE(assemble_points)(Assembler *assembler, const WidePoint *center, wint primitive, unsigned lanes);
+void WIDE(assemble_points)(RecordAssembler *assembler, const WidePoint *center, wint primitive, unsigned lanes);
 
 // Stages the chosen lanes, which have an area, if they may cover a sample.
-INLINE void assemble_triangles(Assembler *assembler, const WidePoint p[3], wint primitive, wint source,
+INLINE void assemble_triangles(RecordAssembler *assembler, const WidePoint p[3], wint primitive, wint source,
                                unsigned lanes) {
     wmask is_empty;
     triangle_box(p, assembler->samples, assembler->drawn, &is_empty);
@@ -53,12 +53,12 @@ INLINE void assemble_triangles(Assembler *assembler, const WidePoint p[3], wint 
         WIDE(assembler_flush)(assembler, false);
 }
 
-INLINE unsigned facing_lanes(const Assembler *assembler, wfloat area) {
+INLINE unsigned facing_lanes(const RecordAssembler *assembler, wfloat area) {
     return (mask_bits(wf_lt(wf(0), area)) & assembler->keeps_clockwise) |
            (mask_bits(wf_lt(area, wf(0))) & assembler->keeps_anticlockwise);
 }
 
-INLINE wint with_facing(const Assembler *assembler, wint primitive, wfloat area) {
+INLINE wint with_facing(const RecordAssembler *assembler, wint primitive, wfloat area) {
     uint32_t flip = assembler->placement.front_is_clockwise ? 0 : BACK_FACE;
     return primitive | (wint)(((wuint)area & BACK_FACE) ^ flip);
 }

@@ -67,6 +67,15 @@ typedef struct {
     Group group;
 } Canvas;
 
+// Around the blocks of its window.
+static inline Rect window_pixels(const Canvas *canvas) {
+    int first = canvas->window.first, last = canvas->window.end - 1;
+    int x = canvas->tile.rect.x0, y = canvas->tile.rect.y0;
+    bool is_row = block_y(first) == block_y(last);
+    return (Rect){x + (is_row ? block_x(first) : 0), y + block_y(first),
+                  x + (is_row ? block_x(last) + BLOCK_SIZE : TILE_SIZE), y + block_y(last) + BLOCK_SIZE};
+}
+
 // Logs what the chunks hold for a located tile, and opens the tile if that is anything.
 KERNEL(void, canvas_cover, Canvas *canvas, const Chunk *chunks, size_t chunk_count);
 

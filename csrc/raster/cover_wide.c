@@ -78,13 +78,6 @@ static void allow_window(Cover *cover) {
     memset(cover->allowed + window->end, 0, (size_t)(TILE_BLOCKS - window->end) * sizeof(PixelMask));
 }
 
-static Rect window_pixels(const Canvas *canvas) {
-    int first = canvas->window.first, last = canvas->window.end - 1, x = canvas->tile.rect.x0, y = canvas->tile.rect.y0;
-    bool is_row = block_y(first) == block_y(last);
-    return (Rect){x + (is_row ? block_x(first) : 0), y + block_y(first),
-                  x + (is_row ? block_x(last) + BLOCK_SIZE : TILE_SIZE), y + block_y(last) + BLOCK_SIZE};
-}
-
 static void make_room(Cover *cover) {
     if (!cover->canvas->list->is_sorted) {
         WIDE(canvas_shade)(cover->canvas);
@@ -297,7 +290,7 @@ static void start_drawing(Cover *cover) {
     if (cover->queued <= QUEUE_SIZE && !canvas->clear && !tile->state->edited && !canvas->list->is_sorted)
         tile->open = rect_overlap(tile->open, queued_blocks(&cover->setup, cover->queued));
     if (!canvas->is_open)
-        WIDE(tile_open)(tile, canvas->clear, TILE_DRAWN_ON);
+        WIDE(tile_open)(tile, canvas->clear, canvas->list->is_sorted ? TILE_DRAWN_ON : TILE_COVERED);
     allow_window(cover);
     memset(cover->row_depths, 0, sizeof cover->row_depths);
     cover->has_started = canvas->is_open = true;

@@ -10,7 +10,7 @@ typedef struct {
 } Projected;
 
 typedef struct {
-    Assembler assembler;
+    RecordAssembler assembler;
     ProgramScratch *programs; // its `corners` hold the positions of the group at hand
     wfloat rows[4][4];        // the placement's, in every lane
     uint32_t planes;          // those that may cut the cluster at hand
@@ -61,7 +61,7 @@ static WidePoint spread(const ClippedCorner *corner) {
     return (WidePoint){wi(point.x), wi(point.y), wf(point.z), wf(point.inverse_w)};
 }
 
-static void set_source(const Assembler *assembler, uint32_t slot, const ClippedCorner *a,
+static void set_source(const RecordAssembler *assembler, uint32_t slot, const ClippedCorner *a,
                        const ClippedCorner *b, const ClippedCorner *c) {
     const Placement *placement = &assembler->placement;
     const ClippedCorner *corners[3] = {a, b, c};
@@ -78,7 +78,7 @@ static void set_source(const Assembler *assembler, uint32_t slot, const ClippedC
 _Static_assert(sizeof(ClippedSource) <= (STROKE_CORNERS(1, 0) - STROKE_CORNERS(0, 1)) * sizeof(ArenaSlot),
                "the sources of a line's halves do not overlap");
 
-static void clip_line(Assembler *assembler, const SourceCorner source[3], int from, int to, wint primitive) {
+static void clip_line(RecordAssembler *assembler, const SourceCorner source[3], int from, int to, wint primitive) {
     ClippedCorner ends[MAX_CLIPPED_CORNERS];
     if (clip_primitive(&assembler->placement, source, (const int[]){from, to}, 2, ends) < 2)
         return;
@@ -93,7 +93,7 @@ static void clip_line(Assembler *assembler, const SourceCorner source[3], int fr
     WIDE(assemble_edges)(assembler, p, 1, assembler->draw->line_width, primitive, slot, 1);
 }
 
-static void clip_triangle(Assembler *assembler, const SourceCorner source[3], wint primitive) {
+static void clip_triangle(RecordAssembler *assembler, const SourceCorner source[3], wint primitive) {
     ClippedCorner polygon[MAX_CLIPPED_CORNERS];
     int count = clip_primitive(&assembler->placement, source, (const int[]){0, 1, 2}, 3, polygon);
     int64_t area = clipped_area(polygon, count);
@@ -119,7 +119,7 @@ static void clip_triangle(Assembler *assembler, const SourceCorner source[3], wi
 }
 
 static void clip_lane(Geometry *geometry, int corners, int at, int lane) {
-    Assembler *assembler = &geometry->assembler;
+    RecordAssembler *assembler = &geometry->assembler;
     const Projected *in = &geometry->projected[at / LANES];
     SourceCorner source[3];
     for (int k = 0; k < corners; k++) {
@@ -142,13 +142,13 @@ static void clip_lane(Geometry *geometry, int corners, int at, int lane) {
     }
 }
 
-INLINE void assemble_solid(Assembler *assembler, const WidePoint p[3], wint primitive, unsigned lanes) {
+INLINE void assemble_solid(RecordAssembler *assembler, const WidePoint p[3], wint primitive, unsigned lanes) {
     wfloat area = triangle_area(p);
     assemble_triangles(assembler, p, with_facing(assembler, primitive, area), wi(OWN_CORNERS),
                        lanes & facing_lanes(assembler, area));
 }
 
-static void assemble_wireframe(Assembler *assembler, const WidePoint p[3], wint primitive, unsigned lanes) {
+static void assemble_wireframe(RecordAssembler *assembler, const WidePoint p[3], wint primitive, unsigned lanes) {
     wfloat area = triangle_area(p);
     unsigned edge_on = assembler->draw->cull == CULL_NONE ? ALL_LANES : 0;
     lanes &= facing_lanes(assembler, area) | edge_on;
@@ -158,7 +158,7 @@ static void assemble_wireframe(Assembler *assembler, const WidePoint p[3], wint 
 
 // Takes the lanes in order: runs of whole primitives together, and those that need clipping one by one.
 INLINE void assemble_vector(Geometry *geometry, int corners, int at, unsigned lanes) {
-    Assembler *assembler = &geometry->assembler;
+    RecordAssembler *assembler = &geometry->assembler;
     const Projected *in = &geometry->projected[at / LANES];
     wint primitive = wi_lanes() + ((int32_t)geometry->first + at);
     unsigned whole = classify(geometry, at, corners, &lanes) &
@@ -222,7 +222,7 @@ static void run_cluster(Geometry *geometry, const Style *style, uint32_t cluster
 }
 
 static void start_instance(Geometry *geometry, const Draw *draw, uint32_t instance) {
-    Assembler *assembler = &geometry->assembler;
+    RecordAssembler *assembler = &geometry->assembler;
     assembler->draw = draw;
     assembler->id = draw->id + instance * draw->id_step;
     assembler->instance = NO_SLOT;
@@ -264,7 +264,7 @@ void WIDE(geometry_run)(const DrawList *list, Chunk *chunk, GeometryScratch *scr
     binner->count = 0;
     scratch->staged_count = 0;
     Geometry geometry; // too large to zero for each chunk
-    geometry.assembler = (Assembler){scratch, list->view->drawn, .samples = list->surface->samples};
+    geometry.assembler = (RecordAssembler){scratch, list->view->drawn, .samples = list->surface->samples};
     geometry.programs = programs;
 
     Cursor at = chunk->start, end = chunk->end;

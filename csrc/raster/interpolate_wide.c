@@ -8,16 +8,16 @@ typedef struct {
     size_t first[VECTORS];
     wint offset[VECTORS];
     wfloat share[2][VECTORS], share_dx[2][VECTORS], share_dy[2][VECTORS]; // of the second and third corners
-} Batch;
+} FragmentShares;
 
-INLINE void locate_records(Batch *batch, const uint32_t *fragments, int vector) {
+INLINE void locate_records(FragmentShares *batch, const uint32_t *fragments, int vector) {
     fragments += (size_t)vector * LANES;
     batch->first[vector] = FRAGMENT_RECORD(fragments[0]);
     batch->offset[vector] = FRAGMENT_RECORD(wi_load(fragments)) - (int32_t)batch->first[vector];
 }
 
 // If `is_single`, all the fragments have one record, and `shared` is its value.
-INLINE wfloat fetch(const Batch *batch, int vector, const GroupRow *row, wfloat shared, bool is_single) {
+INLINE wfloat fetch(const FragmentShares *batch, int vector, const GroupRow *row, wfloat shared, bool is_single) {
     if (is_single)
         return shared;
     return (wfloat)wi_permute(wi_load(row->values + batch->first[vector]), batch->offset[vector]);
@@ -30,7 +30,7 @@ INLINE wfloat fragment_place(wint fragment, int axis) {
 }
 
 // Clamping the weights keeps a pixel's center inside a triangle that covers only its other samples.
-INLINE void find_shares(Batch *batch, const Group *group, const uint32_t *fragments, int vectors,
+INLINE void find_shares(FragmentShares *batch, const Group *group, const uint32_t *fragments, int vectors,
                         bool with_slopes, bool is_single) {
     wfloat shared[SHAPE_DEPTH_X], shape[SHAPE_DEPTH_X];
     UNROLL for (int k = 0; k < SHAPE_DEPTH_X; k++) {
@@ -61,7 +61,7 @@ INLINE void find_shares(Batch *batch, const Group *group, const uint32_t *fragme
 }
 
 // For `count` consecutive slots, at most three, which share the loads of their shares.
-INLINE void interpolate_slots(const Canvas *canvas, const Batch *batch, size_t record, int vectors,
+INLINE void interpolate_slots(const Canvas *canvas, const FragmentShares *batch, size_t record, int vectors,
                               int first_slot, int count, bool with_slopes, bool is_single) {
     const InputRows *inputs = canvas->group.style->shader->fragment->inputs + first_slot;
     GroupRow(*corners)[3] = canvas->programs->corners.rows + first_slot;
@@ -100,7 +100,7 @@ INLINE void interpolate_corners(const Canvas *canvas, const uint32_t *fragments,
     const Group *group = &canvas->group;
     const Slots sloped = group->style->shader->fragment->slopes & group->varying;
     const size_t record = FRAGMENT_RECORD(fragments[0]);
-    Batch batch;
+    FragmentShares batch;
     if (sloped)
         find_shares(&batch, group, fragments, vectors, true, is_single);
     else

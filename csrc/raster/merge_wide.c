@@ -198,6 +198,8 @@ INLINE void pack_colors(Source source, ImageFormat format, int count, float *pac
 void WIDE(merge_patches)(Canvas *canvas, int start, int end, int fragment_count) {
     Tile *tile = &canvas->tile;
     const Style *style = canvas->group.style;
+    if (!tile->writes_colors)
+        WIDE(tile_need_colors)(tile);
     const int16_t *outputs = style->shader->fragment->outputs;
     const Row *rows = canvas->programs->rows;
     Source source = {tile, tile->format, style->blend,

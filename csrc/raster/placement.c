@@ -37,13 +37,13 @@ void placement_init(Placement *placement, const View *view, const Draw *draw, ui
 // The least and greatest distances of a box, each moved in by rounding's share.
 typedef struct {
     double least, greatest;
-} Reach;
+} BoxReach;
 
-static Reach box_reach(Plane plane, Vec3 center, Vec3 half) {
+static BoxReach box_reach(Plane plane, Vec3 center, Vec3 half) {
     double middle = plane.x * center.x + plane.y * center.y + plane.z * center.z + plane.w;
     double radius = fabs(plane.x) * half.x + fabs(plane.y) * half.y + fabs(plane.z) * half.z;
     middle += TOUCHING * (radius + fabs(middle) + fabs(plane.w));
-    return (Reach){middle - radius, middle + radius};
+    return (BoxReach){middle - radius, middle + radius};
 }
 
 // Infinite bounds give NaN, which neither rejects a box nor drops a plane.
@@ -58,7 +58,7 @@ bool placement_sees(const Placement *placement, const MeshBounds *bounds, uint32
             return false;
     for (uint32_t left = *planes; left; left &= left - 1) {
         int k = __builtin_ctz(left);
-        Reach reach = box_reach(placement->planes[k], center, half);
+        BoxReach reach = box_reach(placement->planes[k], center, half);
         if (reach.greatest < 0)
             return false;
         if (reach.least >= 0)

@@ -212,10 +212,13 @@ void rasterize(const DrawList *list, const Clear *clear, Workspace *workspace, T
     } while (!is_finished(&round));
 }
 
-// For a tile whose records alone overflow the arena. Each of its windows takes all the rounds.
-static void run_crowded_tile(Round *round, Cell place) {
+// For a tile whose records alone overflow the arena. Each of its windows takes all the rounds. `view` is the
+// list's.
+static void run_crowded_tile(Round *round, View *view, Cell place) {
     Canvas *canvas = start_tile(round, place, 0);
+    const Rect drawn = view->drawn;
     do {
+        view->drawn = rect_overlap(drawn, window_pixels(canvas));
         rewind_geometry(round);
         while (!is_finished(round)) {
             run_geometry(round, canvas_keep_records(canvas, &round->workspace->arena));
@@ -238,7 +241,7 @@ static void sort_tiles(Round round, Rect tiles) {
     if (is_finished(&round)) {
         run_tiles(&round, pixels);
     } else if (rect_area(tiles) == 1) {
-        run_crowded_tile(&round, (Cell){tiles.x0, tiles.y0});
+        run_crowded_tile(&round, &view, (Cell){tiles.x0, tiles.y0});
     } else {
         Rect first = tiles, second = tiles;
         if (tiles.x1 - tiles.x0 > tiles.y1 - tiles.y0)

@@ -7,7 +7,7 @@
 // Columns of blocks, the last one excluded.
 typedef struct {
     wint first, end;
-} Span;
+} BlockSpan;
 
 // An edge, from a row's first block: its least and greatest values at the samples there.
 typedef struct {
@@ -28,7 +28,7 @@ INLINE RowEdge row_edge(const Setup *setup, size_t place, int k, int samples) {
 }
 
 // The blocks of `bounds` in which every edge has a sample inside it or, if `wholly`, no sample outside.
-INLINE Span find_span(const RowEdge edges[3], wint y, Span bounds, bool wholly) {
+INLINE BlockSpan find_span(const RowEdge edges[3], wint y, BlockSpan bounds, bool wholly) {
     wfloat low = wf_from_int(bounds.first) - 0.5f, high = wf_from_int(bounds.end) - 0.5f;
     wfloat from = low, to = high;
     UNROLL for (int k = 0; k < 3; k++) {
@@ -39,11 +39,11 @@ INLINE Span find_span(const RowEdge edges[3], wint y, Span bounds, bool wholly) 
     }
     const float margin = wholly ? -ROUNDING : ROUNDING;
     wint first = wf_round(wf_min(from, high) + (0.5f - margin));
-    return (Span){first, wi_max(wf_round(wf_max(to, low) + (0.5f + margin)), first)};
+    return (BlockSpan){first, wi_max(wf_round(wf_max(to, low) + (0.5f + margin)), first)};
 }
 
 // The depth at the nearest or the farthest sample of a span.
-INLINE wfloat extreme_depth(const Setup *setup, size_t place, Span span, wint y, bool nearest, int samples) {
+INLINE wfloat extreme_depth(const Setup *setup, size_t place, BlockSpan span, wint y, bool nearest, int samples) {
     WideDepthPlane plane = queued_depth_plane(setup, place);
     wint left = span.first * BLOCK_SIZE, right = span.end * BLOCK_SIZE - 1, bottom = y + LAST_PIXEL;
     wint column = wi_select(wf_lt(plane.dx, wf(0)), nearest ? left : right, nearest ? right : left);
@@ -65,7 +65,7 @@ typedef struct {
 INLINE unsigned survey_rows(const Setup *setup, size_t place, const DepthRule *rule, float *row_depths,
                             Rows *out, int samples) {
     int first_block = VISIT_BLOCK(setup->first_visit[place]);
-    Span bounds = {wi(first_block % BLOCKS_ACROSS), wi(first_block % BLOCKS_ACROSS + setup->across[place])};
+    BlockSpan bounds = {wi(first_block % BLOCKS_ACROSS), wi(first_block % BLOCKS_ACROSS + setup->across[place])};
     unsigned rows = ((1u << setup->down[place]) - 1) << first_block / BLOCKS_ACROSS, shown = 0;
     RowEdge edges[3];
     UNROLL for (int k = 0; k < 3; k++) {
@@ -73,7 +73,7 @@ INLINE unsigned survey_rows(const Setup *setup, size_t place, const DepthRule *r
     }
     for (int at = 0; at < BLOCKS_ACROSS; at += LANES) {
         wint row = wi_lanes() + at, y = row * BLOCK_SIZE;
-        Span touched = find_span(edges, y, bounds, false), inside = find_span(edges, y, bounds, true);
+        BlockSpan touched = find_span(edges, y, bounds, false), inside = find_span(edges, y, bounds, true);
         inside.first = wi_min(inside.first, touched.end), inside.end = wi_min(inside.end, touched.end);
         wfloat before = (wfloat)((wint)wf_load(row_depths + at) & rule->kept);
         wmask shows = wi_lt(touched.first, touched.end) & mask_from_bits(rows >> at) &

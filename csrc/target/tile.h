@@ -33,10 +33,14 @@ typedef enum {
     TILE_CLEARED,  // and nothing else
     TILE_COLORED,  // its depth and ids are at most read, as the state allows
     TILE_DRAWN_ON, // anything may be written
+    TILE_COVERED,  // the same, but without a clear its colors wait for tile_need_colors
 } TileUse;
 
 // For a located tile. `clear` may be NULL.
 KERNEL(void, tile_open, Tile *tile, const Clear *clear, TileUse use);
+
+// Reads the colors of an open tile, unless it has them.
+KERNEL(void, tile_need_colors, Tile *tile);
 
 // Resolves the split blocks, and writes the colors to the image.
 KERNEL(void, tile_close, Tile *tile);

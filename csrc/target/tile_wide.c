@@ -142,11 +142,28 @@ static bool is_blank_already(const Tile *tile, const Clear *clear) {
     return state->is_blank && !state->edited && !tile->surface->color->is_pinned && memcmp(state->blank_color, clear->words, sizeof clear->words) == 0;
 }
 
+static void prefetch_open_pixels(const Tile *tile) {
+    const Rect pixels = open_pixels(tile);
+    for (int y = pixels.y0; y < pixels.y1; y++)
+        for (int x = pixels.x0 * tile->color_words; x < pixels.x1 * tile->color_words; x += PLANE_WORDS)
+            __builtin_prefetch(image_row(tile, y) + x, 1);
+}
+
+void WIDE(tile_need_colors)(Tile *tile) {
+    if (tile->color_words && !tile->writes_colors)
+        open_colors(tile, NULL);
+    tile->writes_colors = tile->color_words;
+}
+
 void WIDE(tile_open)(Tile *tile, const Clear *clear, TileUse use) {
     TileState *state = tile->state;
     bool clears_all = clear && rect_holds(clear->rect, tile->rect);
     bool is_blank = clears_all && clear->color && use == TILE_CLEARED;
     tile->writes_colors = tile->color_words && !(is_blank && is_blank_already(tile, clear));
+    if (tile->writes_colors && use == TILE_COVERED && !clear) {
+        tile->writes_colors = false;
+        prefetch_open_pixels(tile);
+    }
     if (tile->writes_colors)
         open_colors(tile, clears_all && clear->color ? clear->words : NULL);
     state->is_blank = is_blank;
@@ -161,7 +178,7 @@ void WIDE(tile_open)(Tile *tile, const Clear *clear, TileUse use) {
     } else if (clear) {
         clear_part_of_tile(tile, clear);
     }
-    if (use != TILE_DRAWN_ON)
+    if (use == TILE_CLEARED || use == TILE_COLORED)
         return;
     if (tile->history && tile->surface->map)
         WIDE(tile_change_camera)(tile);

@@ -19,6 +19,10 @@ return function()
       second.clear, second.camera = nil, second.camera * F.translation { 0, 0, -1 }
       return method(drawn(), "render", second)
     end },
+    { "target:render of sorted draws", function()
+      local glass = { mesh = F.mesh { positions = { -1, -1, 0, 1, -1, 0, 0, 1, 0 } }, blend = "sorted", id = 1 }
+      return method(target(), "render", pass { glass, draws(), glass })
+    end },
     { "target:render", function() return method(target(), "render", pass(draws())) end },
   }
 end

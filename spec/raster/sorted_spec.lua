@@ -157,7 +157,7 @@ describe("sorted blending", function()
   end)
 
   it("takes more layers than a block can hold at once, in any order", function()
-    local size = { width = 5, height = 1, samples = 2 }
+    local size = { width = 2, height = 1, samples = 2 }
     local function back_to_front(i)
       return 1 - i / 32768
     end
@@ -184,10 +184,10 @@ describe("sorted blending", function()
       specks[i + 1] = { { x, y, 0 }, { x + 1.2, y, 0 }, { x, y + 1.2, 0 } }
     end
     local draw, red = pile(4200, shuffled, 2 ^ -11, drawing.mesh(specks))
-    local bytes = {}
+    local cover, bytes = drawing.rectangle(2, 0, 63, 2, 0, BLACK), {} -- so that most need no shading
     for i, count in ipairs { 1, 3 } do
       F.threads(count)
-      local image = drawing.render({ width = 65, height = 2, ids = false }, { clear = BLACK, draw }):image()
+      local image = drawing.render({ width = 65, height = 2, ids = false }, { clear = BLACK, draw, cover }):image()
       assert.is_close({ 0, red, red, red }, { image:get(0, 0), image:get(64, 0), image:get(1, 0), (image:get(63, 1)) }, 1e-4)
       bytes[i] = image:bytes()
     end
