@@ -63,9 +63,14 @@ local CASES = {
   { "cull %d spheres", 1e5, function(n) return view.cull, view, spheres(n) end },
   { "build a bvh of %d", 1e5, function(n) return F.bvh, spheres(n) end },
   { "cull a bvh of %d", 1e5, function(n) return view.cull, view, F.bvh(spheres(n)) end },
-  { "compose %d matrices", 1e5, function(n) return F.compose_all, F.array("f32", 3 * n), F.quat(), 2, F.array("f32", 16 * n) end },
+  { "compose %d matrices", 1e5, function(n)
+    return F.compose_all, F.array("f32", 3 * n), F.quat(), 2, F.array("f32", 16 * n)
+  end },
   { "sort %d spheres", 1e5, function(n) return camera.sort, camera, spheres(n) end },
-  { "query a bvh of %d", 1e5, function(n) local bvh = F.bvh(spheres(n)) return bvh.overlapping_sphere, bvh, { 0, 0, 0 }, 20 end },
+  { "query a bvh of %d", 1e5, function(n)
+    local bvh = F.bvh(spheres(n))
+    return bvh.overlapping_sphere, bvh, { 0, 0, 0 }, 20
+  end },
   { "smooth a mesh of %d triangles", 1e5, function(n)
     local mesh = ground(n)
     return F.mesh, { positions = mesh:positions(), indices = mesh:indices(), normals = "smooth" }

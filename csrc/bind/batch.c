@@ -12,15 +12,15 @@ typedef struct {
     size_t size;     // of an item
     size_t items;
     Mat4 single; // the numbers of a single value, which `bulk` then points to
-} Operand;
+} BatchOperand;
 
-static void use_single(Operand *operand, size_t count) {
+static void use_single(BatchOperand *operand, size_t count) {
     operand->bulk = (Bulk){&operand->single, NUMBER_F64, count, 0, operand->bulk.name};
 }
 
 // Bulk data or a single value. A size of 0 takes any number of numbers, as one item.
 static void check_operand(lua_State *L, int index, const char *name, NumberType type, size_t size,
-                          Operand *operand) {
+                          BatchOperand *operand) {
     operand->bulk.name = name;
     size_t count = test_array(L, index) ? 0 : read_single_value(L, index, &operand->single);
     if (count == MATRIX_FLOATS)
@@ -40,16 +40,16 @@ static void check_operand(lua_State *L, int index, const char *name, NumberType 
     operand->items = size ? bulk_items(L, &operand->bulk, size) : 1;
 }
 
-static void make_operand(Vec4 value, size_t size, Operand *operand) {
-    *operand = (Operand){.type = NUMBER_F32, .size = size, .items = 1};
+static void make_operand(Vec4 value, size_t size, BatchOperand *operand) {
+    *operand = (BatchOperand){.type = NUMBER_F32, .size = size, .items = 1};
     operand->single = mat4_from_rows(value, value, value, value);
     use_single(operand, size);
 }
 
 // The count of items that the operands agree on. One item agrees with any.
-static size_t agreed_count(lua_State *L, const Operand *operands, int operand_count) {
-    const Operand *first = operands;
-    for (const Operand *other = operands + 1; other < operands + operand_count; other++) {
+static size_t agreed_count(lua_State *L, const BatchOperand *operands, int operand_count) {
+    const BatchOperand *first = operands;
+    for (const BatchOperand *other = operands + 1; other < operands + operand_count; other++) {
         if (first->items == 1)
             first = other;
         else if (other->items != 1 && other->items != first->items)
@@ -60,7 +60,8 @@ static size_t agreed_count(lua_State *L, const Operand *operands, int operand_co
 }
 
 // A string has no room after its end. `out` is overwritten before it is read, unless the items are alike.
-static bool needs_copy(lua_State *L, const Operand *operand, const Batch *batch, size_t out_size) {
+static bool needs_copy(lua_State *L, const BatchOperand *operand, const TransformBatch *batch,
+                       size_t out_size) {
     if (!operand->bulk.index || lua_type(L, operand->bulk.index) != LUA_TUSERDATA ||
         operand->bulk.type != operand->type)
         return true;
@@ -69,7 +70,8 @@ static bool needs_copy(lua_State *L, const Operand *operand, const Batch *batch,
 }
 
 // Fills in the inputs. No Lua code may run between this and the kernel, since they may lie in the work block.
-static void place_inputs(lua_State *L, Batch *batch, const Operand *operands, int count, size_t out_size) {
+static void place_inputs(lua_State *L, TransformBatch *batch, const BatchOperand *operands, int count,
+                         size_t out_size) {
     bool copies[MAX_BATCH_INPUTS];
     Layout layout = {0};
     for (int i = 0; i < count; i++) {
@@ -79,7 +81,7 @@ static void place_inputs(lua_State *L, Batch *batch, const Operand *operands, in
     }
     take_work_block(L, &layout);
     for (int i = 0; i < count; i++) {
-        const Operand *operand = &operands[i];
+        const BatchOperand *operand = &operands[i];
         batch->inputs[i] = (BatchInput){operand->bulk.data, operand->items == 1 ? 0 : operand->size};
         if (copies[i]) {
             float *copy = LAYOUT_ARRAY(&layout, float, operand->bulk.count);
@@ -90,7 +92,7 @@ static void place_inputs(lua_State *L, Batch *batch, const Operand *operands, in
 }
 
 // Leaves the array for the result at `out`, unchanged as yet.
-static Array *prepare(lua_State *L, Batch *batch, const Operand *operands, int count, int out,
+static Array *prepare(lua_State *L, TransformBatch *batch, const BatchOperand *operands, int count, int out,
                       size_t out_size) {
     size_t length = batch->count * out_size;
     Array *result = prepare_out_array(L, out, NUMBER_F32, length, length);
@@ -99,18 +101,19 @@ static Array *prepare(lua_State *L, Batch *batch, const Operand *operands, int c
     return result;
 }
 
-static int finish(lua_State *L, const Batch *batch, Array *result, int out, size_t out_size) {
+static int finish(lua_State *L, const TransformBatch *batch, Array *result, int out, size_t out_size) {
     batch_run(batch);
     return give_out_array(L, out, result, batch->count * out_size);
 }
 
-static int run(lua_State *L, Batch *batch, const Operand *operands, int count, int out, size_t out_size) {
+static int run(lua_State *L, TransformBatch *batch, const BatchOperand *operands, int count, int out,
+               size_t out_size) {
     return finish(L, batch, prepare(L, batch, operands, count, out, out_size), out, out_size);
 }
 
 static int compose_all(lua_State *L) {
     lua_settop(L, 4);
-    Operand operands[3];
+    BatchOperand operands[3];
     check_operand(L, 1, "translations", NUMBER_F32, 3, &operands[0]);
     if (is_absent(L, 2))
         make_operand((Quat){0, 0, 0, 1}, 4, &operands[1]);
@@ -122,25 +125,25 @@ static int compose_all(lua_State *L) {
     } else {
         check_operand(L, 3, "scales", NUMBER_F32, 3, &operands[2]);
     }
-    Batch batch = {BATCH_COMPOSE, .count = agreed_count(L, operands, 3)};
+    TransformBatch batch = {BATCH_COMPOSE, .count = agreed_count(L, operands, 3)};
     return run(L, &batch, operands, 3, 4, MATRIX_FLOATS);
 }
 
 static int mul_all(lua_State *L) {
     lua_settop(L, 3);
-    Operand operands[2];
+    BatchOperand operands[2];
     check_operand(L, 1, "a", NUMBER_F32, MATRIX_FLOATS, &operands[0]);
     check_operand(L, 2, "b", NUMBER_F32, MATRIX_FLOATS, &operands[1]);
-    Batch batch = {BATCH_MUL, .count = agreed_count(L, operands, 2)};
+    TransformBatch batch = {BATCH_MUL, .count = agreed_count(L, operands, 2)};
     return run(L, &batch, operands, 2, 3, MATRIX_FLOATS);
 }
 
 static int flatten(lua_State *L) {
     lua_settop(L, 3);
-    Operand operands[2];
+    BatchOperand operands[2];
     check_operand(L, 1, "locals", NUMBER_F32, MATRIX_FLOATS, &operands[0]);
     check_operand(L, 2, "parents", NUMBER_U32, 1, &operands[1]);
-    Batch batch = {BATCH_FLATTEN, .count = agreed_count(L, operands, 2)};
+    TransformBatch batch = {BATCH_FLATTEN, .count = agreed_count(L, operands, 2)};
     Array *result = prepare(L, &batch, operands, 2, 3, MATRIX_FLOATS);
     const uint32_t *parents = batch.inputs[1].items;
     size_t bad = DISPATCH(batch_find_bad_index)(parents, operands[1].items, 0, 0, 1);
@@ -153,7 +156,7 @@ static int flatten(lua_State *L) {
 static int skin(lua_State *L, BatchKind kind, const char *name, size_t size) {
     enum { VECTORS, JOINTS, WEIGHTS, MATRICES };
     lua_settop(L, 5);
-    Operand operands[4];
+    BatchOperand operands[4];
     check_operand(L, 1, name, NUMBER_F32, size, &operands[VECTORS]);
     // A point has four joints, unless the data holds a larger multiple of four for each of several points.
     size_t points = operands[VECTORS].items, group = 4;
@@ -161,12 +164,12 @@ static int skin(lua_State *L, BatchKind kind, const char *name, size_t size) {
     if (points > 1 && operands[JOINTS].size % (4 * points) == 0)
         group = MAX(operands[JOINTS].size / points, 4);
     check_operand(L, 3, "weights", NUMBER_F32, 0, &operands[WEIGHTS]);
-    for (Operand *operand = &operands[JOINTS]; operand <= &operands[WEIGHTS]; operand++) {
+    for (BatchOperand *operand = &operands[JOINTS]; operand <= &operands[WEIGHTS]; operand++) {
         operand->size = group;
         operand->items = bulk_items(L, &operand->bulk, group);
     }
     check_operand(L, 4, "matrices", NUMBER_F32, MATRIX_FLOATS, &operands[MATRICES]);
-    Batch batch = {kind, .count = agreed_count(L, operands, 3), .group = group};
+    TransformBatch batch = {kind, .count = agreed_count(L, operands, 3), .group = group};
     Array *result = prepare(L, &batch, operands, 4, 5, size);
     check_index_range(L, "joints", batch.inputs[JOINTS].items, 0, operands[JOINTS].bulk.count,
                       operands[MATRICES].items);
@@ -188,7 +191,7 @@ static int skin_tangents(lua_State *L) {
 int array_add_scaled(lua_State *L) {
     lua_settop(L, 4);
     check_object(L, 1, "self", &ARRAY_TYPE);
-    Operand operands[2];
+    BatchOperand operands[2];
     check_operand(L, 1, "self", NUMBER_F32, 1, &operands[0]);
     check_operand(L, 2, "other", NUMBER_F32, 0, &operands[1]);
     size_t count = operands[0].items, group = operands[1].size;
@@ -199,7 +202,7 @@ int array_add_scaled(lua_State *L) {
         bad_argument(L, "other", "%I numbers expected, or one item of up to 16 that divides them, got %I",
                      (lua_Integer)count, (lua_Integer)group);
     }
-    Batch batch = {BATCH_ADD_SCALED, .count = count, .group = group};
+    TransformBatch batch = {BATCH_ADD_SCALED, .count = count, .group = group};
     batch.factor = is_absent(L, 3) ? 1 : (float)check_number(L, 3, "factor");
     return run(L, &batch, operands, 2, 4, 1);
 }

@@ -1,7 +1,6 @@
 #include "bind/box.h"
 
 #include "bind/bulk.h"
-#include "bind/cull.h"
 #include "bind/module.h"
 #include "cull/intersect.h"
 #include "math/transform.h"

@@ -14,12 +14,6 @@ INLINE Frustum *check_frustum(lua_State *L, int index, const char *name) {
 BoundsSet *test_set(lua_State *L, int index);
 BoundsSet *check_set(lua_State *L, int index, const char *name);
 
-// Item `key` of the list at `list` as a vec3.
-Vec3 check_listed_point(lua_State *L, int list, size_t key, const char *name);
-
-// Makes item `key` of the list on top of the stack this vec3, vec4 or plane, reusing one that is there.
-void set_listed_value(lua_State *L, size_t key, const Type *type, Vec4 value);
-
 // Methods that are defined apart from their types.
 int camera_frustum(lua_State *L);
 int camera_sort(lua_State *L);

@@ -25,22 +25,6 @@ int camera_frustum(lua_State *L) {
     return push_frustum(L, 2, &frustum);
 }
 
-Vec3 check_listed_point(lua_State *L, int list, size_t key, const char *name) {
-    Vec3 point;
-    lua_rawgeti(L, list, (lua_Integer)key);
-    if (!test_vec3(L, -1, &point))
-        bad_argument(L, name, "vec3 expected at item %I, got %s", (lua_Integer)key, luaL_typename(L, -1));
-    lua_pop(L, 1);
-    return point;
-}
-
-void set_listed_value(lua_State *L, size_t key, const Type *type, Vec4 value) {
-    lua_rawgeti(L, -1, (lua_Integer)key);
-    push_vector(L, test_object(L, -1, type) ? lua_gettop(L) : 0, type, value);
-    lua_rawseti(L, -3, (lua_Integer)key);
-    lua_pop(L, 1);
-}
-
 static int view_new(lua_State *L) {
     lua_settop(L, 2);
     size_t count = check_list(L, 1, "planes");

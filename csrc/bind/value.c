@@ -265,6 +265,22 @@ void set_numbers(lua_State *L, const double *numbers, size_t count) {
     truncate_list(L, -1, count);
 }
 
+Vec3 check_listed_point(lua_State *L, int list, size_t key, const char *name) {
+    Vec3 point;
+    lua_rawgeti(L, list, (lua_Integer)key);
+    if (!test_vec3(L, -1, &point))
+        bad_argument(L, name, "vec3 expected at item %I, got %s", (lua_Integer)key, luaL_typename(L, -1));
+    lua_pop(L, 1);
+    return point;
+}
+
+void set_listed_value(lua_State *L, size_t key, const Type *type, Vec4 value) {
+    lua_rawgeti(L, -1, (lua_Integer)key);
+    push_vector(L, test_object(L, -1, type) ? lua_gettop(L) : 0, type, value);
+    lua_rawseti(L, -3, (lua_Integer)key);
+    lua_pop(L, 1);
+}
+
 void truncate_list(lua_State *L, int index, size_t length) {
     index = lua_absindex(L, index);
     for (lua_Integer key = (lua_Integer)length + 1; lua_rawgeti(L, index, key) != LUA_TNIL; key++) {

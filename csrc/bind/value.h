@@ -205,6 +205,12 @@ int push_out_table(lua_State *L, int out, size_t length);
 // Makes the table on top of the stack a list of exactly these numbers.
 void set_numbers(lua_State *L, const double *numbers, size_t count);
 
+// Item `key` of the list at `list` as a vec3.
+Vec3 check_listed_point(lua_State *L, int list, size_t key, const char *name);
+
+// Makes item `key` of the list on top of the stack this vec3, vec4 or plane, reusing one that is there.
+void set_listed_value(lua_State *L, size_t key, const Type *type, Vec4 value);
+
 // Drops the items of the list at `index` that come after `length`.
 void truncate_list(lua_State *L, int index, size_t length);
 

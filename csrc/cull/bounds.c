@@ -98,10 +98,10 @@ typedef struct {
     const Bounds *bounds;
     const Frustum *frustum;
     const uint32_t *candidates;
-} CullJob;
+} FrustumCullJob;
 
 static size_t cull_range(const void *context, size_t first, size_t end, uint32_t *visible) {
-    const CullJob *job = context;
+    const FrustumCullJob *job = context;
     if (job->candidates)
         return DISPATCH(bounds_cull_listed)(job->bounds, job->frustum, job->candidates + first, end - first,
                                             visible);
@@ -109,7 +109,7 @@ static size_t cull_range(const void *context, size_t first, size_t end, uint32_t
 }
 
 size_t bounds_cull(const Bounds *bounds, const Frustum *frustum, uint32_t *visible, size_t room) {
-    CullJob job = {bounds, frustum, NULL};
+    FrustumCullJob job = {bounds, frustum, NULL};
     if (visible && room < bounds->count)
         return cull_range(&job, 0, bounds->count, visible);
     return run_in_ranges(cull_range, &job, bounds->count, FEWEST_TESTED_ITEMS, visible);
@@ -117,6 +117,6 @@ size_t bounds_cull(const Bounds *bounds, const Frustum *frustum, uint32_t *visib
 
 size_t bounds_cull_candidates(const Bounds *bounds, const Frustum *frustum, const uint32_t *candidates,
                               size_t count, uint32_t *visible) {
-    return run_in_ranges(cull_range, &(CullJob){bounds, frustum, candidates}, count, FEWEST_GATHERED_ITEMS,
-                         visible);
+    return run_in_ranges(cull_range, &(FrustumCullJob){bounds, frustum, candidates}, count,
+                         FEWEST_GATHERED_ITEMS, visible);
 }

@@ -175,12 +175,12 @@ static __attribute__((noinline)) Overlap settle_box(const Frustum *frustum, Vec3
 
 INLINE bool is_plain_box(const Frustum *frustum, Vec3 min, Vec3 max, const Mat4 *model, Overlap *overlap) {
     Vec3 center = vec3_scale(vec3_add(min, max), 0.5), half = vec3_scale(vec3_sub(max, min), 0.5);
-    Reach reach = {INFINITY, INFINITY, INFINITY};
+    PlaneReach reach = {INFINITY, INFINITY, INFINITY};
     for (int i = 0; i < frustum->count; i++) {
         Plane plane = model ? mat4_row_times(frustum->planes[i], model) : frustum->planes[i];
         double distance = plane_distance(plane, center), extent = vec3_dot(vec3_abs(vec4_xyz(plane)), half);
-        reach = (Reach){MIN(reach.center, distance), MIN(reach.inner, distance + extent),
-                        MIN(reach.outer, distance - extent)};
+        reach = (PlaneReach){MIN(reach.center, distance), MIN(reach.inner, distance + extent),
+                             MIN(reach.outer, distance - extent)};
     }
     Vec4 size = vec4_from(vec3_add(vec3_abs(center), half), 1);
     if (model) {

@@ -11,10 +11,10 @@ typedef enum { OUTSIDE, PARTLY_INSIDE, WHOLLY_INSIDE } Overlap;
 // The least, over the planes, of the distance of a shape's center, innermost point and outermost point.
 typedef struct {
     double center, inner, outer;
-} Reach;
+} PlaneReach;
 
 // Settles the plain cases, given a bound on the size of the shape's coordinates. Never one with NaN in that.
-INLINE bool is_plain(Reach reach, double size, Overlap *overlap) {
+INLINE bool is_plain(PlaneReach reach, double size, Overlap *overlap) {
     double error = 16 * DISTANCE_ROUNDING * size;
     *overlap = reach.outer > error ? WHOLLY_INSIDE : reach.inner < -error ? OUTSIDE : PARTLY_INSIDE;
     return *overlap != PARTLY_INSIDE || (reach.center > error && reach.outer < -error);
@@ -44,7 +44,7 @@ INLINE Overlap intersect_sphere(const Frustum *frustum, Vec3 center, double radi
                            ? least_plane_distance(frustum->planes, 6, center)
                            : least_plane_distance(frustum->planes, frustum->count, center);
         Overlap overlap;
-        if (LIKELY(is_plain((Reach){least, least + radius, least - radius},
+        if (LIKELY(is_plain((PlaneReach){least, least + radius, least - radius},
                             vec3_sum_of_sizes(center) + radius, &overlap)))
             return overlap;
     }

@@ -6,7 +6,7 @@
 #define MAX_TASKS 64
 
 typedef struct {
-    const Batch *batch;
+    const TransformBatch *batch;
     size_t starts[MAX_TASKS + 1];
 } BatchJob;
 
@@ -35,7 +35,7 @@ static void run_task(void *context, size_t task, int worker) {
     DISPATCH(batch_run_range)(job->batch, job->starts[task], job->starts[task + 1]);
 }
 
-void batch_run(const Batch *batch) {
+void batch_run(const TransformBatch *batch) {
     size_t tasks = MIN(batch->count / fewest_task_items(batch->kind), MAX_TASKS);
     if (tasks < 2 || parallel_threads() == 1) {
         DISPATCH(batch_run_range)(batch, 0, batch->count);

@@ -29,12 +29,12 @@ typedef struct {
     size_t count, group;
     float factor;
     float *out;
-} Batch;
+} TransformBatch;
 
 // Except in skinning, `out` may be an input with as many items, of the same size.
-void batch_run(const Batch *batch);
+void batch_run(const TransformBatch *batch);
 
-KERNEL(void, batch_run_range, const Batch *batch, size_t first, size_t end);
+KERNEL(void, batch_run_range, const TransformBatch *batch, size_t first, size_t end);
 
 // The position of the first index that is below `low` or above `high` + `rise` * position, or else `count`.
 KERNEL(size_t, batch_find_bad_index, const uint32_t *indices, size_t count, uint32_t low, uint32_t high,

@@ -54,7 +54,7 @@ INLINE void compose_vector(const BatchInput inputs[3], size_t first, size_t coun
     }
 }
 
-static void compose(Batch batch, size_t first, size_t end) {
+static void compose(TransformBatch batch, size_t first, size_t end) {
     for (; first + LANES <= end; first += LANES)
         compose_vector(batch.inputs, first, LANES, batch.out + first * MATRIX_FLOATS);
     if (first < end) {
@@ -88,12 +88,12 @@ INLINE void multiply(const float *a, const float *b, float *out) {
     }
 }
 
-static void multiply_all(Batch batch, size_t first, size_t end) {
+static void multiply_all(TransformBatch batch, size_t first, size_t end) {
     for (size_t i = first; i < end; i++)
         multiply(floats_at(batch.inputs[0], i), floats_at(batch.inputs[1], i), batch.out + i * MATRIX_FLOATS);
 }
 
-static void flatten(Batch batch, size_t first, size_t end) {
+static void flatten(TransformBatch batch, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         size_t parent = ((const uint32_t *)batch.inputs[1].items)[i * batch.inputs[1].stride];
         float *world = batch.out + i * MATRIX_FLOATS;
@@ -113,7 +113,7 @@ INLINE void add_run(const float *a, const float *b, float factor, size_t count, 
 }
 
 // A repeating item is first written out until it fills whole vectors.
-static void add_scaled(Batch batch, size_t first, size_t end) {
+static void add_scaled(TransformBatch batch, size_t first, size_t end) {
     const float *a = batch.inputs[0].items, *b = batch.inputs[1].items;
     if (batch.inputs[1].stride) {
         add_run(a + first, b + first, batch.factor, end - first, batch.out + first);
@@ -127,7 +127,7 @@ static void add_scaled(Batch batch, size_t first, size_t end) {
         add_run(a + first, pattern, batch.factor, MIN(length, end - first), batch.out + first);
 }
 
-INLINE void blend_matrices(const Batch *batch, size_t group, size_t item, float *blended) {
+INLINE void blend_matrices(const TransformBatch *batch, size_t group, size_t item, float *blended) {
     const uint32_t *joints = (const uint32_t *)batch->inputs[1].items + item * batch->inputs[1].stride;
     const float *weights = floats_at(batch->inputs[2], item);
     wfloat sum[MATRIX_VECTORS] = {0};
@@ -168,7 +168,7 @@ INLINE void make_normal_axes(wfloat axes[4][4]) {
     }
 }
 
-INLINE void skin_vector(const Batch *batch, BatchKind kind, size_t first, size_t count) {
+INLINE void skin_vector(const TransformBatch *batch, BatchKind kind, size_t first, size_t count) {
     size_t size = kind == BATCH_SKIN_TANGENTS ? 4 : 3;
     _Alignas(64) float blended[LANES][MATRIX_FLOATS], moved[LANES][4];
     if (LIKELY(batch->group == 4 && count == LANES)) {
@@ -198,12 +198,12 @@ INLINE void skin_vector(const Batch *batch, BatchKind kind, size_t first, size_t
         memcpy(batch->out + (first + lane) * size, moved[lane], size * sizeof(float));
 }
 
-INLINE void skin(Batch batch, BatchKind kind, size_t first, size_t end) {
+INLINE void skin(TransformBatch batch, BatchKind kind, size_t first, size_t end) {
     for (; first < end; first += LANES)
         skin_vector(&batch, kind, first, MIN(end - first, LANES));
 }
 
-void WIDE(batch_run_range)(const Batch *batch, size_t first, size_t end) {
+void WIDE(batch_run_range)(const TransformBatch *batch, size_t first, size_t end) {
     switch (batch->kind) {
     case BATCH_COMPOSE:
         compose(*batch, first, end);

@@ -88,7 +88,7 @@ end
 ---@field light frustum.vec3_like The direction to the light.
 ---@field count? integer How many, up to 16: 4 by default.
 ---@field size? integer The side of each map in texels: 2048 by default.
----@field casters? frustum.box_like All that casts a shadow. By default, whatever lies within the view's depth of a slice.
+---@field casters? frustum.box_like All that casts a shadow. By default, all within the view's width of a slice.
 ---@field near? number Where the first starts: by default at the camera's near plane.
 ---@field far? number Where the last ends: by default at the camera's far plane or, if there is none, past the casters.
 ---@field split? number From 0, for slices of even depth, to 1, for depths in even ratios: 0.75 by default.
