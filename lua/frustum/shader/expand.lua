@@ -2,7 +2,7 @@
 -- short range, takes a minimax polynomial there, and is good to about a millionth.
 
 ---Each takes `op`, which adds an instruction and gives its result, and then its operands.
----@type table<string, fun(op: frustum.shader.emitter, ...: frustum.shader.operand): frustum.shader.operand>
+---@type table<string, fun(op: frustum.shader.emitter, ...: frustum.shader.operand): frustum.shader.operand, table?>
 local expand = {}
 
 local PI, INFINITY, NAN = math.pi, math.huge, 0 / 0

@@ -49,7 +49,7 @@ local function check_next(body, states, nexts)
     refuse("a state of %d values expected, got %d", #states, #nexts)
   end
   for k, state in ipairs(states) do
-    local nodes = value.nodes(nexts[k], state.type)
+    local nodes = value.nodes(nexts[k], state.type) --[[@as table]]
       or refuse("%s expected as value %d of the state, got %s", state.type, k, errors.type_name(nexts[k]))
     for i, variable in ipairs(state.nodes) do
       variable.next = nodes[i]

@@ -97,6 +97,10 @@ function node.constant(value)
   return node.new("constant", {}, value + 0.0)
 end
 
+local function itself(n)
+  return n
+end
+
 ---The roots and all that they depend on, each after its arguments.
 ---@param roots table<any, frustum.shader.node>
 ---@param arguments_of? fun(n: frustum.shader.node): frustum.shader.node[]? to follow, or nil to leave it out
@@ -111,15 +115,12 @@ function node.in_order(roots, arguments_of)
     local n = waiting[top]
     top = top - 1
     if not by_id[n.id] then
-      local arguments = n
-      if arguments_of then
-        arguments = arguments_of(n)
-      end
+      local arguments = (arguments_of or itself)(n)
       by_id[n.id], ids[#ids + 1] = n, arguments and n.id
-      for k = 1, arguments and #arguments or 0 do
-        if not by_id[arguments[k].id] then
+      for _, argument in ipairs(arguments or {}) do
+        if not by_id[argument.id] then
           top = top + 1
-          waiting[top] = arguments[k]
+          waiting[top] = argument
         end
       end
     end

@@ -206,6 +206,9 @@ local function check_no_branches(stage, outputs)
       error(condition.where .. "this truth value is never used; " .. errors.NO_BRANCHES, 0)
     end
   end
+end
+
+local function check_uniforms_are_used(stage)
   for _, read in ipairs(stage.reads) do
     if not has_any(read.nodes, "is_operand") then
       local problem = "the uniform '%s' is read but never used, as in `if u.%s == 1`; "
@@ -264,7 +267,7 @@ local function trace_vertex(fn, declared, named)
     end
   end
   check_no_branches(stage, outputs)
-  return outputs, varyings, next_slot
+  return outputs, varyings, next_slot, stage
 end
 
 -- The output has a bit for each of four samples: see OUTPUT_DISCARD in csrc/shade/program.h.
@@ -301,6 +304,7 @@ local function trace_fragment(fn, declared, varyings, named)
   end
   outputs[SLOT.discard] = discard_mask(stage.discards)
   check_no_branches(stage, outputs)
+  check_uniforms_are_used(stage)
   return outputs
 end
 
@@ -315,10 +319,12 @@ end
 function trace.functions(fragment, vertex, declared, find_attribute)
   local vertex_outputs, varyings, free = {}, {}, { first = SLOT.varying, last = SLOT.pixel }
   local named = named_inputs(declared, find_attribute, free)
+  local vertex_stage = { reads = {} }
   if vertex then
-    vertex_outputs, varyings, free.first = trace_vertex(vertex, declared, named)
+    vertex_outputs, varyings, free.first, vertex_stage = trace_vertex(vertex, declared, named)
   end
   local fragment_outputs = trace_fragment(fragment, declared, varyings, named)
+  check_uniforms_are_used(vertex_stage) -- only now, as it may have handed one on
   if free.first > free.last then
     local most = SLOT.pixel - SLOT.varying
     local problem = "varyings and named attributes hold at most %d numbers, got %d"

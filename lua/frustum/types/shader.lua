@@ -21,11 +21,12 @@ local Shader = {}
 function Shader:moves_vertices() end
 
 ---The shader in GLSL 3.30, and the attributes and uniforms that it takes.
+---@param options? frustum.glsl_options
 ---@return frustum.glsl
-function Shader:glsl() end
+function Shader:glsl(options) end
 
----Inside a shader: a number, vector, matrix, projection or texture whose value is not yet known. Any one to four
----of the letters `xyzw`, of `rgba` or of `stpq` pick components.
+---Inside a shader: a number, vector, matrix, projection, texture or volume whose value is not yet known. Any one
+---to four of the letters `xyzw`, of `rgba` or of `stpq` pick components.
 ---@class frustum.symbol
 ---@field [string] frustum.symbol
 ---@operator add(frustum.operand): frustum.symbol
