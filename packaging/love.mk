@@ -10,7 +10,8 @@ love:
 	$(SAY) build "libraries for Windows"
 	packaging/windows-libraries $(WINDOWS)
 	$(MAKE) BUILD=$(LOVE)/linux LUA=luajit LDFLAGS='-s -Wl,--disable-new-dtags,-rpath,\$$$$ORIGIN'
-	$(MAKE) BUILD=$(LOVE)/windows CC=x86_64-w64-mingw32-gcc-posix LUA_CFLAGS= LUA_LIBS=$(WINDOWS)/lib/lua51.dll \
+	$(MAKE) BUILD=$(LOVE)/windows CC=x86_64-w64-mingw32-gcc-posix LUA_CFLAGS=-I$(WINDOWS)/luajit \
+		LUA_LIBS=$(WINDOWS)/luajit/lua51.dll \
 		CPPFLAGS="-isystem $(WINDOWS)/include" LDFLAGS="-s -static -L$(WINDOWS)/lib"
 	$(SAY) pack $(BUILD)/frustum-love.zip
 	rm -rf $(LOVE)/frustum $(BUILD)/frustum-love.zip
