@@ -4,6 +4,7 @@ local fixtures = require "spec.calls.fixtures"
 return function()
   -- stylua: ignore
   return {
+    { "environment", function() return F.environment, fixtures.image() end },
     { "lights", function()
       return F.lights, { { direction = { 0, -1, 0 }, color = { 1, 1, 0.5 } },
         { position = { 0, 2, 0 }, direction = { 0, -1, 1 }, intensity = 3, range = 9, inner = 0.1, outer = 0.5 } }

@@ -6,16 +6,17 @@ local hosted = require "spec.support.hosted"
 
 local ONE, ALL_THE_REST = 2, 2 ^ 30
 
--- Tracing a shader or compiling a module takes thousands of allocations. Late ones are sampled, unless asked.
-local DENSITY = os.getenv("EVERY_ALLOCATION") and math.huge or 100
+-- Tracing a shader or drawing a scene takes thousands of allocations. Once a call has had its share of the time,
+-- the rest of them are sampled at doubling intervals.
+local SECONDS_FOR_A_CALL = tonumber(os.getenv "ALLOCATION_SECONDS" or "0.3")
 
 local points = 0
 
 -- Calls `try` with 1, 2, 3... until it says that there was no such allocation.
 local function for_each_allocation(try)
-  local n = 1
+  local n, start = 1, os.clock()
   while try(n) do
-    n, points = n + 1 + math.floor(n / DENSITY), points + 1
+    n, points = n + (os.clock() - start < SECONDS_FOR_A_CALL and 1 + math.floor(n / 100) or n), points + 1
   end
 end
 
