@@ -17,4 +17,5 @@ PositionSpan span_of_positions(const double *positions, const uint32_t *corners,
 // All the parts of a model get one origin if they can, so that they still meet.
 void choose_origin(const PositionSpan *whole, const PositionSpan *part, double origin[3]);
 
+// `to` may be the same memory, or start before it.
 void narrow_positions(const double *positions, size_t count, const double origin[3], float *to);

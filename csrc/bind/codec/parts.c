@@ -75,7 +75,7 @@ static int codec_scan_stl(lua_State *L, Memory *memory) {
     bool is_one = solids[count - 1].first_vertex == 0;
     PositionSpan whole =
         span_of_positions((const double *)stl.positions.data, NULL, is_one ? 0 : vertex_count);
-    Buffer scratch = {0};
+    Buffer scratch = stl.positions; // narrowed in place
     lua_newtable(L);
     for (size_t i = 0, pushed = 0; i < count; i++) {
         size_t first = solids[i].first_vertex,
