@@ -62,7 +62,8 @@ function many_parts.gltf(stem, count)
     )
     local mesh = add(
       "meshes",
-      '{"name":"Box.%d","primitives":[{"attributes":{"POSITION":%d,"NORMAL":%d,"TEXCOORD_0":%d},"indices":%d,"material":%d}]}',
+      '{"name":"Box.%d","primitives":[{"attributes":{"POSITION":%d,"NORMAL":%d,"TEXCOORD_0":%d},'
+        .. '"indices":%d,"material":%d}]}',
       i,
       accessor(
         F.array("f32", F.scaling(2 * half):transform_points(box:positions())),

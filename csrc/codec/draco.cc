@@ -16,19 +16,54 @@ bool read_draco_attribute(Memory *memory, size_t index, Buffer *scratch, DracoAt
 #include <cstdio>
 #include <cstring>
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 #define restrict __restrict
 extern "C" {
 #include "codec/draco.h"
 }
 
+#define FREE_DRACO_COUNT (1 << 20)
+#define DRACO_COUNT_PER_BYTE 256
+
 static void release(void *cloud) {
     delete static_cast<draco::PointCloud *>(cloud);
+}
+
+// The library allocates for whatever counts follow the header, so a few false bytes could take all memory.
+static bool claims_too_much(Bytes file) {
+    draco::DecoderBuffer buffer;
+    buffer.Init(file.data, file.size);
+    draco::DracoHeader header;
+    draco::GeometryMetadata metadata;
+    if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok())
+        return false;
+    int version = DRACO_BITSTREAM_VERSION(header.version_major, header.version_minor);
+    if (version >= DRACO_BITSTREAM_VERSION(1, 3) && header.flags & METADATA_FLAG_MASK)
+        draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata);
+    bool is_mesh = header.encoder_type == draco::TRIANGULAR_MESH;
+    bool is_edgebreaker = is_mesh && header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
+    bool has_varints = is_mesh && version >= DRACO_BITSTREAM_VERSION(2, is_edgebreaker ? 0 : 2);
+    int counts = !is_mesh ? 1 : is_edgebreaker && version < DRACO_BITSTREAM_VERSION(2, 2) ? 3 : 2;
+    buffer.Advance(is_edgebreaker); // past its kind of traversal
+    for (uint32_t count = 0; counts > 0; counts--) {
+        if ((has_varints ? draco::DecodeVarint(&count, &buffer) : buffer.Decode(&count)) &&
+            count > FREE_DRACO_COUNT + DRACO_COUNT_PER_BYTE * file.size)
+            return true;
+    }
+    return false;
 }
 
 // Gives a mesh if the data holds one.
 static draco::PointCloud *decode(Memory *memory, Bytes file) noexcept {
     try {
+        if (claims_too_much(file)) {
+            fail(memory,
+                 "its Draco data is over the limit of 2^20 vertices or faces and 256 more for each byte");
+            return nullptr;
+        }
         draco::DecoderBuffer buffer;
         buffer.Init(file.data, file.size);
         auto result = draco::Decoder().DecodePointCloudFromBuffer(&buffer);

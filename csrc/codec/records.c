@@ -108,7 +108,7 @@ INLINE bool read_list(Memory *memory, Text *text, Encoding encoding, const Field
     return true;
 }
 
-INLINE bool read_record(Memory *memory, Text *text, Encoding encoding, const Records *records,
+INLINE bool read_record(Memory *memory, Text *text, Encoding encoding, const RecordTable *records,
                         size_t record) {
     const Field *last = records->fields + records->field_count - 1;
     for (const Field *field = records->fields; field <= last; field++) {
@@ -130,7 +130,7 @@ INLINE bool read_record(Memory *memory, Text *text, Encoding encoding, const Rec
     return at_line_end(text) || fail_expecting(memory, text, "the end of the line");
 }
 
-INLINE bool read_all(Memory *memory, Text *text, Encoding encoding, const Records *records) {
+INLINE bool read_all(Memory *memory, Text *text, Encoding encoding, const RecordTable *records) {
     Text rest = *text;
     for (size_t record = 0; record < records->count; record++) {
         if (!read_record(memory, &rest, encoding, records, record))
@@ -141,8 +141,8 @@ INLINE bool read_all(Memory *memory, Text *text, Encoding encoding, const Record
 }
 
 // Binary records without lists are read a field at a time, which keeps all that the loop needs in registers.
-INLINE bool read_fixed_field(Memory *memory, Text text, const Records *records, Field field, size_t stride,
-                             size_t first, size_t end) {
+INLINE bool read_fixed_field(Memory *memory, Text text, const RecordTable *records, Field field,
+                             size_t stride, size_t first, size_t end) {
     Column column = *field.column;
     Encoding encoding = records->encoding;
     for (size_t record = first; record < end; record++, text.at += stride) {
@@ -153,7 +153,7 @@ INLINE bool read_fixed_field(Memory *memory, Text text, const Records *records, 
     return true;
 }
 
-static bool read_fixed(Memory *memory, Text *text, const Records *records, size_t stride) {
+static bool read_fixed(Memory *memory, Text *text, const RecordTable *records, size_t stride) {
     for (size_t first = 0; first < records->count; first += CHUNK_RECORDS) {
         size_t end = MIN(first + CHUNK_RECORDS, records->count);
         Text place = {text->start, text->at + first * stride, text->end};
@@ -167,7 +167,7 @@ static bool read_fixed(Memory *memory, Text *text, const Records *records, size_
     return true;
 }
 
-static void prepare_column(Memory *memory, const Records *records, Column *column) {
+static void prepare_column(Memory *memory, const RecordTable *records, Column *column) {
     if (column->width == 0) {
         BUFFER_ADD(memory, &column->sizes, uint32_t, records->count);
         buffer_reserve(memory, &column->values, records->count * 3 * sizeof(uint32_t));
@@ -183,7 +183,7 @@ static void prepare_column(Memory *memory, const Records *records, Column *colum
     }
 }
 
-bool read_records(Memory *memory, Text *text, const Records *records) {
+bool read_records(Memory *memory, Text *text, const RecordTable *records) {
     if (records->field_count == 0)
         return true;
     size_t least_size = 0;
@@ -194,7 +194,7 @@ bool read_records(Memory *memory, Text *text, const Records *records) {
                           ? 1
                           : number_size(field->is_list ? field->length_type : field->type);
     }
-    if (records->count > (size_t)(text->end - text->at) / least_size) {
+    if (records->count > (size_t)(text->end - text->at) / MAX(least_size, 1)) {
         char problem[100];
         (void)snprintf(problem, sizeof problem, "the file is too short for %zu records", records->count);
         return fail_here(memory, *text, records->encoding, problem);

@@ -29,8 +29,8 @@ typedef struct {
     Field *fields;
     Column *columns;
     size_t field_count, column_count;
-} Records;
+} RecordTable;
 
 // Reads from `text->at` and leaves it after the last record. A count that the rest of the text cannot hold is
 // refused before anything is allocated.
-bool read_records(Memory *memory, Text *text, const Records *records);
+bool read_records(Memory *memory, Text *text, const RecordTable *records);

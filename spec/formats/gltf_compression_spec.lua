@@ -65,10 +65,13 @@ describe("compressed glTF", function()
     )
   end)
 
-  it("refuses data that is cut short, and strides that meshopt cannot have", function()
+  it("refuses data that is cut short or claims too much, and strides that meshopt cannot have", function()
     local odd = samples.meshopt()
     odd.json.bufferViews[2].extensions.EXT_meshopt_compression.byteStride = 6
+    local vast = samples.draco(true)
+    vast.binary = vast.binary:gsub("(DRACO......)....", "%1\255\255\255\127")
     for problem, case in pairs {
+      ["over the limit of 2^20 vertices"] = { "libdraco", vast },
       ["^bufferViews%[1%]: its Draco data"] = { "libdraco", with_damage(samples.draco(), 1) },
       ["^bufferViews%[1%]: its meshopt data is damaged"] = {
         "libmeshoptimizer",

@@ -214,8 +214,11 @@ describe("glTF", function()
   it("warns of each extension that would change the picture, required or not", function()
     json.extensionsRequired = { "KHR_mesh_quantization", "KHR_materials_sheen" }
     json.extensionsUsed = { "KHR_materials_sheen", "VENDOR_fog", "KHR_xmp_json_ld", "KHR_texture_basisu" }
+    json.materials, primitive.material =
+      { { extensions = { KHR_materials_sheen = {}, KHR_materials_volume = {} } } }, 0
     local warnings = load().warnings
-    assert.equal(2, #warnings)
+    assert.equal(3, #warnings)
+    assert.matches("the extension KHR_materials_volume is not supported", warnings[3])
     assert.matches("the required extension KHR_materials_sheen is not supported", warnings[1])
     assert.matches("the extension VENDOR_fog is not supported", warnings[2])
   end)

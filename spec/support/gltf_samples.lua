@@ -46,10 +46,11 @@ end
 
 -- `draco_encoder -qp 0 -qt 0` made the first of the unit square, with uvs equal to x and 1 - y; and the second of
 -- the points (1, 2, 3) and (4, 5, 6), colored 255, 0, 51.
-local DRACO_SQUARE = "RFJBQ08CAgEBAAAABAIBAgAAAR//ARH/AREC/wAAAAAAAQAJAwAAAAEDCQIAAQAAAAAAAAAAAAAAAAAAAIA/AACAPwAAAAAA"
+local DRACO_SQUARE = "RFJBQ08CAgEBAAAABAIBAgAAAR//ARH/AREC/wAAAAAAAQAJAwAAAAEDCQIAAQAA"
+  .. "AAAAAAAAAAAAAAAAAIA/AACAPwAAAAAA"
   .. "AAAAAACAPwAAAAAAAIA/AAAAAAAAAAAAAAAAAACAPwAAgD8AAAAAAAAAAAAAAAAAAIA/AACAPw=="
-local DRACO_POINTS = "RFJBQ08CAwAAAAACAAAAAQIACQMAAAICAwEBAAEAAIA/AAAAQAAAQEAAAIBAAACgQAAAwEAAAQEACAMBIBMBIAMAyIABgBkAAAAA"
-  .. "/wAAAA=="
+local DRACO_POINTS = "RFJBQ08CAwAAAAACAAAAAQIACQMAAAICAwEBAAEAAIA/AAAAQAAAQEAAAIBAAACg"
+  .. "QAAAwEAAAQEACAMBIBMBIAMAyIABgBkAAAAA/wAAAA=="
 
 function samples.draco(as_points)
   local document = new_document()
@@ -108,7 +109,10 @@ function samples.webp()
   json.images = { { bufferView = document:view(decoded "UklGRhwAAABXRUJQVlA4TA8AAAAvAAAAAAfQ/4j+ByKi/wEA") } }
   json.textures = { { extensions = { EXT_texture_webp = { source = 0 } } } }
   json.materials = {
-    { pbrMetallicRoughness = { baseColorTexture = { index = 0 } }, extensions = { KHR_materials_unlit = {} } },
+    {
+      pbrMetallicRoughness = { baseColorTexture = { index = 0 } },
+      extensions = { KHR_materials_unlit = {} },
+    },
   }
   document.primitive.material, json.extensionsRequired = 0, { "EXT_texture_webp" }
   document.primitive.attributes.TEXCOORD_0 = document:numbers("f32", "VEC2", 0, 0, 1, 0, 0, 1)

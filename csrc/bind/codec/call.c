@@ -5,17 +5,17 @@
 // The Call lies on the stack above every codec's arguments.
 #define CALL_SLOT 10
 
-typedef struct Block {
-    struct Block *next;
+typedef struct CallBlock {
+    struct CallBlock *next;
     size_t size; // with this header
     double body[];
-} Block;
+} CallBlock;
 
 // The blocks come straight from the state's allocator, so that the next call can use the same memory.
 typedef struct {
     Memory memory;
     lua_State *L;
-    Block *blocks;
+    CallBlock *blocks;
 } Call;
 
 static const char CALL_TYPE[] = "frustum.codec call";
@@ -28,19 +28,19 @@ static void *reallocate(lua_State *L, void *block, size_t old_size, size_t size)
 
 static void *resize(Memory *memory, void *body, size_t size) {
     Call *call = (Call *)memory;
-    Block **link = &call->blocks;
+    CallBlock **link = &call->blocks;
     while (body && (*link)->body != body)
         link = &(*link)->next;
-    Block *old = body ? *link : NULL, *next = body ? old->next : *link;
-    Block *block =
-        size > SIZE_MAX / 4 ? NULL : reallocate(call->L, old, old ? old->size : 0, sizeof(Block) + size);
+    CallBlock *old = body ? *link : NULL, *next = body ? old->next : *link;
+    CallBlock *block =
+        size > SIZE_MAX / 4 ? NULL : reallocate(call->L, old, old ? old->size : 0, sizeof(CallBlock) + size);
     if (!block) {
         lua_pushliteral(call->L, "not enough memory");
         lua_error(call->L);
         abort();
     }
     block->next = next;
-    block->size = sizeof(Block) + size;
+    block->size = sizeof(CallBlock) + size;
     *link = block;
     return block->body;
 }
@@ -50,7 +50,7 @@ static void free_blocks(lua_State *L, Call *call) {
         call->memory.release(call->memory.held);
     call->memory.held = NULL;
     while (call->blocks) {
-        Block *block = call->blocks;
+        CallBlock *block = call->blocks;
         call->blocks = block->next;
         reallocate(L, block, block->size, 0);
     }

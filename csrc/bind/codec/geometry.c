@@ -44,7 +44,7 @@ static Column get_column(lua_State *L) {
     return column;
 }
 
-static Field get_field(lua_State *L, const Records *records) {
+static Field get_field(lua_State *L, const RecordTable *records) {
     int type = get_choice(L, "type", NUMBER_TYPE_NAMES),
         length_type = get_choice(L, "length_type", NUMBER_TYPE_NAMES);
     size_t column = get_size(L, "column", records->column_count);
@@ -68,10 +68,10 @@ static int codec_read_records(lua_State *L, Memory *memory) {
     luaL_checktype(L, 4, LUA_TTABLE);
     lua_pushvalue(L, 3);
     int encoding = get_choice(L, "encoding", ENCODING_NAMES);
-    Records records = {.encoding = encoding < 0 ? ENCODING_LITTLE_ENDIAN : (Encoding)encoding,
-                       .count = get_size(L, "count", UINT32_MAX),
-                       .field_count = lua_rawlen(L, 3),
-                       .column_count = lua_rawlen(L, 4)};
+    RecordTable records = {.encoding = encoding < 0 ? ENCODING_LITTLE_ENDIAN : (Encoding)encoding,
+                           .count = get_size(L, "count", UINT32_MAX),
+                           .field_count = lua_rawlen(L, 3),
+                           .column_count = lua_rawlen(L, 4)};
     records.fields = allocate_array(memory, records.field_count, sizeof(Field));
     records.columns = allocate_array(memory, records.column_count, sizeof(Column));
     for (size_t i = 0; i < records.column_count; i++, lua_pop(L, 1)) {

@@ -184,7 +184,7 @@ function geometry.mesh(source, part)
   options.positions, options.indices, options.primitive = part.positions, part.indices, part.primitive
   options.normals, options.uvs, options.colors =
     part.smoothing and "smooth" or part.normals, part.uvs, part.colors
-  options.crease = part.smoothing == 0 and source.options.crease or nil
+  options.crease = part.smoothing and source.options.crease or nil
   options.attributes = (part.tangents or part.second_uvs)
     and {
       tangent = part.tangents and { size = 4, data = part.tangents },

@@ -72,7 +72,8 @@ end
 ---@param name? string
 ---@return table
 function model.draw(mesh, material, matrix, name)
-  local uniforms, shader = material.uniforms, nil
+  local uniforms = material.uniforms
+  local shader
   if mesh:primitive() == "triangles" or mesh:has("normals") then
     shader = F.shaders[uniforms.cutoff and CUTOUTS[material.shader] or material.shader]
     uniforms, material.is_used = material.is_used and copy_of(uniforms) or uniforms, true
@@ -104,7 +105,7 @@ local function smooth_groups(source, parts)
   end
   for _, group in pairs(groups) do
     if #group > 1 then
-      geometry.smooth(group, group[1].smoothing == 0 and source.options.crease or nil)
+      geometry.smooth(group, source.options.crease)
     end
   end
 end
@@ -151,6 +152,11 @@ end
 ---@field name? string
 ---@field duration number In seconds.
 
+local MODEL = options.kind("model", function(value)
+  local metatable = getmetatable(value)
+  return type(metatable) == "table" and metatable.poser
+end)
+
 ---A list of draws.
 ---@class frustum.model
 ---@field [integer] table
@@ -158,12 +164,27 @@ end
 ---@field animations frustum.animation[] Those of a glTF file.
 ---@field cameras frustum.projection[] Those of a glTF scene, from the model's space.
 ---@field lights table[] Those of a glTF scene, as `F.lights` takes them. The draws already have them.
----@field pose fun(self: frustum.model, animation?: integer|string, seconds?: number): frustum.model Moves the draws, cameras and lights to a moment of an animation, or to the rest pose for nil.
+local Model = {}
+
+---Moves the draws, cameras and lights to a moment of an animation, in place and with no garbage.
+---@param animation? integer|string Its number or name, or nil for the rest pose.
+---@param seconds? number Default 0.
+---@return frustum.model self
+function Model:pose(animation, seconds)
+  options.check_value("pose", "self", self, MODEL)
+  local poser = getmetatable(self).poser
+  options.check_value("pose", "animation", animation, poser.kind)
+  options.check_value("pose", "seconds", seconds == nil and 0 or seconds, options.finite)
+  if poser.pose then
+    poser.pose(poser.numbers[animation], seconds or 0)
+  end
+  return self
+end
 
 ---@param animations frustum.animation[]
 ---@param pose? fun(animation: integer?, seconds: number)
----@return function
-local function pose_method(animations, pose)
+---@return table
+local function new_poser(animations, pose)
   local numbers = {}
   for i = #animations, 1, -1 do
     numbers[i], numbers[animations[i].name or i] = i, i
@@ -173,15 +194,7 @@ local function pose_method(animations, pose)
   local kind = options.kind(expected, function(animation)
     return animation == nil or numbers[animation]
   end)
-  return function(self, animation, seconds)
-    options.check_value("pose", "self", self, options.table)
-    options.check_value("pose", "animation", animation, kind)
-    options.check_value("pose", "seconds", seconds == nil and 0 or seconds, options.finite)
-    if pose then
-      pose(numbers[animation], seconds or 0)
-    end
-    return self
-  end
+  return { kind = kind, numbers = numbers, pose = pose }
 end
 
 ---@param source frustum.formats.Source
@@ -205,8 +218,9 @@ function model.new(source, draws, extras)
       animations = animations,
       cameras = extras.cameras or {},
       lights = extras.lights or {},
-      pose = pose_method(animations, extras.pose),
+      pose = Model.pose,
     },
+    poser = new_poser(animations, extras.pose),
   })
 end
 

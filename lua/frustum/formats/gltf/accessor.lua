@@ -175,7 +175,8 @@ function accessor.floats(gltf, item, shape, vertex_count)
     gltf:refuse(item, "its count is not that of the positions")
   end
   local components, width, is_fraction = COMPONENTS[form], shape.width, shape.normalized or normalized == 1
-  local size, bytes = SIZES[type] * components, nil
+  local size = SIZES[type] * components
+  local bytes
   bytes, offset, stride = locate(gltf, item, view, offset, stride, size, count)
   gltf:spend(item, count * width)
   local values = type == "f32"

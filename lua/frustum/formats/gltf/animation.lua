@@ -48,11 +48,12 @@ local function read_timeline(gltf, item)
   return { times = times, key = 1, share = 0, span = 0 }
 end
 
----@param mesh? table
+---@param _ frustum.formats.Gltf
+---@param mesh table
 ---@return integer
-local function target_count(mesh)
+local function target_count(_, mesh)
   local count = 0
-  for _, primitive in ipairs(mesh and mesh.primitives or {}) do
+  for _, primitive in ipairs(mesh.primitives) do
     count = math.max(count, #(primitive.targets or ""))
   end
   return count
@@ -70,7 +71,8 @@ local function read_channel(gltf, item, channel)
   gltf:check(VALUES_PER_KEY[interpolation], item, "its interpolation is unknown")
   local shape, timeline = SHAPES[path], gltf:once("timeline", sampler.input, read_timeline)
   local keys = gltf:once("keys of " .. path, sampler.output, read_keys, shape)
-  local width = path == "weights" and target_count(node.mesh) or shape.width
+  local width = path == "weights" and (node.mesh and gltf:once("targets", node.mesh, target_count) or 0)
+    or shape.width
   gltf:check(
     width > 0 and #keys == #timeline.times * width * VALUES_PER_KEY[interpolation],
     sampler.output,

@@ -146,6 +146,7 @@ function deform.mesh(gltf, primitive, part, rig, state, skin)
   local function matters(target)
     return state.is_morphing or (state.weights[target] or 0) ~= 0
   end
+  gltf:spend(primitive.attributes.POSITION, #(primitive.targets or ""))
   local changes, streams = {}, {}
   if part.smoothing and primitive.targets then
     -- A crease would move as the shape does, and a mesh cannot gain vertices. Flat faces are always right.

@@ -51,6 +51,16 @@ function extensions.check_version(source, asset)
   return major == 1 and 1 or 2
 end
 
+---Warns if an extension is left out, unless that was done because it is required.
+---@param source frustum.formats.Source
+---@param required table<string, true>
+---@param name string
+function extensions.check_use(source, required, name)
+  if not (required[name] or SUPPORTED[name] or UNSEEN[name] or ALTERNATIVES[name]) then
+    source:warn(("the extension %s is not supported, and was left out"):format(name))
+  end
+end
+
 ---Warns of each extension that is left out, and refuses the file if it requires a library that is missing.
 ---@param source frustum.formats.Source
 ---@param json table
@@ -70,9 +80,7 @@ function extensions.check(source, json)
     end
   end
   for _, name in ipairs(json.extensionsUsed or {}) do
-    if not (required[name] or SUPPORTED[name] or UNSEEN[name] or ALTERNATIVES[name]) then
-      source:warn(("the extension %s is not supported, and was left out"):format(name))
-    end
+    extensions.check_use(source, required, name)
   end
   return required, unread
 end

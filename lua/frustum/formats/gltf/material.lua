@@ -1,5 +1,6 @@
 -- Maps glTF's materials onto F.shaders.pbr and F.shaders.unlit.
 local F = require "frustum"
+local check_use = require("frustum.formats.gltf.extensions").check_use
 local texture = require "frustum.formats.gltf.texture"
 
 local material = {}
@@ -165,10 +166,17 @@ local function read(gltf, item)
   local glossy = extensions.KHR_materials_pbrSpecularGlossiness
   local color = (glossy or NONE).diffuseFactor
     or not glossy and (item.pbrMetallicRoughness or NONE).baseColorFactor
+  for name in pairs(extensions) do
+    check_use(gltf.source, gltf.required, name)
+  end
   local is_unlit = extensions.KHR_materials_unlit ~= nil
   local uniforms = is_unlit and {} or lighting_of(item)
   uniforms.color, uniforms.opaque = color or { 1, 1, 1, 1 }, mode == "OPAQUE" or nil
   uniforms.cutoff = mode == "MASK" and (item.alphaCutoff or 0.5) or nil
+  if uniforms.cutoff and uniforms.transmission then -- what a cutout keeps is opaque
+    uniforms.cutoff = nil
+    gltf:warn(item, "its alphaCutoff was left out, as it is glass: the mask is blended")
+  end
   local made = {
     shader = is_unlit and "unlit" or "pbr",
     uniforms = uniforms,

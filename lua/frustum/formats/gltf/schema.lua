@@ -59,6 +59,14 @@ local material = object {
     },
     KHR_materials_transmission = object { transmissionFactor = number, transmissionTexture = texture_use },
     KHR_materials_unlit = present,
+    -- These are left out, with a warning even if the file does not list them.
+    KHR_materials_anisotropy = present,
+    KHR_materials_clearcoat = present,
+    KHR_materials_diffuse_transmission = present,
+    KHR_materials_dispersion = present,
+    KHR_materials_iridescence = present,
+    KHR_materials_sheen = present,
+    KHR_materials_volume = present,
   },
 }
 
