@@ -17,7 +17,7 @@ _Static_assert(sizeof(Gathered) * PARTS * MAX_SAMPLES <= sizeof(CarryRoom), "a b
 
 // The media along a vector of rays.
 typedef struct {
-    Crossing *crossings;
+    MediumRays *crossings;
     int count;
     bool has_backdrop;
     wfloat backdrop_z, backdrop[4]; // the nearest maximum projection
@@ -39,7 +39,7 @@ typedef struct {
     const Medium *nearby[MAX_PASS_VOLUMES]; // those that reach the tile
     int nearby_count;
     bool has_grid; // some of them are not uniform
-    Crossing *shared_crossings, *own_crossings;
+    MediumRays *shared_crossings, *own_crossings;
     Gathered *carry;
     Pending queue[QUEUED_RAYS];
     int queued;
@@ -64,7 +64,7 @@ static bool reaches_block(const Medium *medium, const Tile *tile, int block) {
 }
 
 // Of two that end at about one place, the later shows.
-static void add_backdrop(Path *path, const Crossing *crossing, wfloat z) {
+static void add_backdrop(Path *path, const MediumRays *crossing, wfloat z) {
     const VolumeView *view = &crossing->medium->view;
     const Rays *rays = &crossing->rays;
     wfloat color[4];
@@ -78,11 +78,11 @@ static void add_backdrop(Path *path, const Crossing *crossing, wfloat z) {
 }
 
 static void find_path(const Compositor *compositor, TilePart place, SamplePosition position, unsigned lanes,
-                      wfloat stop, Crossing *crossings, Path *path) {
+                      wfloat stop, MediumRays *crossings, Path *path) {
     *path = (Path){crossings, .backdrop_z = wf(INFINITY)};
     for (int k = 0; k < compositor->nearby_count; k++) {
         const Medium *medium = compositor->nearby[k];
-        Crossing *crossing = &crossings[path->count];
+        MediumRays *crossing = &crossings[path->count];
         if (!reaches_block(medium, compositor->tile, place.block) ||
             !mask_bits(WIDE(cross_medium)(medium, &compositor->media->map, compositor->tile, place, position,
                                           mask_from_bits(lanes), crossing)))
@@ -252,7 +252,7 @@ static unsigned find_edges_of_media(const Compositor *compositor, const Pending 
         const Medium *medium = compositor->nearby[k];
         unsigned all = ALL_LANES, any = 0;
         for (int s = 0; s < tile->samples && reaches_block(medium, tile, pending->place.block); s++) {
-            Crossing crossing;
+            MediumRays crossing;
             wmask crosses = WIDE(cross_medium)(medium, &compositor->media->map, tile, pending->place,
                                                sample_positions(tile->samples)[s], mask_from_bits(ALL_LANES),
                                                &crossing);
@@ -319,7 +319,7 @@ void WIDE(composite_tile)(const Media *media, Canvas *canvas, int worker) {
             compositor.has_grid |= medium->kind != MEDIUM_UNIFORM;
         }
     }
-    compositor.own_crossings = (Crossing *)(media->crossings + media->room * (size_t)worker);
+    compositor.own_crossings = (MediumRays *)(media->crossings + media->room * (size_t)worker);
     compositor.shared_crossings = compositor.own_crossings + media->count;
     compositor.carry = (Gathered *)&media->carries[worker];
 

@@ -24,7 +24,7 @@ void media_lay_out(Media *media, Layout *layout, const VolumeDraw *volumes, int 
         count += !volume_is_surface(draw->style.mode);
     media->list = LAYOUT_ARRAY(layout, Medium, count);
     media->room = count ? 2 * count + QUEUED_RAYS : 0;
-    media->crossings = LAYOUT_ARRAY(layout, CrossingRoom, media->room * (size_t)threads);
+    media->crossings = LAYOUT_ARRAY(layout, MediumRaysRoom, media->room * (size_t)threads);
     media->carries = LAYOUT_ARRAY(layout, CarryRoom, (size_t)threads);
     count = 0;
     for (const VolumeDraw *draw = volumes; draw; draw = draw->next) {

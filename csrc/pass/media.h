@@ -34,7 +34,7 @@ typedef struct {
 // Room for what one thread knows of a vector of rays in one medium.
 typedef struct {
     _Alignas(ALIGNMENT) float words[32 * MAX_LANES];
-} CrossingRoom;
+} MediumRaysRoom;
 
 #define QUEUED_RAYS 32
 
@@ -50,7 +50,7 @@ typedef struct {
     DistanceMap map; // of the pass
     bool has_glow;   // some sorted draws are added
     // For each thread. It has `room` crossings: twice the media, and a queue.
-    CrossingRoom *crossings;
+    MediumRaysRoom *crossings;
     CarryRoom *carries;
     size_t room;
 } Media;

@@ -3,7 +3,7 @@
 // As in the marcher: beyond this transmittance * optical depth^2, the order of a step's colors shows.
 #define THICK_STEP 0.05F
 
-static void cross_fog(const Fog *fog, const DistanceMap *map, WideNdc place, wmask lanes, Crossing *out) {
+static void cross_fog(const Fog *fog, const DistanceMap *map, WideNdc place, wmask lanes, MediumRays *out) {
     wfloat near_depth, far_depth;
     bound_fog(fog, place, &near_depth, &far_depth);
     wfloat enter = map_z(map, place, near_depth), exit = map_z(map, place, far_depth);
@@ -15,7 +15,7 @@ static void cross_fog(const Fog *fog, const DistanceMap *map, WideNdc place, wma
 }
 
 wmask WIDE(cross_medium)(const Medium *medium, const DistanceMap *map, const Tile *tile, TilePart place,
-                         SamplePosition position, wmask lanes, Crossing *out) {
+                         SamplePosition position, wmask lanes, MediumRays *out) {
     out->medium = medium;
     if (medium->kind == MEDIUM_UNIFORM) {
         cross_fog(&medium->fog, map, map_place(map, part_columns(tile, place), part_rows(tile, place), position),
@@ -37,7 +37,7 @@ INLINE void absorb(const wfloat sums[4], wmask lanes, wfloat color[4]) {
     }
 }
 
-INLINE void add_fog(const Crossing *crossing, wfloat length, wfloat sums[4]) {
+INLINE void add_fog(const MediumRays *crossing, wfloat length, wfloat sums[4]) {
     wfloat depth = wf_min(length * crossing->density, wf(1e30F));
     UNROLL for (int c = 0; c < 4; c++) {
         sums[c] += c < 3 ? depth * crossing->medium->fog.color[c] : depth;
@@ -52,29 +52,29 @@ typedef struct {
     wmask is_alone;  // there is just one, and it is a grid
 } Stretch;
 
-INLINE wmask is_left(const Crossing *crossing) {
+INLINE wmask is_left(const MediumRays *crossing) {
     return wf_lt(crossing->t, crossing->end);
 }
 
-INLINE wmask is_in_stretch(const Crossing *crossing, const Stretch *stretch) {
+INLINE wmask is_in_stretch(const MediumRays *crossing, const Stretch *stretch) {
     return is_left(crossing) & wf_le(crossing_z(crossing, crossing->t), stretch->joined_z);
 }
 
-INLINE wfloat length_left(const Crossing *crossing) {
+INLINE wfloat length_left(const MediumRays *crossing) {
     return (crossing->end - crossing->t) * crossing->z_per_step;
 }
 
 // Places closer than rounding count as one, so that every stretch moves its rays on.
-static Stretch find_stretch(const Crossing *crossings, int count) {
+static Stretch find_stretch(const MediumRays *crossings, int count) {
     wfloat first = wf(INFINITY), rounding = wf(0);
-    for (const Crossing *c = crossings; c < crossings + count; c++) {
+    for (const MediumRays *c = crossings; c < crossings + count; c++) {
         first = wf_select(is_left(c), wf_min(crossing_z(c, c->t), first), first);
         wfloat size = wf_abs(c->z_at_zero) + wf_abs(c->t * c->z_per_step);
         rounding = wf_select(is_left(c), wf_max(size, rounding), rounding);
     }
     Stretch stretch = {first + (rounding * 0x1p-21F + 1e-30F), wf(INFINITY), .step = wf(INFINITY)};
     wint met = wi(0);
-    for (const Crossing *c = crossings; c < crossings + count; c++) {
+    for (const MediumRays *c = crossings; c < crossings + count; c++) {
         wmask is_met = is_in_stretch(c, &stretch);
         wfloat length = wf_select(is_met, length_left(c), crossing_z(c, c->t) - first);
         stretch.length = wf_select(is_left(c), wf_min(length, stretch.length), stretch.length);
@@ -87,7 +87,7 @@ static Stretch find_stretch(const Crossing *crossings, int count) {
 }
 
 // Where a medium's rays are after `length` of a stretch.
-INLINE wfloat moved_by(const Crossing *crossing, wmask lanes, wfloat length) {
+INLINE wfloat moved_by(const MediumRays *crossing, wmask lanes, wfloat length) {
     wfloat t = wf_select(wf_lt(length, length_left(crossing)),
                          wf_min(crossing->t + length / crossing->z_per_step, crossing->end), crossing->end);
     return wf_select(lanes, t, crossing->t);
@@ -99,7 +99,7 @@ INLINE wmask is_thick_step(wfloat depth, wfloat alpha) {
 
 // Takes up to MIX_STEPS steps of the stretch, and returns their length. A lane stops before a thick step, and
 // becomes `fine`: its runs then divide one step, until such a step is thin again.
-static wfloat mix_steps(const Crossing *crossings, int count, const Stretch *stretch, wmask lanes, wmask *fine,
+static wfloat mix_steps(const MediumRays *crossings, int count, const Stretch *stretch, wmask lanes, wmask *fine,
                         wfloat color[4]) {
     wmask has_grid = lanes & wf_lt(stretch->step, wf(INFINITY));
     const int steps = mask_bits(has_grid) ? MIX_STEPS : 1;
@@ -107,7 +107,7 @@ static wfloat mix_steps(const Crossing *crossings, int count, const Stretch *str
     wfloat ends[MIX_STEPS + 1] = {0}, sums[MIX_STEPS][4] = {0};
     for (int i = 1; i <= steps; i++)
         ends[i] = wf_min(step * (float)i, stretch->length);
-    for (const Crossing *c = crossings; c < crossings + count; c++) {
+    for (const MediumRays *c = crossings; c < crossings + count; c++) {
         wmask is_met = lanes & is_in_stretch(c, stretch);
         if (!mask_bits(is_met))
             continue;
@@ -137,7 +137,7 @@ static wfloat mix_steps(const Crossing *crossings, int count, const Stretch *str
 }
 
 // Leaves alone the colors of the rays that do not move.
-INLINE void march_grid(const Crossing *crossing, wfloat start, wfloat end, wfloat color[4]) {
+INLINE void march_grid(const MediumRays *crossing, wfloat start, wfloat end, wfloat color[4]) {
     wmask moves = wf_lt(start, end);
     if (!mask_bits(moves))
         return;
@@ -149,14 +149,14 @@ INLINE void march_grid(const Crossing *crossing, wfloat start, wfloat end, wfloa
 }
 
 // Skipping makes a grid start again only where it holds something, so that the others can go on alone.
-static void skip_clear_space(Crossing *crossing, wmask lanes) {
+static void skip_clear_space(MediumRays *crossing, wmask lanes) {
     if (crossing->medium->kind == MEDIUM_GRID && mask_bits(lanes & is_left(crossing)))
         crossing->t = WIDE(skip_clear)(&crossing->medium->view, &crossing->rays, crossing->t,
                                        wf_select(lanes, crossing->end, crossing->t));
 }
 
-static void mix_media(Crossing *crossings, int count, wfloat color[4]) {
-    for (Crossing *c = crossings; c < crossings + count; c++)
+static void mix_media(MediumRays *crossings, int count, wfloat color[4]) {
+    for (MediumRays *c = crossings; c < crossings + count; c++)
         skip_clear_space(c, mask_from_bits(ALL_LANES));
     for (wmask fine = mask_from_bits(0);;) {
         Stretch stretch = find_stretch(crossings, count);
@@ -175,7 +175,7 @@ static void mix_media(Crossing *crossings, int count, wfloat color[4]) {
                 color[c] = wf_select(is_opaque, color[c] / alpha, color[c]);
             }
         }
-        for (Crossing *c = crossings; c < crossings + count; c++) {
+        for (MediumRays *c = crossings; c < crossings + count; c++) {
             wmask is_met = lanes & is_in_stretch(c, &stretch);
             if (!mask_bits(is_met))
                 continue;
@@ -187,8 +187,8 @@ static void mix_media(Crossing *crossings, int count, wfloat color[4]) {
     }
 }
 
-void WIDE(march_media)(Crossing *crossings, int count, wfloat from, wfloat to, wfloat color[4]) {
-    for (Crossing *c = crossings; c < crossings + count; c++)
+void WIDE(march_media)(MediumRays *crossings, int count, wfloat from, wfloat to, wfloat color[4]) {
+    for (MediumRays *c = crossings; c < crossings + count; c++)
         c->t = crossing_at(c, from), c->end = wf_max(crossing_at(c, to), c->t);
     if (count > 1) {
         mix_media(crossings, count, color);

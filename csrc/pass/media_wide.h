@@ -12,16 +12,16 @@ typedef struct {
     wfloat density;               // of a uniform medium, per unit of z
     wfloat t, end;                // what is left of the stretch being mixed
     const Medium *medium;
-} Crossing;
+} MediumRays;
 
-_Static_assert(sizeof(Crossing) <= sizeof(CrossingRoom), "a crossing fits its room");
+_Static_assert(sizeof(MediumRays) <= sizeof(MediumRaysRoom), "a crossing fits its room");
 
 // Where the rays reach z, between their enter and exit.
-INLINE wfloat crossing_at(const Crossing *crossing, wfloat z) {
+INLINE wfloat crossing_at(const MediumRays *crossing, wfloat z) {
     return wf_clamp((z - crossing->z_at_zero) / crossing->z_per_step, crossing->rays.enter, crossing->rays.exit);
 }
 
-INLINE wfloat crossing_z(const Crossing *crossing, wfloat t) {
+INLINE wfloat crossing_z(const MediumRays *crossing, wfloat t) {
     return crossing->z_at_zero + t * crossing->z_per_step;
 }
 
@@ -53,8 +53,8 @@ INLINE wfloat opacity(wfloat optical_depth) {
 
 // Returns the lanes that cross the medium.
 wmask WIDE(cross_medium)(const Medium *medium, const DistanceMap *map, const Tile *tile, TilePart place,
-                         SamplePosition position, wmask lanes, Crossing *out);
+                         SamplePosition position, wmask lanes, MediumRays *out);
 
 // Adds what lies from one z to another behind `color`, which is premultiplied. Where media overlap, their
 // extinctions add, and their colors are weighted by extinction. None of them is a MEDIUM_MAX.
-void WIDE(march_media)(Crossing *crossings, int count, wfloat from, wfloat to, wfloat color[4]);
+void WIDE(march_media)(MediumRays *crossings, int count, wfloat from, wfloat to, wfloat color[4]);

@@ -147,6 +147,30 @@ describe("media", function()
     end
   end)
 
+  it("look the same uniform as marched, with any camera and clip planes", function()
+    local view, glass = F.look_at({ 5, 6, 9 }, { 2, 2, 2 }), F.plane({ 0.1, 0.2, -1 }, { 2, 2, 3 })
+    local cameras = {
+      F.perspective { fov_y = 0.6, aspect = 1, near = 8, far = 9.5 } * view,
+      F.perspective { fov_y = 0.6, aspect = 1, near = 1, far = math.huge, flip_y = true } * view,
+      assert((LENS * view):oblique(glass)),
+      assert(volumes.parallel({ 2, 2, 2 }, { 0.3, 0.1, -1 }, 3):oblique(glass)),
+      LENS * view * F.reflection(F.plane(1, 0, 0, -2.5)) * F.scaling(1.5),
+    }
+    for _, camera in ipairs(cameras) do
+      local images, total = {}, 0
+      for kind, box in pairs(KINDS) do
+        local draw = { volume = box(4, 4, 4), transfer = fog(0.4), clip_planes = { F.plane(1, 1, 0, -1.3) } }
+        images[kind] = render(9, { camera = camera, clip_planes = { F.plane(-1, 0, 0, 3.7) }, draw })
+      end
+      for i = 0, 80 do
+        local expected = pixel(images.marched, i % 9, math.floor(i / 9))
+        assert.is_close(expected, pixel(images.uniform, i % 9, math.floor(i / 9)), 5e-4)
+        total = total + expected[4]
+      end
+      assert.is_true(total > 3)
+    end
+  end)
+
   it("are exact in a uniform box of any width", function()
     local sea = { volume = volumes.block(2e7, 2e7, 50), transfer = fog(0.5), model = F.translation { -1e7, -1e7, -50 } }
     local camera = LENS * F.look_at({ 3, 0, 2 }, { 0, 0, 0 })
