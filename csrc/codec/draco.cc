@@ -45,7 +45,7 @@ static bool claims_too_much(Bytes file) {
         draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata);
     bool is_mesh = header.encoder_type == draco::TRIANGULAR_MESH;
     bool is_edgebreaker = is_mesh && header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
-    bool has_varints = is_mesh && version >= DRACO_BITSTREAM_VERSION(2, is_edgebreaker ? 0 : 2);
+    bool has_varints = is_mesh && version >= DRACO_BITSTREAM_VERSION(2, (is_edgebreaker ? 0 : 2));
     int counts = !is_mesh ? 1 : is_edgebreaker && version < DRACO_BITSTREAM_VERSION(2, 2) ? 3 : 2;
     buffer.Advance(is_edgebreaker); // past its kind of traversal
     for (uint32_t count = 0; counts > 0; counts--) {

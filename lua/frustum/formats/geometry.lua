@@ -27,7 +27,7 @@ local MAX_MESH_COUNT = 2 ^ 28
 local WIDTHS = { positions = 3, normals = 3, uvs = 2, colors = 4, tangents = 4, second_uvs = 2, sources = 1 }
 local CORNERS = { triangles = 3, lines = 2, points = 1 }
 
----@param words string|frustum.array
+---@param words any A string or an array.
 ---@param indices string|integer[]
 ---@param width integer
 ---@return string

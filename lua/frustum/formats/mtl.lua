@@ -59,6 +59,14 @@ local function request_map(source, definition, keyword)
     or nil
 end
 
+---@param tree table
+---@param key any
+---@return table
+local function branch(tree, key)
+  tree[key] = tree[key] or {}
+  return tree[key]
+end
+
 local CHANNELS = { ["r "] = "r", ["g "] = "g", ["b "] = "b", ["m "] = "m", ["l "] = "l" }
 
 ---The color map, with the opacity map as its alpha.
@@ -101,10 +109,7 @@ local function add_maps(source, definition, material, textures)
   local uniforms = material.uniforms
   local opaque = not mask and uniforms.opaque or false
   local key = table.concat({ wrap, channel or "", tostring(opaque) }, " ")
-  for _, step in ipairs { color or false, mask or false, key } do
-    textures[step] = textures[step] or {}
-    textures = textures[step]
-  end
+  textures = branch(branch(branch(textures, color or false), mask or false), key)
   if not textures.map then
     local image = color
     if mask then

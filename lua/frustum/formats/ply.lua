@@ -187,6 +187,7 @@ local V_DOWNWARDS = F.translation { 0, 1, 0 } * F.scaling { 1, -1, 1 }
 ---@return frustum.formats.Part
 ---@return string positions
 local function add_faces(source, part, positions, face)
+  ---@type string, table?, table|false
   local corners, uvs, colors = face.indices.values, face.corner_uvs, not part.colors and face.colors
   if uvs and #uvs.values ~= 2 * #corners then
     source:warn("the uvs were left out, as some corners have none")

@@ -187,6 +187,7 @@ end
 ---@param path string From `find`.
 ---@return string?, string? problem
 function Source:read(path)
+  ---@type string?, string?
   local bytes, problem = self.fetched[path], nil
   if not bytes then
     bytes, problem = fetch(self.options, path)
@@ -220,7 +221,7 @@ function Source:request_picture(name, format, bytes, problem)
   if bytes then
     local width, height = codec.picture_size(bytes)
     if width then
-      self:count_pixels(width, height)
+      self:count_pixels(width, height --[[@as integer]])
       picture.bytes, self.waiting[#self.waiting + 1] = bytes, picture
     else
       picture.problem = tostring(height)

@@ -19,7 +19,8 @@ local MAX_STRIDE = 65535
 ---@field bytes string
 ---@field normalized? integer
 
----@alias frustum.formats.Accessor integer|frustum.formats.Decoded
+---The number of an accessor, or a frustum.formats.Decoded.
+---@alias frustum.formats.Accessor any
 
 ---@param gltf frustum.formats.Gltf
 ---@param item frustum.formats.Accessor
@@ -225,9 +226,10 @@ function accessor.indices(gltf, item, vertex_count)
   bytes, offset, stride = locate(gltf, item, view, offset, stride, SIZES[type], count)
   gltf:spend(item, count)
   local indices, problem = codec.read_indices(bytes, offset, stride, count, type, vertex_count)
-  local sparse = indices and sparse_of(gltf, item)
+  local sparse = sparse_of(gltf, item)
+  indices = gltf:check(indices, item, problem)
   if not sparse then
-    return indices or gltf:check(indices, item, problem)
+    return indices
   end
   bytes, offset, stride =
     locate(gltf, item, sparse.values.bufferView, sparse.values.byteOffset, nil, SIZES[type], sparse.count)

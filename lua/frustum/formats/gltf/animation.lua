@@ -14,7 +14,7 @@ local SHAPES = {
 local VALUES_PER_KEY = { STEP = 1, LINEAR = 1, CUBICSPLINE = 3 }
 
 ---@class frustum.formats.Channel
----@field node? table Until the rig has given it a `state`.
+---@field node any Until the rig has given it a `state`.
 ---@field state? frustum.formats.NodeState
 ---@field path "translation"|"rotation"|"scale"|"weights"
 ---@field interpolation "STEP"|"LINEAR"|"CUBICSPLINE"
@@ -96,7 +96,7 @@ end
 
 ---A channel that is wrong is a warning, since the rest pose is still good.
 ---@param gltf frustum.formats.Gltf
----@param item integer
+---@param item table
 ---@return frustum.formats.Channel[] channels
 ---@return number duration
 function animation.read(gltf, item)

@@ -104,7 +104,7 @@ end
 ---@return integer[] targets
 ---@return frustum.array[] differences
 local function read_differences(gltf, primitive, part, kind, matters)
-  local used, count = part.material, accessor.describe(gltf, primitive.attributes.POSITION)
+  local used, count = assert(part.material), accessor.describe(gltf, primitive.attributes.POSITION)
   local semantic, targets, differences = kind.semantic or primitives.uv_name(used[kind.set]), {}, {}
   for i, target in ipairs(primitive.targets or {}) do
     if target[semantic] and matters(i) then

@@ -13,6 +13,8 @@ local MAX_COMPRESSION = 64
 
 local VIEW_SLOTS = 4
 
+---@alias frustum.formats.Buffer { number: integer, bytes: string, start: integer, length: integer }
+
 ---@class frustum.formats.Gltf
 ---@field source frustum.formats.Source
 ---@field json table
@@ -21,7 +23,7 @@ local VIEW_SLOTS = 4
 ---@field unread? string A required extension that is not supported.
 ---@field meshes table<table, frustum.mesh|false> By primitive.
 ---@field part frustum.formats.Part The one being read.
----@field last_buffer? { number: integer, bytes: string, start: integer, length: integer }
+---@field last_buffer? frustum.formats.Buffer
 ---@field private cache table<any, table> What has been made so far, by kind and then by item.
 ---@field private numbers number How many have been made from accessors.
 ---@field private names? table
@@ -156,7 +158,7 @@ end
 
 ---Makes something of an item once, however often the item is used.
 ---@generic T
----@param kind string
+---@param kind any
 ---@param item frustum.formats.Item
 ---@param make fun(gltf: frustum.formats.Gltf, item: any, ...): T
 ---@param ... any
@@ -201,7 +203,7 @@ end
 
 ---@private
 ---@param number integer
----@return { bytes: string, start: integer, length: integer }
+---@return frustum.formats.Buffer
 function Gltf:load_buffer(number)
   local buffer, item = self.json.buffers[number], { stands_for = number, kind = "buffers" }
   self:check(buffer, item, "it has no uri, and the file has no binary chunk")

@@ -52,12 +52,15 @@ local function read_instances(gltf, node)
       node,
       "its instances' attributes differ in count"
     )
-    local values, element = item and F.array("f32", accessor.finite_floats(gltf, item, shape)), {}
+    if not item then
+      return function() end
+    end
+    local values, element = F.array("f32", accessor.finite_floats(gltf, item, shape)), {}
     return function(index)
-      for k = 1, values and shape.width or 0 do
+      for k = 1, shape.width do
         element[k] = values[(index - 1) * shape.width + k]
       end
-      return values and element
+      return element
     end
   end
   local translation, scale = reader(attributes.TRANSLATION, VEC3), reader(attributes.SCALE, VEC3)
@@ -155,7 +158,7 @@ local function add_draws(gltf, rig, node, world, mesh, draws)
     for i = 1, made and (instances and #instances or 1) or 0 do
       local matrix = is_world_free and world
         or matrix_of(rig, skin and skin.model or world, instances and instances[i])
-      draws[#draws + 1], is_world_free = model.draw(made, used, matrix, name), false
+      draws[#draws + 1], is_world_free = model.draw(assert(made), used, matrix, name), false
     end
   end
 end

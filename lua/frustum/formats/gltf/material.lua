@@ -49,7 +49,7 @@ local function list_maps(item)
   local extensions, pbr, maps = item.extensions or NONE, item.pbrMetallicRoughness or NONE, {}
   local glossy = extensions.KHR_materials_pbrSpecularGlossiness
   ---@param uniform string
-  ---@param use? table
+  ---@param use? table|false
   ---@param format "srgb8"|"rgba8"
   ---@param has_alpha? boolean
   local function add(uniform, use, format, has_alpha)
@@ -92,7 +92,7 @@ local function add_maps(gltf, item, made)
     local set, transform = texture.placement(map.use)
     if i == 1 then
       made.uv_set, made.uv_transform, made.is_mapped = set, transform, true
-      undo = not transform and F.mat4() or transform:inverse()
+      undo = (transform or F.mat4()):inverse()
     end
     local uniforms, name = made.uniforms, map.uniform
     local is_placed = true

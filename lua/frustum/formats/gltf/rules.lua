@@ -47,6 +47,7 @@ end
 ---@param ... string The keys that are required.
 ---@return frustum.formats.Rule
 function rules.object(fields, ...)
+  ---@type table, table
   local rule, is_required = { kind = "object", expected = "object", required = 0 }, {}
   for _, key in ipairs { ... } do
     is_required[key] = true
