@@ -8,11 +8,11 @@ static int refuse_field(lua_State *L) {
     const Type *type = lua_touserdata(L, lua_upvalueindex(1));
     int kind = lua_type(L, 2);
     if (kind == LUA_TNUMBER && strcmp(type->name, "mat4") == 0)
-        return luaL_error(
-            L, "a mat4 has no numbered fields: use get(row, column), position() or to_table(layout)");
-    if (kind == LUA_TSTRING && lua_tostring(L, 2)[0] != '_')
-        return luaL_error(L, "a %s has no field or method '%s'", type->name, lua_tostring(L, 2));
-    return kind == LUA_TNUMBER ? luaL_error(L, "a %s has no numbered fields", type->name) : 0;
+        bad_argument(L, "key",
+                     "method expected, got a number: use get(row, column), position() or to_table(layout)");
+    if (kind == LUA_TNUMBER || (kind == LUA_TSTRING && lua_tostring(L, 2)[0] != '_'))
+        bad_value(L, 2, "key", lua_pushfstring(L, "field or method of a %s", type->name));
+    return 0;
 }
 
 int push_method(lua_State *L) {

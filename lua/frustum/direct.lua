@@ -3,6 +3,7 @@
 --
 -- Values go to the FFI as they are, never through ffi.cast, which would make garbage outside a trace. The wrappers
 -- are written out as source because LuaJIT treats an upvalue as a constant only in a function with one closure.
+---@diagnostic disable: deprecated
 local bit = require "bit"
 local core = require "frustum.core"
 local ffi = require "ffi"

@@ -22,6 +22,7 @@ describe("a number", function()
   it("is clamped, blended, mapped and wrapped", function()
     assert.same({ 1, 2, 3 }, { F.clamp(0, 1, 3), F.clamp(2, 1, 3), F.clamp(9, 1, 3) })
     assert.same({ 0.1, 4, 0.7 }, { F.lerp(0.1, 0.7, 0), F.lerp(2, 3, 2), F.lerp(0.1, 0.7, 1) })
+    refuses("bad argument 't' to 'lerp' (number expected, got nil)", F.lerp, 1, 2)
     assert.equal(75, F.remap(1, 0, 4, 100, 0))
     assert.same(
       { 0, 0.15625, 1, 1 },
@@ -48,9 +49,9 @@ describe("a field", function()
   it("that a value does not have is an error", function()
     local camera = geometry.square_lens()
     refuses("use get(row, column)", reading(F.mat4(), 13))
-    refuses("no numbered fields", reading(F.box(), 1))
+    refuses("field or method of a box expected, got 1", reading(F.box(), 1))
     for _, value in ipairs { X, F.quat(), F.mat4(), F.plane(0, 1, 0, 0), F.box(), camera, camera:frustum() } do
-      refuses("has no field or method 'len'", reading(value, "len"))
+      refuses('expected, got string "len"', reading(value, "len"))
       assert.is_nil(value.__probe)
     end
   end)
