@@ -4,8 +4,9 @@
 #include "cull/intersect.h"
 
 #define MAX_EDGES MAX_FRUSTUM_CORNERS
-#define MAX_BRIDGED_POINTS 32 // beyond this, trying every three takes too long
-#define FLOAT_ROUNDING 1e-6   // the eyes' matrices may have been floats
+#define MAX_BRIDGED_POINTS 32   // beyond this, trying every three takes too long
+#define FLOAT_ROUNDING 1e-6     // the eyes' matrices may have been floats
+#define BRIDGE_ROUNDING 0x1p-36 // any more lets in planes that only nearly touch the hull
 #define EDGE_ROUNDING 0x1p-42
 #define SAME_NORMAL 0.99995 // the cosine of an angle too small to be worth another plane
 
@@ -95,6 +96,6 @@ void frustum_union(const Frustum *a, const Frustum *b, Frustum *out) {
     }
     int own_count = out->count;
     if (is_listed && can_bridge)
-        add_bridges(&hull, leeway, out);
+        add_bridges(&hull, BRIDGE_ROUNDING * hull.size, out);
     frustum_from_planes(out, !has_names || out->count != own_count);
 }

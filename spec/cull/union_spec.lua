@@ -46,6 +46,16 @@ describe("union", function()
     end
   end)
 
+  it("has few planes for two eyes that look apart, however far they see", function()
+    local lens = geometry.square_lens { near = 0.05, far = 1e5 }
+    local left, right =
+      lens * F.rotation({ 0, 1, 0 }, -0.17):translate(0.03, 0, 0),
+      lens * F.rotation({ 0, 1, 0 }, 0.17):translate(-0.03, 0, 0)
+    local both = left:frustum():union(right:frustum())
+    assert.is_true(#both:planes() <= 20)
+    assert.is_false(both:contains_point { 0, 13, -10 } or both:contains_point { 15, 0, -10 })
+  end)
+
   it("holds both of any two, and lies close around them", function()
     local random = geometry.random(2)
     for _ = 1, 40 do
