@@ -51,7 +51,7 @@ local glow = F.transfer {
   { 230, 0.9, 1, 1, 1 },
 }
 
--- Planes keep a convex part, so a head without one corner is three draws, from back to front.
+-- Planes keep a convex part, so a head without one corner is three draws.
 local corner = center + F.vec3(-0.012, -0.05, 0.02) * size
 local right, front, above =
   F.plane({ 1, 0, 0 }, corner), F.plane({ 0, 1, 0 }, corner), F.plane({ 0, 0, 1 }, corner)

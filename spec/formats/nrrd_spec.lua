@@ -127,6 +127,7 @@ describe("a NRRD file", function()
     } do
       refuses(cause, nrrd(fields) .. DATA)
     end
+    refuses("end in LF or CRLF", nrrd():gsub("\n", "\r") .. DATA)
   end)
 
   it("is refused wherever it is cut off", function()

@@ -70,9 +70,11 @@ local function split_header(source, bytes)
     source:check(finish <= MAX_HEADER_SIZE, "its header is over the limit of 16 MiB")
     local line = bytes:sub(length + 1, finish)
     length, number = finish, number + 1
-    if not line:find "%S" then
+    if number == 1 then
+      source:check(line:find "NRRD00[%d.]+%s*$", "its first line must hold only NRRD000X, and end in LF or CRLF")
+    elseif not line:find "%S" then
       break
-    elseif number > 1 and not line:find "^%s*#" then
+    elseif not line:find "^%s*#" then
       local name, text = line:match "^([^:]*):(.*)"
       local key = name and name:lower():gsub("%s", "")
       if IS_FIELD[key] and not text:find "^=" then
