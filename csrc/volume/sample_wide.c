@@ -197,29 +197,39 @@ INLINE void sample_around_in_bundles(const Grid *grid, const wfloat here[3], wfl
     }
 }
 
+// Each lane goes its own way, so that its rounding does not depend on the others.
+__attribute__((noinline)) static void sample_around_anywhere(const Grid *grid, const wfloat here[3],
+                                                             wmask is_inside, wmask wanted,
+                                                             wfloat values[GRADIENT_POINTS],
+                                                             wfloat inverse_lengths[3]) {
+    sample_around(grid, here, values, inverse_lengths);
+    if (!mask_bits(is_inside & wanted))
+        return;
+    wfloat inner[3], inner_values[GRADIENT_POINTS];
+    UNROLL for (int a = 0; a < 3; a++) {
+        inner[a] = wf_select(is_inside, here[a], wf(1));
+    }
+    sample_around_in_bundles(grid, inner, inner_values);
+    UNROLL for (int i = 0; i < GRADIENT_POINTS; i++) {
+        values[i] = wf_select(is_inside, inner_values[i], values[i]);
+    }
+}
+
 // Central differences, which become one-sided at the faces. `ridge` is their size where the two sides
 // disagree.
 INLINE void gradient_at(const VolumeView *view, const Rays *rays, wfloat t, wmask wanted, wfloat gradient[3],
                         wfloat ridge[3]) {
     const Grid *grid = view->style.grid;
-    wfloat here[3], inverse_lengths[3] = {wf(0.5F), wf(0.5F), wf(0.5F)}, values[GRADIENT_POINTS] = {0};
+    wfloat here[3], inverse_lengths[3] = {wf(0.5F), wf(0.5F), wf(0.5F)}, values[GRADIENT_POINTS];
     point_at(view, rays, t, here);
+    UNROLL for (int a = 0; a < 3; a++) { // so that no other lane forces the slower way
+        here[a] = wf_select(wanted, here[a], wf(1));
+    }
     wmask is_inside = grid->is_bundled ? lanes_inside(grid, here, 1) : mask_from_bits(0);
-    wfloat inner[3], outer[GRADIENT_POINTS], outer_lengths[3];
-    UNROLL for (int a = 0; a < 3; a++) {
-        inner[a] = wf_select(is_inside, here[a], wf(1));
-    }
-    if (mask_bits(is_inside))
-        sample_around_in_bundles(grid, inner, values);
-    if (mask_bits(wanted & mask_not(is_inside))) {
-        sample_around(grid, here, outer, outer_lengths);
-        UNROLL for (int i = 0; i < GRADIENT_POINTS; i++) {
-            values[i] = wf_select(is_inside, values[i], outer[i]);
-        }
-        UNROLL for (int a = 0; a < 3; a++) {
-            inverse_lengths[a] = wf_select(is_inside, inverse_lengths[a], outer_lengths[a]);
-        }
-    }
+    if (LIKELY(mask_bits(is_inside) == ALL_LANES))
+        sample_around_in_bundles(grid, here, values);
+    else
+        sample_around_anywhere(grid, here, is_inside, wanted, values, inverse_lengths);
     UNROLL for (int a = 0; a < 3; a++) {
         wfloat before = (values[HERE] - values[BEFORE + a]) * view->inverse_range;
         wfloat after = (values[AFTER + a] - values[HERE]) * view->inverse_range;
@@ -229,7 +239,7 @@ INLINE void gradient_at(const VolumeView *view, const Rays *rays, wfloat t, wmas
 }
 
 // Behind a plane that has cut the volume open, the gradient is that of the inside, and often mere noise. What
-// one sees there is the cut's flat face. `forward` is the rays' unit direction in the world.
+// one sees there is the cut's flat face. `forward` is the rays' direction in the world.
 static wfloat face_cuts(const VolumeView *view, const Rays *rays, wfloat t, const wfloat forward[3],
                         wfloat cosine) {
     for (int i = view->first_cut; i < view->plane_count; i++) {
@@ -238,7 +248,9 @@ static wfloat face_cuts(const VolumeView *view, const Rays *rays, wfloat t, cons
                height = dot_row(plane, rays->origin) + plane[3] + t * slope;
         wfloat weight =
             wf_select(wf_lt(wf(0), slope), wf_clamp(2 - height * (2 / CUT_DEPTH), wf(0), wf(1)), wf(0));
-        cosine = lerp(cosine, wf_abs(dot_row(view->plane_normals[i], forward)), weight);
+        cosine =
+            lerp(cosine, wf_abs(dot_row(view->plane_normals[i], forward)) / wf_sqrt(dot3(forward, forward)),
+                 weight);
     }
     return cosine;
 }
@@ -251,13 +263,10 @@ wfloat WIDE(light_at)(const VolumeView *view, const Rays *rays, wfloat t, wmask 
         forward[a] = dot_row(view->to_world[a], rays->direction);
         ridge[a] *= view->normal_lengths[a];
     }
-    wfloat scale = 1 / wf_sqrt(dot3(forward, forward));
-    UNROLL for (int a = 0; a < 3; a++) {
-        forward[a] *= scale;
-    }
     // On a ridge the gradient points along it, and would draw dark rings. So ridges count as facing the eye.
-    wfloat facing = dot3(normal, forward), doubt = dot3(ridge, ridge);
-    wfloat square = (facing * facing + doubt) / (dot3(normal, normal) + doubt);
+    wfloat facing = dot3(normal, forward), doubt = dot3(ridge, ridge),
+           inverse_square = 1 / dot3(forward, forward);
+    wfloat square = (facing * (facing * inverse_square) + doubt) / (dot3(normal, normal) + doubt);
     // Without a gradient that is NaN, and the color stays whole.
     wfloat cosine = wf_sqrt(wf_min(square, wf(1)));
     if (view->style.mode == VOLUME_COMPOSITE)

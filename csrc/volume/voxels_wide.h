@@ -22,7 +22,7 @@ INLINE wint voxel_index(const Grid *grid, const wint voxel[3]) {
     if (!grid->is_bundled)
         return voxel[0] + voxel[1] * (int32_t)grid->stride[1] + voxel[2] * (int32_t)grid->stride[2];
     wint bundle = wf_truncate(wf_from_int(voxel[2]) * (1.0F / BUNDLE_SLICES)); // the factor rounds up
-    return voxel[0] * BUNDLE_RECORD + voxel[1] * (int32_t)grid->stride[1] + 2 * voxel[2] +
+    return voxel[0] * (int32_t)grid->stride[0] + voxel[1] * (int32_t)grid->stride[1] + 2 * voxel[2] +
            bundle * (int32_t)(grid->bundle_stride - 2 * (size_t)BUNDLE_SLICES);
 }
 

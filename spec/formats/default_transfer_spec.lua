@@ -157,6 +157,21 @@ describe("a scan's default transfer", function()
     end
   end)
 
+  it("exists for any values, display range and intent", function()
+    local values = { 0, 0, 1, 2, -1, -1000, -3024, 40, 0.5, 1e-30, 9e36, -9e36, NAN }
+    math.randomseed(3)
+    for _ = 1, tonumber(os.getenv "TRIALS") or 60 do
+      local function any()
+        return values[math.random(#values)]
+      end
+      local shells, speckle = { any(), any(), any(), any() }, math.random() ^ 4
+      local bytes = scans.cube(math.random(6), "f32", function(x, y, z)
+        return math.random() < speckle and any() or shells[math.min(math.floor(2.5 * length(x, y, z)) + 1, 4)]
+      end, { [68] = { "i16", ({ 0, 0, 3, 1002 })[math.random(4)] }, [124] = { "f32", any(), any() } })
+      assert.is_true(#assert(F.load_volume(folder:write("any.nii", bytes))).transfer:points() > 0)
+    end
+  end)
+
   it("follows the header's display range, unless that holds none of the data", function()
     local value = two_balls(100, 200, 0, 2)
     local scan = load("f32", value, { [124] = { "f32", 220, 150 } })

@@ -1,7 +1,7 @@
 -- The transfer that a loaded scan starts with, which hides its background and shows its subject as a solid.
 local F = require "frustum"
 
-local MAX_POINTS = 4096
+local MAX_POINTS, MAX_VALUE = 4096, 1e37
 local GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 -- The colors at the foot of the ramp, at the threshold and at the top.
@@ -52,9 +52,13 @@ local function ramp(levels, sign, colors, solid)
   if not levels or levels.is_noise then
     return {}
   end
-  local foot = levels.foot
+  local foot = math.min(levels.foot, levels.threshold)
   local points = { { sign * foot, 0, 0, 0, 0 } } -- a maximum projection leaves this out too
-  for i, value in ipairs { foot, levels.threshold, math.max(levels.bright, levels.threshold) } do
+  for i, value in ipairs {
+    foot,
+    levels.threshold,
+    math.min(math.max(levels.bright, levels.threshold), MAX_VALUE),
+  } do
     points[i + 1] = { sign * value, colors[i][1], colors[i][2], colors[i][3], solid * (i - 1) / 2 }
   end
   return points
@@ -69,7 +73,7 @@ local function without_value(points, value)
   for _, point in ipairs(points) do
     result[#result + 1] = point[1] < value - gap and point or nil
   end
-  local from, to = value - gap, math.min(value + gap, 1e37)
+  local from, to = math.max(value - gap, -MAX_VALUE), math.min(value + gap, MAX_VALUE)
   for _, point in ipairs {
     { from, transfer:sample(from) },
     { from, 0, 0, 0, 0 },

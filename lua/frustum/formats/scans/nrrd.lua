@@ -3,7 +3,7 @@ local F = require "frustum"
 
 local nrrd = {}
 
-local MAX_HEADER_SIZE = 2 ^ 24
+local MAX_HEADER_SIZE, MAX_FIELD_SIZE = 2 ^ 24, 4096
 local MAX_AXES = 16
 local CONVERT = "convert it with Teem's unu"
 
@@ -57,7 +57,7 @@ Header.__index = Header
 ---@param text string
 ---@return string
 local function trim(text)
-  return text:match "^%s*(.*%S)" or ""
+  return text:find "%S" and text:match "^%s*(.*%S)" or ""
 end
 
 ---@param source frustum.formats.Source
@@ -71,7 +71,10 @@ local function split_header(source, bytes)
     local line = bytes:sub(length + 1, finish)
     length, number = finish, number + 1
     if number == 1 then
-      source:check(line:find "NRRD00[%d.]+%s*$", "its first line must hold only NRRD000X, and end in LF or CRLF")
+      source:check(
+        line:find "NRRD00[%d.]+%s*$",
+        "its first line must hold only NRRD000X, and end in LF or CRLF"
+      )
     elseif not line:find "%S" then
       break
     elseif not line:find "^%s*#" then
@@ -93,7 +96,12 @@ end
 ---@param name string
 ---@return string?
 function Header:text(name)
-  return self.texts[name:gsub(" ", "")]
+  local text = self.texts[name:gsub(" ", "")]
+  self.source:check(
+    #(text or "") <= MAX_FIELD_SIZE,
+    ('its "%s" is over the limit of 4096 bytes'):format(name)
+  )
+  return text
 end
 
 ---@param ok any
