@@ -73,9 +73,9 @@ INLINE Footprints footprints_of(const ClipBoxes *boxes, Rect within) {
 }
 
 // The tile at a pixel, moved on so that its first subtiles are those of row `y`, a multiple of LANES.
-INLINE DepthTile *tile_at(const Occlusion *occlusion, unsigned x, unsigned y) {
-    DepthTile *row = occlusion->tiles + (size_t)(y / TILE_HEIGHT) * ((unsigned)occlusion->width / TILE_WIDTH);
-    return (DepthTile *)((float *)(row + x / TILE_WIDTH) + y % TILE_HEIGHT);
+INLINE DepthTile *tile_at(const Occlusion *occlusion, int x, int y) {
+    DepthTile *tile = occlusion->tiles + (y >> 4) * (occlusion->width >> 5) + (x >> 5);
+    return (DepthTile *)((float *)tile + (y & 15));
 }
 
 // The subtiles of pixels, as indices into the buffer's words that start from `far`.
@@ -149,7 +149,7 @@ INLINE bool subtile_shows_hull(const DepthTile *tile, int lane, float x, float y
 INLINE bool is_hidden(const Occlusion *occlusion, Rect pixels, float nearest, const Hull *hull) {
     for (int y = pixels.y0 & -LANES; y < pixels.y1; y += LANES) {
         wmask is_row = wi_lt(wi(pixels.y0 - y - 1), wi_lanes()) & wi_lt(wi_lanes(), wi(pixels.y1 - y));
-        const DepthTile *tile = tile_at(occlusion, (unsigned)pixels.x0, (unsigned)y);
+        const DepthTile *tile = tile_at(occlusion, pixels.x0, y);
         for (int x = pixels.x0 & -TILE_WIDTH; x < pixels.x1; x += TILE_WIDTH, tile++) {
             wmask is_farther = wf_le(wf_load(tile->far), wf(nearest));
             if (!mask_bits(is_farther))

@@ -11,6 +11,7 @@
 // one for each drawn counterclockwise. A link to a neighbor is the place of the bit that it has if it
 // continues a clockwise triangle. Word 0 stays empty, so a link of 0 means none.
 #define WORD_TRIANGLES 16
+#define BATCH_WORDS (BATCH_TRIANGLES / WORD_TRIANGLES)
 
 static inline uint32_t link_to_triangle(uint32_t triangle, bool is_twisted) {
     return (triangle / WORD_TRIANGLES + 1) * 32 + is_twisted * WORD_TRIANGLES + triangle % WORD_TRIANGLES;

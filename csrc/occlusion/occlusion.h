@@ -15,7 +15,7 @@
 #define MARGIN (1.0f / 64)   // in pixels
 #define DEPTH_SLACK 0x1p-18f // of the depth
 
-// A tile is 4x4 subtiles, row by row. A subtile has a bit for each pixel, and two depths for all of them.
+// A tile is 4x4 subtiles, row by row. A mask has a bit for each pixel of a subtile, row by row.
 #define TILE_WIDTH 32
 #define TILE_HEIGHT 16
 #define SUBTILE_WIDTH 8
@@ -54,8 +54,7 @@ void occlusion_lay_out(Occlusion *occlusion, Layout *layout);
 
 void occlusion_set_camera(Occlusion *occlusion, const Projection *camera);
 
-// Keeps, in order, those of `count` items, counted from 1, that may be visible. Returns their number. `items`
-// has room for one more vector.
+// Keeps, in order, those of `count` items, counted from 1, that may be visible. Returns their number.
 size_t occlusion_cull(const Occlusion *occlusion, const Bounds *bounds, uint32_t *items, size_t count);
 KERNEL(size_t, occlusion_cull_range, const Occlusion *occlusion, const Bounds *bounds, uint32_t *items,
        size_t count);

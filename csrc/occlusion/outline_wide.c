@@ -3,62 +3,81 @@
 // The outline winds around a point once for each triangle over it. So a pixel is wholly covered if the
 // winding number at its center is not 0, and no silhouette touches it: no edge with a winding number of 0
 // outside it. The other edges are folds, where a surface passes before itself, and must leave no crack.
-#include "occlusion/depth_wide.h"
-#include "occlusion/render.h"
+#include "occlusion/render_wide.h"
 
-#include <float.h>
-
-#define MAX_CROSSINGS 16 // of one edge, which is otherwise taken for a silhouette
-#define FEW_EDGES 32     // are not worth sorting
 #define MAX_BUCKETS 1024
-#define MAX_NEARBY 2048  // edges in the same rows as some, which are otherwise taken for silhouettes
+#define MAX_NEARBY 8192  // edges that start in the rows of any one; their pairs would take too long
+#define MAX_CROSSINGS 16 // of one edge, which is otherwise taken for a silhouette
 #define OUTSIDE 0x1p-17f // of the longest edge: how far outside an edge its winding number is taken
+
+// Turns the waiting edges downwards, and splits the long ones. An edge and its reverse get the same points.
+static void split_edges(const EdgeList *waiting, float longest, EdgeList *out) {
+    out->count = 0;
+    for (size_t at = 0; at < waiting->count; at += LANES) {
+        wfloat e[EDGE_FIELDS];
+        load_edges(waiting, at, e);
+        wmask rises =
+            wf_lt(e[EDGE_Y1], e[EDGE_Y0]) | (wf_eq(e[EDGE_Y1], e[EDGE_Y0]) & wf_lt(e[EDGE_X1], e[EDGE_X0]));
+        wfloat turned[EDGE_FIELDS] = {[EDGE_SIGN] = wf_select(rises, wf(1), wf(-1))};
+        UNROLL for (int k = 0; k < EDGE_SIGN; k++) {
+            turned[k] = wf_select(rises, e[k ^ 2], e[k]);
+        }
+        wfloat parts =
+            wf_floor(wf_max(wf_abs(e[EDGE_X1] - e[EDGE_X0]), wf_abs(e[EDGE_Y1] - e[EDGE_Y0])) / longest) + 1;
+        wfloat step[2] = {(turned[EDGE_X1] - turned[EDGE_X0]) / parts,
+                          (turned[EDGE_Y1] - turned[EDGE_Y0]) / parts};
+        wfloat part[EDGE_FIELDS] = {[EDGE_X1] = turned[EDGE_X0], turned[EDGE_Y0], turned[EDGE_SIGN]},
+               number = wf(1);
+        for (unsigned lanes = first_lanes(waiting->count - at); (lanes &= mask_bits(wf_le(number, parts)));
+             number += 1) {
+            UNROLL for (int k = 0; k < 2; k++) {
+                part[k] = part[2 + k];
+                part[2 + k] = wf_select(wf_eq(number, parts), turned[2 + k], turned[k] + step[k] * number);
+            }
+            append_edges(out, part, lanes);
+        }
+    }
+}
 
 // The edges are sorted by their upper ends, into buckets of rows.
 typedef struct {
-    const EdgeList *edges;
-    float top, buckets_per_row, tallest;
-    int last;
+    float top, buckets_per_row, last, tallest;
     uint32_t starts[MAX_BUCKETS + 2];
 } EdgeIndex;
 
 INLINE int bucket_of(const EdgeIndex *index, float y) {
-    return (int)CLAMP((y - index->top) * index->buckets_per_row, 0, (float)index->last);
+    return (int)CLAMP((y - index->top) * index->buckets_per_row, 0, index->last);
 }
 
-static void sort_edges(OccluderScratch *scratch, Rect pixels, EdgeIndex *index) {
-    const EdgeList edges = scratch->outline, sorted = scratch->sorted;
-    index->last = edges.count > FEW_EDGES ? (int)MIN(edges.count / 4, MAX_BUCKETS - 1) : 0;
-    index->top = (float)pixels.y0,
-    index->buckets_per_row = (float)index->last / (float)(pixels.y1 - pixels.y0);
-    index->edges = &scratch->sorted, index->tallest = 0;
-    if (index->last == 0) {
-        scratch->sorted = edges, scratch->outline = sorted;
-        index->starts[0] = 0, index->starts[1] = (uint32_t)edges.count;
-        return;
-    }
-    uint32_t *buckets = scratch->list, *starts = index->starts;
+// Fails if the edges lie too densely.
+static bool sort_edges(OccluderScratch *scratch, Rect pixels, EdgeIndex *index) {
+    const EdgeList from = scratch->split, to = scratch->edges;
+    size_t last = MIN(from.count / 8, MAX_BUCKETS - 1);
+    uint32_t *starts = memset(index->starts, 0, (last + 3) * sizeof *starts), *buckets = scratch->list;
+    index->top = (float)pixels.y0, index->last = (float)last;
+    index->buckets_per_row = index->last / (float)(pixels.y1 - pixels.y0);
     wfloat tallest = wf(0);
-    for (size_t at = 0; at < edges.count; at += LANES) {
-        wfloat top = wf_load(edges.fields[EDGE_Y0] + at);
-        wi_store(buckets + at, wf_truncate(wf_clamp((top - index->top) * index->buckets_per_row, wf(0),
-                                                    wf((float)index->last))));
-        tallest = wf_select(mask_from_bits(first_lanes(edges.count - at)),
-                            wf_max(tallest, wf_load(edges.fields[EDGE_Y1] + at) - top), tallest);
+    for (size_t at = 0; at < from.count; at += LANES) {
+        wfloat top = wf_load(from.fields[EDGE_Y0] + at), height = wf_load(from.fields[EDGE_Y1] + at) - top;
+        wi_store(buckets + at,
+                 wf_truncate(wf_clamp((top - index->top) * index->buckets_per_row, wf(0), wf(index->last))));
+        tallest = wf_select(mask_from_bits(first_lanes(from.count - at)), wf_max(tallest, height), tallest);
     }
     index->tallest = wf_greatest(tallest)[0] + MARGIN;
-    memset(starts, 0, (size_t)(index->last + 3) * sizeof *starts);
-    for (size_t k = 0; k < edges.count; k++)
+    for (size_t k = 0; k < from.count; k++)
         starts[buckets[k] + 2]++;
-    for (int bucket = 2; bucket <= index->last + 1; bucket++)
-        starts[bucket + 1] += starts[bucket];
-    for (size_t k = 0; k < edges.count; k++) {
+    for (size_t bucket = 1, reach = (size_t)(index->tallest * index->buckets_per_row) + 1; bucket <= last + 1;
+         bucket++)
+        if ((starts[bucket + 1] += starts[bucket]) - starts[bucket + 1 - MIN(reach, bucket)] > MAX_NEARBY)
+            return false;
+    for (size_t k = 0; k < from.count; k++) {
         uint32_t place = starts[buckets[k] + 1]++;
         UNROLL for (int field = 0; field < EDGE_FIELDS; field++) {
-            sorted.fields[field][place] = edges.fields[field][k];
+            to.fields[field][place] = from.fields[field][k];
         }
     }
-    scratch->sorted.count = edges.count;
+    scratch->edges.count = from.count;
+    return true;
 }
 
 // Runs through the vectors of edges that hold all those between two rows.
@@ -74,9 +93,8 @@ INLINE unsigned lanes_between(const EdgeList *edges, size_t at, size_t end, floa
 
 // Lines just outside a vector of edges. They stop just short of the ends, where other edges meet them anyway.
 typedef struct {
-    wfloat start_x, start_y, along_x, along_y;
-    wfloat middle_x, middle_y; // from the start
-    wfloat tolerance;          // as a share of the length
+    wfloat start[2], along[2], middle[2]; // the middle is measured from the start
+    wfloat tolerance;                     // as a share of the length
 } OuterLines;
 
 // How another edge lies to the middle of each line.
@@ -86,108 +104,84 @@ typedef struct {
     wfloat distance, rate; // their ratio is where it crosses, from -1/2 to 1/2
 } Encounter;
 
-INLINE Encounter encounter(const OuterLines *lines, const EdgeList *edges, uint32_t other) {
-    float x0 = edges->fields[EDGE_X0][other], y0 = edges->fields[EDGE_Y0][other];
-    float x1 = edges->fields[EDGE_X1][other], y1 = edges->fields[EDGE_Y1][other];
-    wfloat from_x = x0 - lines->start_x - lines->middle_x, from_y = y0 - lines->start_y - lines->middle_y;
-    wfloat to_x = x1 - lines->start_x - lines->middle_x, to_y = y1 - lines->start_y - lines->middle_y;
-    wfloat from_side = lines->along_x * from_y - lines->along_y * from_x,
-           to_side = lines->along_x * to_y - lines->along_y * to_x;
-    wfloat distance = from_x * (y1 - y0) - from_y * (x1 - x0), rate = to_side - from_side;
-    wmask crosses = (wf_lt(wf(0), from_side) ^ wf_lt(wf(0), to_side)) &
-                    wf_le(wf_abs(distance), wf_abs(rate) * (0.5f - lines->tolerance));
+INLINE Encounter encounter(const OuterLines *lines, float *const fields[EDGE_FIELDS], uint32_t other) {
+    wfloat ends[EDGE_SIGN], sides[2];
+    UNROLL for (int k = 0; k < EDGE_SIGN; k++) {
+        ends[k] = fields[k][other] - lines->start[k % 2] - lines->middle[k % 2];
+    }
+    UNROLL for (int k = 0; k < 2; k++) {
+        sides[k] = lines->along[0] * ends[2 * k + 1] - lines->along[1] * ends[2 * k];
+    }
+    wfloat rate = sides[1] - sides[0],
+           distance = ends[EDGE_X0] * (fields[EDGE_Y1][other] - fields[EDGE_Y0][other]) -
+                      ends[EDGE_Y0] * (fields[EDGE_X1][other] - fields[EDGE_X0][other]);
     wmask is_right = wf_lt(distance, wf(0)),
-          is_inside = is_right ^ wf_lt(wf(edges->fields[EDGE_SIGN][other]), wf(0));
-    return (Encounter){is_right & wf_le(from_y, wf(0)) & wf_lt(wf(0), to_y), crosses, crosses & is_inside,
-                       distance, rate};
+          crosses = (wf_lt(wf(0), sides[0]) ^ wf_lt(wf(0), sides[1])) &
+                    wf_le(wf_abs(distance), wf_abs(rate) * (0.5f - lines->tolerance));
+    return (Encounter){is_right & wf_le(ends[EDGE_Y0], wf(0)) & wf_lt(wf(0), ends[EDGE_Y1]), crosses,
+                       crosses & (is_right ^ wf_lt(wf(fields[EDGE_SIGN][other]), wf(0))), distance, rate};
 }
 
-// Whether the winding number of one line, which starts from `middle` both ways, ever falls to 0.
-static bool falls_to_zero(const OuterLines *lines, int lane, int middle, const EdgeList *edges,
+// Whether the winding number along one line, which is `middle` there, falls to 0 at a crossing.
+static bool falls_to_zero(const OccluderScratch *scratch, const OuterLines *lines, int lane, int middle,
                           const uint32_t *crossing, size_t count) {
-    float places[MAX_CROSSINGS];
-    int steps[MAX_CROSSINGS], found = 0;
-    for (size_t k = 0; k < count; k++) {
-        Encounter met = encounter(lines, edges, crossing[k]);
-        if (!(mask_bits(met.crosses) >> lane & 1))
-            continue;
-        if (found == MAX_CROSSINGS)
-            return true;
+    float places[MAX_CROSSINGS + 1];
+    int steps[MAX_CROSSINGS + 1], found = 0;
+    for (size_t k = 0; k < count && found <= MAX_CROSSINGS; k++) {
+        Encounter met = encounter(lines, scratch->edges.fields, crossing[k]);
+        // An edge that leaves counts a little late, so that one that enters at the same place comes first.
+        wfloat place = met.distance / met.rate, delay = wf_select(met.leaves, lines->tolerance, wf(0));
+        places[found] = wf_select(wf_lt(place, wf(0)), place - delay, place + delay)[lane];
         steps[found] = mask_bits(met.leaves) >> lane & 1 ? -1 : 1;
-        // A leaving edge counts a little late, so that an entering one at the same place comes first.
-        float place = fabsf(met.distance[lane] / met.rate[lane]) +
-                      (steps[found] < 0 ? lines->tolerance[lane] : FLT_MIN);
-        places[found] = (met.distance[lane] < 0) == (met.rate[lane] < 0) ? place : -place;
-        found++;
+        found += (int)(mask_bits(met.crosses) >> lane & 1);
     }
+    bool falls = found > MAX_CROSSINGS;
     for (int k = 0; k < found; k++) {
         int winding = middle;
         for (int other = 0; other < found; other++)
-            winding += (places[other] < 0) == (places[k] < 0) && fabsf(places[other]) <= fabsf(places[k])
-                           ? steps[other]
-                           : 0;
-        if (winding < 1)
-            return true;
+            winding += ((places[other] < 0) == (places[k] < 0) && fabsf(places[other]) <= fabsf(places[k])) *
+                       steps[other];
+        falls |= winding < 1;
     }
-    return false;
+    return falls;
 }
 
 // The winding number outside an edge is counted at its middle, and changes only where others cross, as in
 // Appel, "The Notion of Quantitative Invisibility and the Machine Rendering of Solids", 1967.
-static unsigned silhouette_lanes(const OccluderScratch *scratch, size_t first, size_t nearby_count) {
-    const EdgeList *edges = &scratch->sorted;
-    OuterLines lines = {.start_x = wf_load(edges->fields[EDGE_X0] + first),
-                        .start_y = wf_load(edges->fields[EDGE_Y0] + first)};
-    lines.along_x = wf_load(edges->fields[EDGE_X1] + first) - lines.start_x;
-    lines.along_y = wf_load(edges->fields[EDGE_Y1] + first) - lines.start_y;
-    wf_store(scratch->slopes + first, lines.along_x / lines.along_y);
-    wfloat share = OUTSIDE * longest_edge(scratch->occlusion) / wf_max(wf_abs(lines.along_x), lines.along_y);
-    wfloat offset = share * wf_load(edges->fields[EDGE_SIGN] + first);
-    lines.middle_x = lines.along_x / 2 - lines.along_y * offset,
-    lines.middle_y = lines.along_y / 2 + lines.along_x * offset;
-    lines.tolerance = 2 * share;
-    uint32_t crossing[MAX_NEARBY + 1];
-    size_t crossing_count = 0;
-    wfloat winding = wf(0), leaving = wf(0);
-    for (size_t k = 0; k < nearby_count; k++) {
-        Encounter met = encounter(&lines, edges, scratch->list[k]);
-        winding = wf_select(met.is_passed, winding + edges->fields[EDGE_SIGN][scratch->list[k]], winding);
+static void find_silhouettes(const OccluderScratch *scratch, const EdgeIndex *index, size_t first) {
+    const EdgeList edges = scratch->edges;
+    wfloat e[EDGE_FIELDS], winding = wf(0), leaving = wf(0);
+    load_edges(&edges, first, e);
+    wmask is_edge = mask_from_bits(first_lanes(edges.count - first));
+    float top = wf_least(wf_select(is_edge, e[EDGE_Y0], wf(INFINITY)))[0] - MARGIN;
+    float bottom = wf_greatest(wf_select(is_edge, e[EDGE_Y1], wf(-INFINITY)))[0] + MARGIN;
+    size_t nearby = 0, crossing = 0;
+    uint32_t *list = scratch->list;
+    EACH_VECTOR_BETWEEN(at, end, index, top, bottom) {
+        nearby += (size_t)wi_append(list + nearby, wi_lanes() + (int32_t)at,
+                                    lanes_between(&edges, at, end, top, bottom));
+    }
+    wfloat x = e[EDGE_X1] - e[EDGE_X0], y = e[EDGE_Y1] - e[EDGE_Y0];
+    wfloat share = OUTSIDE * longest_edge(scratch->occlusion) / wf_max(wf_abs(x), y),
+           offset = share * e[EDGE_SIGN];
+    const OuterLines lines = {
+        {e[EDGE_X0], e[EDGE_Y0]}, {x, y}, {x / 2 - y * offset, y / 2 + x * offset}, 2 * share};
+    for (size_t k = 0; k < nearby; k++) {
+        uint32_t other = list[k];
+        Encounter met = encounter(&lines, edges.fields, other);
+        winding = wf_select(met.is_passed, winding + edges.fields[EDGE_SIGN][other], winding);
         leaving = wf_select(met.leaves, leaving + 1, leaving);
-        crossing[crossing_count] = scratch->list[k];
-        crossing_count += mask_bits(met.crosses) != 0;
+        list[nearby + crossing] = other;
+        crossing += mask_bits(met.crosses) != 0;
     }
     unsigned lanes = mask_bits(wf_le(winding, wf(0)));
-    unsigned doubtful = mask_bits(wf_le(winding, leaving)) & ~lanes & first_lanes(edges->count - first);
-    for (; doubtful; doubtful &= doubtful - 1) {
-        int lane = __builtin_ctz(doubtful);
-        lanes |= (unsigned)falls_to_zero(&lines, lane, (int)winding[lane], edges, crossing, crossing_count)
+    for (unsigned left = mask_bits(is_edge & wf_le(winding, leaving)) & ~lanes; left; left &= left - 1) {
+        int lane = __builtin_ctz(left);
+        lanes |= (unsigned)falls_to_zero(scratch, &lines, lane, (int)winding[lane], list + nearby, crossing)
                  << lane;
     }
-    return lanes;
-}
-
-// Takes as many edges together on every instruction set, since MAX_NEARBY shows in the result.
-static void find_silhouettes(const OccluderScratch *scratch, const EdgeIndex *index) {
-    const EdgeList *edges = index->edges;
-    for (size_t first = 0; first < edges->count; first += MAX_LANES) {
-        size_t end = MIN(first + MAX_LANES, edges->count);
-        wfloat top = wf(INFINITY), bottom = -top;
-        for (size_t at = first; at < end; at += LANES) {
-            wmask is_edge = mask_from_bits(first_lanes(end - at));
-            top = wf_select(is_edge, wf_min(top, wf_load(edges->fields[EDGE_Y0] + at)), top);
-            bottom = wf_select(is_edge, wf_max(bottom, wf_load(edges->fields[EDGE_Y1] + at)), bottom);
-        }
-        float from = wf_least(top)[0] - MARGIN, to = wf_greatest(bottom)[0] + MARGIN;
-        size_t count = 0;
-        EACH_VECTOR_BETWEEN(at, last, index, from, to) {
-            count += (size_t)wi_append(scratch->list + count, wi_lanes() + (int32_t)at,
-                                       lanes_between(edges, at, last, from, to));
-        }
-        for (size_t at = first; at < end; at += LANES) {
-            unsigned lanes = silhouette_lanes(scratch, at, count <= MAX_NEARBY ? count : 0);
-            wi_store(scratch->is_silhouette + at, wi_select(mask_from_bits(lanes), wi(-1), wi(0)));
-        }
-    }
+    wf_store(scratch->slopes + first, x / y);
+    wi_store(scratch->is_silhouette + first, wi_select(mask_from_bits(lanes), wi(-1), wi(0)));
 }
 
 // LANES rows of a tile, with a bit for each pixel. The winding number is counted from the tile's left side,
@@ -212,7 +206,7 @@ INLINE wint bits_from(wint first) {
 // `visits` holds 1024 times an edge, plus a tile's column. The first tile also takes what lies to its left.
 static void rasterize_edges(const OccluderScratch *scratch, const uint32_t *visits, size_t count, int y,
                             int left) {
-    const EdgeList edges = scratch->sorted;
+    const EdgeList edges = scratch->edges;
     wfloat middle = wf_from_int(wi_lanes() + y) + 0.5f, top = middle - (0.5f + MARGIN),
            bottom = middle + (0.5f + MARGIN);
     for (const uint32_t *visit = visits; visit < visits + count; visit++) {
@@ -246,18 +240,16 @@ static void rasterize_band(const OccluderScratch *scratch, const EdgeIndex *inde
     float top = (float)y - MARGIN, bottom = (float)(y + LANES) + MARGIN;
     size_t count = 0;
     EACH_VECTOR_BETWEEN(at, end, index, top, bottom) {
-        wfloat edge[EDGE_SIGN], span[2];
-        UNROLL for (int k = 0; k < EDGE_SIGN; k++) {
-            edge[k] = wf_load(index->edges->fields[k] + at);
-        }
+        wfloat edge[EDGE_FIELDS], span[2];
+        load_edges(&scratch->edges, at, edge);
         edge_span(edge, wf_load(scratch->slopes + at), wf(top), wf(bottom), span);
         wint tile = first_pixel(span[0] - MARGIN, left, right) >> 5,
              last = first_pixel(span[1] + 0.6f, left, right - 1) >> 5;
-        for (unsigned lanes = lanes_between(index->edges, at, end, top, bottom);
+        for (unsigned lanes = lanes_between(&scratch->edges, at, end, top, bottom);
              (lanes &= ~mask_bits(wi_lt(last, tile))); tile += 1)
             count +=
                 (size_t)wi_append(scratch->list + count, (wi_lanes() + (int32_t)at) * 1024 + tile, lanes);
-        if (count > MAX_OUTLINE_EDGES / 2)
+        if (count > MAX_OUTLINE_EDGES)
             rasterize_edges(scratch, scratch->list, count, y, left), count = 0;
     }
     rasterize_edges(scratch, scratch->list, count, y, left);
@@ -291,18 +283,9 @@ INLINE void add_layer(DepthTile *tile, wmask adds, wint covered, wfloat depth) {
     }
 }
 
-INLINE void merge_subtiles(DepthTile *tile, wint covered, wfloat depth) {
-    wfloat far = wf_load(tile->far);
-    wmask gains = wf_lt(far, depth) & wf_lt(depth, wf(1)), is_full = wi_eq(covered, wi(-1));
-    wf_store(tile->far, wf_select(gains & is_full, depth, far));
-    wmask adds = gains & mask_not(is_full | wi_eq(covered, wi(0)));
-    if (mask_bits(adds))
-        add_layer(tile, adds, covered, depth);
-}
-
 static void merge_band(OccluderScratch *scratch, int y, int left, int right) {
     wint winding[WINDING_BITS] = {0}, layered = wi(0);
-    DepthTile *tile = tile_at(scratch->occlusion, (unsigned)left, (unsigned)y);
+    DepthTile *tile = tile_at(scratch->occlusion, left, y);
     for (int x = left; x < right; x += TILE_WIDTH, tile++) {
         TileRows *rows = (TileRows *)scratch->band + (unsigned)x / TILE_WIDTH;
         wint carry = wi(0), covered = wi(0);
@@ -312,23 +295,31 @@ static void merge_band(OccluderScratch *scratch, int y, int left, int right) {
             layered |= bit > 0 ? winding[bit] : wi(0);
             carry = (from_left & own) | (carry & (from_left ^ own));
         }
-        merge_subtiles(tile, rows_to_subtiles(covered & ~rows->touched),
-                       wf_load(tile->pending) * (1 - DEPTH_SLACK));
+        covered = rows_to_subtiles(covered & ~rows->touched);
+        wfloat far = wf_load(tile->far), depth = wf_load(tile->pending) * (1 - DEPTH_SLACK);
+        wmask gains = wf_lt(far, depth) & wf_lt(depth, wf(1)), is_full = wi_eq(covered, wi(-1));
+        wf_store(tile->far, wf_select(gains & is_full, depth, far));
+        if (mask_bits(gains &= mask_not(is_full | wi_eq(covered, wi(0)))))
+            add_layer(tile, gains, covered, depth);
         wf_store(tile->pending, wf(UNTOUCHED));
         *rows = (TileRows){0};
     }
     scratch->is_layered |= mask_bits(wi_eq(layered, wi(0))) != ALL_LANES;
 }
 
-void WIDE(fill_outline)(OccluderScratch *scratch, Rect pixels) {
-    if (rect_is_empty(pixels))
-        return;
+bool WIDE(fill_outline)(OccluderScratch *scratch, Rect pixels) {
     EdgeIndex index;
-    sort_edges(scratch, pixels, &index);
-    find_silhouettes(scratch, &index);
+    bool fits = scratch->edges.count <= MAX_OUTLINE_EDGES;
+    if (fits)
+        split_edges(&scratch->edges, longest_edge(scratch->occlusion), &scratch->split);
+    fits = fits && scratch->split.count <= MAX_OUTLINE_EDGES && sort_edges(scratch, pixels, &index);
+    for (size_t at = 0; fits && at < scratch->edges.count; at += LANES)
+        find_silhouettes(scratch, &index, at);
     int left = pixels.x0 & -TILE_WIDTH, right = (int)round_up((size_t)pixels.x1, TILE_WIDTH);
     for (int y = pixels.y0 & -LANES; y < pixels.y1; y += LANES) {
-        rasterize_band(scratch, &index, y, left, right);
+        if (fits)
+            rasterize_band(scratch, &index, y, left, right);
         merge_band(scratch, y, left, right);
     }
+    return fits;
 }

@@ -7,7 +7,7 @@
 
 #define STRIP_TRIANGLES (1 << 19) // a pass gets a strip for each so many
 #define MAX_STRIPS 8
-#define SLAB_DEPTH 0.3 // as a share of its distance, or of a parallel view's width
+#define SLAB_DEPTH 0.3 // as a share of its distance; in a parallel view, of a quarter of the width
 
 void occluders_lay_out(OccluderPass *pass, Layout *layout, int threads) {
     size_t largest = 0, bake_words = 0, across = (size_t)pass->occlusion->width / TILE_WIDTH;
@@ -33,12 +33,11 @@ void occluders_lay_out(OccluderPass *pass, Layout *layout, int threads) {
         scratch.sorted_slabs = LAYOUT_ARRAY(layout, Slab, MAX_SLABS);
         scratch.batches = LAYOUT_ARRAY(layout, uint32_t, largest / BATCH_TRIANGLES + 1);
         scratch.drawn = LAYOUT_ARRAY(layout, uint32_t, pass->word_count);
-        scratch.clipped = LAYOUT_ARRAY(layout, uint32_t, pass->word_count);
         for (int field = 0; field < EDGE_FIELDS; field++) {
-            scratch.outline.fields[field] = LAYOUT_ARRAY(layout, float, MAX_OUTLINE_EDGES);
-            scratch.sorted.fields[field] = LAYOUT_ARRAY(layout, float, MAX_OUTLINE_EDGES);
+            scratch.edges.fields[field] = LAYOUT_ARRAY(layout, float, MAX_OUTLINE_EDGES);
+            scratch.split.fields[field] = LAYOUT_ARRAY(layout, float, MAX_OUTLINE_EDGES);
         }
-        scratch.list = LAYOUT_ARRAY(layout, uint32_t, MAX_OUTLINE_EDGES);
+        scratch.list = LAYOUT_ARRAY(layout, uint32_t, 2 * MAX_OUTLINE_EDGES);
         scratch.slopes = LAYOUT_ARRAY(layout, float, MAX_OUTLINE_EDGES);
         scratch.is_silhouette = LAYOUT_ARRAY(layout, uint32_t, MAX_OUTLINE_EDGES);
         scratch.band = LAYOUT_ARRAY(layout, uint32_t, across * (WINDING_BITS + 1) * MAX_LANES);
@@ -65,7 +64,7 @@ static Vec2 slab_depth(const Occlusion *occlusion) {
     Vec3 x = vec4_xyz(mat4_row(rows, SCREEN_X)), z = vec4_xyz(mat4_row(rows, SCREEN_Z)),
          w = vec4_xyz(mat4_row(rows, SCREEN_W));
     if (vec3_is_zero(w))
-        return (Vec2){0, SLAB_DEPTH * occlusion->width * vec3_length(z) / vec3_length(x)};
+        return (Vec2){0, SLAB_DEPTH / 4 * occlusion->width * vec3_length(z) / vec3_length(x)};
     return (Vec2){SLAB_DEPTH, SLAB_DEPTH * fabs(vec3_dot(z, w)) / vec3_dot(w, w)};
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     Rect pixels;
     float near, far;
     float overlap;  // with the slabs before and after it
+    float rank;     // it is sorted by this depth, and skipped if all of its pixels are nearer
     float farthest; // of the piece
     bool is_tried_whole;
     bool is_cut; // the near plane may show the inside of the piece
@@ -51,10 +52,10 @@ typedef struct {
     bool is_layered; // an outline has wound around some pixel twice
     Slab *slabs, *sorted_slabs;
     size_t slab_count;
-    uint32_t *batches;         // of the slab being drawn
-    uint32_t *drawn, *clipped; // words, as occluder.h says. All are 0 between slabs
-    EdgeList outline, sorted;
-    uint32_t *list;          // of edges
+    uint32_t *batches; // of the slab being drawn
+    uint32_t *drawn;   // words, as occluder.h says. All are 0 between slabs
+    EdgeList edges, split;
+    uint32_t *list;          // of edges, with room for twice as many
     float *slopes;           // by sorted edge
     uint32_t *is_silhouette; // by sorted edge
     uint32_t *band;          // for each tile of a row, WINDING_BITS + 1 vectors. All are 0 between rows
@@ -80,28 +81,3 @@ void occluders_lay_out(OccluderPass *pass, Layout *layout, int threads);
 // Replaces what the occlusion held.
 void occluders_render(OccluderPass *pass);
 KERNEL(void, render_occluder_strip, const OccluderPass *pass, OccluderScratch *scratch);
-
-enum { CLOCKWISE = 1, COUNTERCLOCKWISE = 2 };
-
-// A slab in the space of its model.
-typedef struct {
-    const Slab *slab;
-    const Occluder *occluder;
-    const Piece *piece;
-    Mat4 to_screen;
-    Plane planes[MAX_OCCLUDER_PLANES];
-    int plane_count;
-} PlacedSlab;
-
-// Draws the triangles of some batches that are wound one of those ways. Returns all the ways that it met.
-KERNEL(unsigned, draw_batches, OccluderScratch *scratch, const PlacedSlab *placed, const uint32_t *batches,
-       size_t count, unsigned windings);
-
-// Edges are split to be about this short, so that few of them are near any one.
-static inline float longest_edge(const Occlusion *occlusion) {
-    return (float)MAX(occlusion->width, occlusion->height) / 32;
-}
-
-// Gives the pending depths to the pixels wholly inside the outline, and clears both. `pixels` holds all that
-// is pending.
-KERNEL(void, fill_outline, OccluderScratch *scratch, Rect pixels);

@@ -1,11 +1,16 @@
 // Cuts the pieces that a strip sees into slabs, sorts those, and finds the batches of each that may show.
-#include "occlusion/depth_wide.h"
-#include "occlusion/render.h"
+#include "occlusion/render_wide.h"
 
-#define SLAB_OVERLAP 0.06f // of a slab's depth
+#define SLAB_OVERLAP 0.2f  // of a slab's depth. A pixel is covered only by triangles that are in one slab
 #define MAX_PIECE_SLABS 64 // the last takes the rest
 #define FEW_TRIANGLES 256  // a piece with no more is first tried as one slab, however deep
 #define DEPTH_BUCKETS 1024
+
+// A small piece with many triangles costs much and hides little, so it counts as farther than it is: it is
+// skipped where something is close behind it. At this many triangles to a view, its depth would count as 0.
+#define DETAIL_DENSITY 1e5f
+#define DETAIL_SHARE 0.02f // of the view
+#define MAX_SETBACK 0.55f
 
 // `matrix` times that of an instance.
 INLINE Mat4 times_instance(const Mat4 *matrix, const OccluderDraw *draw, uint32_t instance) {
@@ -77,7 +82,7 @@ static size_t list_batches(OccluderScratch *scratch, const PlacedSlab *placed) {
 
 // Returns whether its triangles lie over each other.
 static bool draw_slab(const OccluderPass *pass, OccluderScratch *scratch, const Slab *slab) {
-    if (is_hidden(scratch->occlusion, slab->pixels, slab->near, NULL))
+    if (is_hidden(scratch->occlusion, slab->pixels, slab->rank, NULL))
         return false;
     const OccluderDraw *draw = slab->draw;
     Mat4 model = times_instance(&draw->model, draw, slab->instance);
@@ -121,7 +126,7 @@ static void draw_slab_or_piece(const OccluderPass *pass, OccluderScratch *scratc
     end_slab(pass, &part, 1);
     for (int number = 2; part.far > 0; number++) {
         draw_slab(pass, scratch, &part);
-        part.near = part.far;
+        part.rank = part.near = part.far;
         end_slab(pass, &part, number);
     }
 }
@@ -129,7 +134,7 @@ static void draw_slab_or_piece(const OccluderPass *pass, OccluderScratch *scratc
 // The bits of a float are much like its logarithm. These are 32 steps for each halving.
 static int depth_bucket(const Slab *slab) {
     int32_t bits = 0;
-    memcpy(&bits, &slab->near, sizeof bits);
+    memcpy(&bits, &slab->rank, sizeof bits);
     return CLAMP((0x3F800000 >> 18) - (bits >> 18), 0, DEPTH_BUCKETS - 1);
 }
 
@@ -149,9 +154,14 @@ static void draw_slabs(const OccluderPass *pass, OccluderScratch *scratch) {
 static void add_slabs(const OccluderPass *pass, OccluderScratch *scratch, Slab slab) {
     if (scratch->slab_count + MAX_PIECE_SLABS > MAX_SLABS)
         draw_slabs(pass, scratch);
-    slab.is_tried_whole = slab.draw->occluder->pieces[slab.piece].count <= FEW_TRIANGLES;
+    uint32_t triangles = slab.draw->occluder->pieces[slab.piece].count;
+    float share =
+        (float)rect_area(slab.pixels) / (float)(scratch->occlusion->width * scratch->occlusion->height);
+    float setback = share < DETAIL_SHARE ? MIN(MAX_SETBACK, (float)triangles / share / DETAIL_DENSITY) : 0;
+    slab.is_tried_whole = triangles <= FEW_TRIANGLES;
     for (int number = slab.is_tried_whole ? MAX_PIECE_SLABS : 1; slab.near > 0; slab.near = slab.far) {
         end_slab(pass, &slab, number++);
+        slab.rank = slab.near * (1 - setback);
         scratch->slabs[scratch->slab_count++] = slab;
     }
 }
@@ -199,7 +209,7 @@ void WIDE(render_occluder_strip)(const OccluderPass *pass, OccluderScratch *scra
     Rect strip = scratch->strip;
     for (int y = 0; y < strip.y1; y += LANES) {
         for (int x = strip.x0; x < strip.x1; x += TILE_WIDTH) {
-            DepthTile *tile = tile_at(scratch->occlusion, (unsigned)x, (unsigned)y);
+            DepthTile *tile = tile_at(scratch->occlusion, x, y);
             wf_store(tile->far, wf(0)), wf_store(tile->pending, wf(UNTOUCHED));
             UNROLL for (int k = 0; k < LAYERS; k++) {
                 wf_store(tile->layers[k].depth, wf(0)), wi_store(tile->layers[k].mask, wi(0));

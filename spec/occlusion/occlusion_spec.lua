@@ -141,6 +141,56 @@ describe("occlusion culling", function()
     assert.same({ 2 }, occlusion:cull(F.spheres { 0, -2, -30, 1, 0, 0, -5, 1 }):to_table())
   end)
 
+  it("leaves no crack at the folds of a curtain, from any side", function()
+    local curtain = occluders.sheet(48, function(u, v)
+      return { 12 * u - 6, 8 * v - 4, 0.5 * math.sin(50 * u + 3 * v) }
+    end)
+    for angle = -1, 1, 0.25 do
+      local model = F.translation { 0, 0, -10 } * F.rotation({ 0, 1, 0 }, angle)
+      for _, cull in ipairs { "none", "back", "front" } do
+        local pass = { { mesh = curtain, model = model, cull = cull }, camera = geometry.square_lens() }
+        local is_clear = cull == "front" -- every ray meets a front face, and only those through a fold a back face
+        assert.equal(is_clear and 1 or 0, #rendered(pass):cull(F.spheres { 0, 0, -30, 5 }), angle)
+      end
+    end
+  end)
+
+  it("hides with the near parts of one piece what lies before its far parts", function()
+    local profile = { { -2, 1 }, { -2, 5 }, { 0, 5 }, { 0, 6 }, { -2, 6 }, { -2, 40 }, { 30, 40 } }
+    for _, cells in ipairs { 6, 60 } do
+      local floor_and_walls = occluders.sheet(cells, function(u, v)
+        local at = math.min(math.floor(6 * v), 5)
+        local from, to, share = profile[at + 1], profile[at + 2], 6 * v - at
+        return { 80 * u - 40, from[1] + (to[1] - from[1]) * share, from[2] + (to[2] - from[2]) * share }
+      end)
+      local occlusion = rendered { { mesh = floor_and_walls }, camera = geometry.square_lens() }
+      local set = F.spheres { 0, -1, -20, 0.5, 0, 1, -20, 0.5, 0, 0, -50, 9 }
+      assert.same({ 2 }, occlusion:cull(set):to_table(), cells)
+    end
+  end)
+
+  it("still hides behind a piece whose outline is too long to draw at once", function()
+    local positions = { -99, -99, -0.5, 999, -99, -0.5, -99, 999, -0.5 }
+    for i = 1, 1800 do
+      for _, number in ipairs { -99, -99, -0.5, 64, 10 + i / 50, -0.6, 64, 10.01 + i / 50, -0.6 } do
+        positions[#positions + 1] = number
+      end
+    end
+    local fan = { mesh = F.mesh { positions = positions } }
+    assert.is_false(keeps({ fan }, 1, 1, 63, 47, 0.9))
+    assert.is_true(keeps({ fan }, 1, 1, 63, 47, 0.4))
+  end)
+
+  it("drops cleared items, even among the candidates and before the first render", function()
+    for _, set in ipairs {
+      F.spheres(2):set(2, { 9, 9, -0.1 }, 0.01),
+      F.boxes(2):set(2, { 9, 9, -0.2 }, { 10, 10, -0.1 }),
+    } do
+      assert.same({ 2 }, F.occlusion(SIZE):cull(set, { 1, 2 }):to_table())
+      assert.same({ 2 }, rendered({}):cull(set, { 1, 2 }):to_table())
+    end
+  end)
+
   it("counts only opaque triangles that write their own depth", function()
     local cut_out = F.shader {
       fragment = function(v)
@@ -213,7 +263,7 @@ describe("occlusion culling", function()
     assert.is_true(hides_all(drawing.sheet(0.5, nil, { instances = matrices })))
   end)
 
-  it("draws a mesh of more triangles than a batch holds", function()
+  it("draws a mesh whose other triangles have no area", function()
     local sheet = F.array("f32", { -99, -99, -0.5, 999, -99, -0.5, -99, 999, -0.5 }):bytes()
     assert.is_true(hides_all { mesh = F.mesh { positions = sheet .. ("\0"):rep(36 * 100000) } })
   end)

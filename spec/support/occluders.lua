@@ -121,6 +121,10 @@ function occluders.answers()
       local center = random.ahead(pass.camera, random.between(0, 1), random.between(0, 1), 2, 12)
       pass[#pass + 1] = { mesh = MESHES[i % #MESHES + 1], model = F.translation(center) * random.affine(0) }
     end
+    if scene == 6 then -- enough triangles for threads to share, most of them out of view
+      pass[#pass + 1] =
+        { mesh = MESHES[3], instances = F.translation({ 1e7, 0, 0 }):bytes("columns"):rep(1500) }
+    end
     for i = 1, #boxes do
       local min = random.ahead(pass.camera, random.between(0, 1), random.between(0, 1), 0, 15)
       boxes:set(i, min.x, min.y, min.z, (min + F.vec3(1, 1, 1) * random.between(0, 0.2)):unpack())

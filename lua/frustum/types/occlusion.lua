@@ -9,7 +9,7 @@ local F = {}
 ---@field width integer in pixels
 ---@field height integer in pixels
 
----Options, then a list of draws. Only opaque triangles that write their own depth hide anything.
+---A pass as `target:render` takes it, with a camera. Only opaque triangles that write their own depth hide anything.
 ---@class frustum.occluder_pass: frustum.draw_list
 ---@field camera frustum.projection `projection * view`
 ---@field clip_planes? frustum.plane[] in world space, for every draw, besides its own
