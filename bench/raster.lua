@@ -11,7 +11,11 @@ local IS_WIDEST = F.cpu() == "avx512"
 local MEAN_GOAL, CELL_GOAL = IS_WIDEST and 10 or 7, IS_WIDEST and 4 or 3
 local SCALING_GOAL, MEMORY_GOAL = 1.7, 128
 local GROUPS = {
-  { name = "cells", title = ("Rasterizer, 1920x1080, %d threads, %s"):format(THREADS, F.cpu()), goal = CELL_GOAL },
+  {
+    name = "cells",
+    title = ("Rasterizer, 1920x1080, %d threads, %s"):format(THREADS, F.cpu()),
+    goal = CELL_GOAL,
+  },
   { name = "arithmetic", title = "Arithmetic in shaders", goal = IS_WIDEST and 2 or 1.5 },
   { name = "workloads", title = "Rasterizer: other workloads", goal = 2 },
   { name = "features", title = "Rasterizer: features", goal = 1 },
@@ -113,7 +117,11 @@ for _, options in ipairs {
   { color = "rgba8" },
   { color = "rgba8", is_flat = true },
 } do
-  local name = ("8 sorted layers, %s, %s, %dx"):format(options.is_flat and "flat" or "textured", options.color, options.samples or 1)
+  local name = ("8 sorted layers, %s, %s, %dx"):format(
+    options.is_flat and "flat" or "textured",
+    options.color,
+    options.samples or 1
+  )
   local function side(blend, order)
     local target = F.target { width = 1920, height = 1080, color = options.color, samples = options.samples }
     local layers = scenes.blended_layers(16 / 9)

@@ -11,14 +11,16 @@ local function panes(blend)
     local color = { 0.05, 0.1, 0.05, 0.7 }
     color[i] = 0.9
     local model = F.rotation(axis, math.pi / 2)
-    draws[i] = { mesh = pane, model = model, uniforms = { color = color }, blend = blend, depth_write = false }
+    draws[i] =
+      { mesh = pane, model = model, uniforms = { color = color }, blend = blend, depth_write = false }
   end
   return draws
 end
 
 local distances = {}
 for i = 0, 32 ^ 3 - 1 do
-  distances[i + 1] = F.vec3(i % 32 - 15.5, math.floor(i / 32) % 32 - 15.5, math.floor(i / 1024) - 15.5):length()
+  distances[i + 1] = F.vec3(i % 32 - 15.5, math.floor(i / 32) % 32 - 15.5, math.floor(i / 1024) - 15.5)
+    :length()
 end
 local ball = F.volume { size = { 32, 32, 32 }, type = "f32", data = distances }
 
@@ -28,7 +30,8 @@ local function cloud(center, r, g, b)
   return { volume = ball, transfer = transfer, model = model }
 end
 
-local camera = F.perspective { fov_y = 0.6, aspect = 1, near = 1, far = 20 } * F.look_at({ 3.4, 2.6, 4.6 }, { 0, 0, 0 })
+local camera = F.perspective { fov_y = 0.6, aspect = 1, near = 1, far = 20 }
+  * F.look_at({ 3.4, 2.6, 4.6 }, { 0, 0, 0 })
 local target = F.target { width = 3 * SIZE, height = SIZE, samples = 4 }
 target:render { clear = { 0.01, 0.01, 0.015, 1 } }
 for i, draws in ipairs {

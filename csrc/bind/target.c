@@ -204,18 +204,12 @@ static int z_image(lua_State *L) {
 }
 
 void open_target(lua_State *L) {
-    static const luaL_Reg METHODS[] = {{"render", render},
-                                       {"new_target", new_sibling},
-                                       {"size", size},
-                                       {"options", get_options},
-                                       {"depth", depth},
-                                       {"id", id},
-                                       {"image", image},
-                                       {"depth_image", depth_image},
-                                       {"id_image", id_image},
-                                       {"distance_image", distance_image},
-{"z_image", z_image},
-                                       {NULL, NULL}};
+    static const luaL_Reg METHODS[] = {{"render", render},     {"new_target", new_sibling},
+                                       {"size", size},         {"options", get_options},
+                                       {"depth", depth},       {"id", id},
+                                       {"image", image},       {"depth_image", depth_image},
+                                       {"id_image", id_image}, {"distance_image", distance_image},
+                                       {"z_image", z_image},   {NULL, NULL}};
     register_type(L, &TARGET_TYPE, METHODS);
     luaL_setfuncs(L, (const luaL_Reg[]){{"target", new_target}, {NULL, NULL}}, 0);
 }

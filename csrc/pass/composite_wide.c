@@ -112,7 +112,8 @@ static void write_ids(const Compositor *compositor, TilePart place, int sample, 
         return;
     wint instance = wi_gather(canvas->layers->instances, fragment);
     lanes &= mask_not(wi_eq(instance, wi(NO_SLOT)));
-    wint id = wi_gather(canvas->arena->slots, instance * ARENA_SLOT_WORDS + (int32_t)(offsetof(Instance, id) / 4));
+    wint id =
+        wi_gather(canvas->arena->slots, instance * ARENA_SLOT_WORDS + (int32_t)(offsetof(Instance, id) / 4));
     for (int s = 0; s < canvas->tile.samples; s++)
         if (sample == ALL_SAMPLES || s == sample)
             store_where(sample_part(&canvas->tile, canvas->tile.ids, place, s), lanes, id);
@@ -164,7 +165,8 @@ static void gather_shared(const Compositor *compositor, Pending *pending, wfloat
     const Canvas *canvas = compositor->canvas;
     if (canvas->layers && canvas->layers->counts[pending->place.block]) {
         unsigned close = 0;
-        int count = WIDE(layers_stack)(canvas, pending->place.block, pending->place.part, ALL_SAMPLES, &close);
+        int count =
+            WIDE(layers_stack)(canvas, pending->place.block, pending->place.part, ALL_SAMPLES, &close);
         pending->apart |= pending->shared & close, pending->shared &= ~close;
         gather_rows(compositor, pending->place, ALL_SAMPLES, count, pending->shared, &pending->path, stop,
                     &gathered);
@@ -195,8 +197,9 @@ static void gather_apart(const Compositor *compositor, const Pending *pending, i
     find_path(compositor, place, sample_positions(canvas->tile.samples)[sample], pending->apart,
               pending->stops[sample], compositor->own_crossings, &path);
     if (canvas->layers && canvas->layers->counts[place.block])
-        gather_rows(compositor, place, sample, WIDE(layers_stack)(canvas, place.block, place.part, sample, NULL),
-                    pending->apart, &path, pending->stops[sample], gathered);
+        gather_rows(compositor, place, sample,
+                    WIDE(layers_stack)(canvas, place.block, place.part, sample, NULL), pending->apart, &path,
+                    pending->stops[sample], gathered);
     if (window->floor != 0)
         return;
     march_to(&path, pending->stops[sample], gathered);
@@ -231,12 +234,12 @@ static void flush(Compositor *compositor) {
         Rays rays[QUEUED_RAYS];
         int count = 0;
         for (const Pending *p = compositor->queue; p < compositor->queue + compositor->queued; p++)
-            if (p->shared && p->path.count)
+            if (p->path.count)
                 rays[count++] = p->path.crossings->rays;
         WIDE(approach)(&compositor->nearby[0]->view, rays, count);
         count = 0;
         for (const Pending *p = compositor->queue; p < compositor->queue + compositor->queued; p++)
-            if (p->shared && p->path.count)
+            if (p->path.count)
                 p->path.crossings->rays.enter = rays[count++].enter;
     }
     for (int k = 0; k < compositor->queued; k++)
@@ -253,9 +256,9 @@ static unsigned find_edges_of_media(const Compositor *compositor, const Pending 
         unsigned all = ALL_LANES, any = 0;
         for (int s = 0; s < tile->samples && reaches_block(medium, tile, pending->place.block); s++) {
             MediumRays crossing;
-            wmask crosses = WIDE(cross_medium)(medium, &compositor->media->map, tile, pending->place,
-                                               sample_positions(tile->samples)[s], mask_from_bits(ALL_LANES),
-                                               &crossing);
+            wmask crosses =
+                WIDE(cross_medium)(medium, &compositor->media->map, tile, pending->place,
+                                   sample_positions(tile->samples)[s], mask_from_bits(ALL_LANES), &crossing);
             any |= mask_bits(crosses);
             if (medium->kind == MEDIUM_MAX)
                 crosses &= wf_le(crossing_z(&crossing, crossing.rays.exit), pending->stops[s]);
@@ -285,6 +288,7 @@ static void enqueue(Compositor *compositor, TilePart place, unsigned lanes) {
     const Tile *tile = compositor->tile;
     Pending *pending = &compositor->queue[compositor->queued];
     pending->place = place;
+    pending->path.count = 0, pending->path.has_backdrop = false;
     wfloat farthest = wf(-INFINITY);
     for (int s = 0; s < tile->samples; s++) {
         pending->stops[s] = wf(INFINITY);

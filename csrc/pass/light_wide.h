@@ -42,7 +42,8 @@ INLINE wmask find_plain_lanes(Tile *tile, TilePart place) {
     if (tile->state->split[place.block]) {
         const uint32_t *planes = color_part(tile, place, 0, true);
         for (int k = tile->color_words; k < tile->samples * tile->color_words; k++)
-            differences |= wi_load(plane_part(planes, k, 0)) ^ wi_load(plane_part(planes, k % tile->color_words, 0));
+            differences |=
+                wi_load(plane_part(planes, k, 0)) ^ wi_load(plane_part(planes, k % tile->color_words, 0));
     }
     return wi_eq(differences, wi(0));
 }
@@ -68,8 +69,8 @@ INLINE bool average_alike(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHAN
 }
 
 INLINE void write_lights(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels) {
-    bool splits =
-        tile->samples > 1 && (average_alike(tile, place, lights, channels) || tile->state->split[place.block]);
+    bool splits = tile->samples > 1 &&
+                  (average_alike(tile, place, lights, channels) || tile->state->split[place.block]);
     for (int s = 0; s < (splits ? tile->samples : 1); s++)
         lay_over(tile, color_part(tile, place, s, splits), lights[s], channels);
 }

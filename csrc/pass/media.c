@@ -59,7 +59,8 @@ static void add_bound(Fog *fog, Plane plane) {
         return;
     double slope = fabs(plane.z) > least ? plane.z : least;
     float *bound = fog->bounds[slope > 0][fog->bound_counts[slope > 0]++];
-    bound[0] = (float)(-plane.x / slope), bound[1] = (float)(-plane.y / slope), bound[2] = (float)(-plane.w / slope);
+    bound[0] = (float)(-plane.x / slope), bound[1] = (float)(-plane.y / slope),
+    bound[2] = (float)(-plane.w / slope);
 }
 
 // How the point in the box moves with z, for one of NDC x, NDC y and 1.

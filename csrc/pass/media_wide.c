@@ -18,8 +18,8 @@ wmask WIDE(cross_medium)(const Medium *medium, const DistanceMap *map, const Til
                          SamplePosition position, wmask lanes, MediumRays *out) {
     out->medium = medium;
     if (medium->kind == MEDIUM_UNIFORM) {
-        cross_fog(&medium->fog, map, map_place(map, part_columns(tile, place), part_rows(tile, place), position),
-                  lanes, out);
+        cross_fog(&medium->fog, map,
+                  map_place(map, part_columns(tile, place), part_rows(tile, place), position), lanes, out);
     } else {
         cast_rays(&medium->view, tile, place, position, lanes, &out->rays);
         out->z_at_zero = dot_row(medium->axis, out->rays.origin) + medium->axis[3];
@@ -99,8 +99,8 @@ INLINE wmask is_thick_step(wfloat depth, wfloat alpha) {
 
 // Takes up to MIX_STEPS steps of the stretch, and returns their length. A lane stops before a thick step, and
 // becomes `fine`: its runs then divide one step, until such a step is thin again.
-static wfloat mix_steps(const MediumRays *crossings, int count, const Stretch *stretch, wmask lanes, wmask *fine,
-                        wfloat color[4]) {
+static wfloat mix_steps(const MediumRays *crossings, int count, const Stretch *stretch, wmask lanes,
+                        wmask *fine, wfloat color[4]) {
     wmask has_grid = lanes & wf_lt(stretch->step, wf(INFINITY));
     const int steps = mask_bits(has_grid) ? MIX_STEPS : 1;
     wfloat step = wf_select(*fine, stretch->step * (1.0F / MIX_STEPS), stretch->step);

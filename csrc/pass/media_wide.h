@@ -18,7 +18,8 @@ _Static_assert(sizeof(MediumRays) <= sizeof(MediumRaysRoom), "a crossing fits it
 
 // Where the rays reach z, between their enter and exit.
 INLINE wfloat crossing_at(const MediumRays *crossing, wfloat z) {
-    return wf_clamp((z - crossing->z_at_zero) / crossing->z_per_step, crossing->rays.enter, crossing->rays.exit);
+    return wf_clamp((z - crossing->z_at_zero) / crossing->z_per_step, crossing->rays.enter,
+                    crossing->rays.exit);
 }
 
 INLINE wfloat crossing_z(const MediumRays *crossing, wfloat t) {

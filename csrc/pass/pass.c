@@ -9,8 +9,8 @@
 
 static DrawList draw_list(const Pass *pass, size_t first, size_t end, bool is_sorted) {
     Target *target = pass->target;
-    return (DrawList){&target->surface, &pass->view, target->shades_samples, pass->draws,
-                      first,            end,         is_sorted,              pass->sorted_end};
+    return (DrawList){&target->surface, &pass->view,     target->shades_samples, pass->draws, first, end,
+                      is_sorted,        pass->sorted_end};
 }
 
 // Whether a face of the volume's box parts it from the mesh, with the eye on the volume's side.
@@ -41,8 +41,8 @@ static bool lies_behind_volumes(const Pass *pass, const Draw *mesh) {
     return !volume;
 }
 
-// The draws before the last stage: up to the last that is solid or sorted, or a backdrop to a volume, and then
-// those that have a place in the depth order all the same.
+// The draws before the last stage: up to the last that is solid or sorted, or a backdrop to a volume, and
+// then those that have a place in the depth order all the same.
 static size_t find_sorted_end(const Pass *pass) {
     size_t last_volume = 0, end = 0;
     for (const VolumeDraw *volume = pass->volumes; volume; volume = volume->next)
@@ -50,7 +50,8 @@ static size_t find_sorted_end(const Pass *pass) {
     bool sorts = pass->volumes != NULL;
     for (size_t k = 0; k < pass->draw_count; k++) {
         const Style *style = pass->draws[k].style;
-        bool is_tested = style->depth_test != DEPTH_ALWAYS, is_sorted = style->blend == BLEND_SORTED && is_tested;
+        bool is_tested = style->depth_test != DEPTH_ALWAYS,
+             is_sorted = style->blend == BLEND_SORTED && is_tested;
         if (is_sorted || (style->blend == BLEND_NONE && (is_tested || k < last_volume)))
             end = k + 1;
         sorts |= is_sorted;

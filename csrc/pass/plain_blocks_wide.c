@@ -59,7 +59,8 @@ void WIDE(composite_layers)(Canvas *canvas, int block) {
     }
 }
 
-INLINE void fog_part(const Fog *fog, const DistanceMap *map, Tile *tile, TilePart place, wmask lanes, int samples) {
+INLINE void fog_part(const Fog *fog, const DistanceMap *map, Tile *tile, TilePart place, wmask lanes,
+                     int samples) {
     wint column = part_columns(tile, place), row = part_rows(tile, place);
     WideNdc places[MAX_SAMPLES];
     wfloat near_depths[MAX_SAMPLES], far_depths[MAX_SAMPLES], lights[MAX_SAMPLES][LIGHT_CHANNELS];
@@ -85,8 +86,7 @@ INLINE void fog_part(const Fog *fog, const DistanceMap *map, Tile *tile, TilePar
 }
 
 void WIDE(composite_fog)(const Fog *fog, const DistanceMap *map, Tile *tile, int block, unsigned pixels) {
-    for (int part = 0; part < PARTS; part++)
-    {
+    for (int part = 0; part < PARTS; part++) {
         TilePart place = {block, part};
         WITH_SAMPLES(tile->samples, fog_part, fog, map, tile, place, mask_from_bits(part_bits(pixels, part)));
     }

@@ -47,7 +47,8 @@ static void flush(SurfaceQueue *queue) {
 
 static void enqueue(SurfaceQueue *queue, TilePart place, int sample, wmask lanes) {
     Rays *rays = &queue->rays[queue->count];
-    cast_rays(&queue->job->view, queue->tile, place, sample_positions(queue->tile->samples)[sample], lanes, rays);
+    cast_rays(&queue->job->view, queue->tile, place, sample_positions(queue->tile->samples)[sample], lanes,
+              rays);
     queue->places[queue->count] = place, queue->samples[queue->count] = sample;
     queue->count += mask_bits(has_length(rays)) != 0;
     if (queue->count == MAX_APPROACHING)

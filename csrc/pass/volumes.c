@@ -20,7 +20,8 @@ bool volume_plan(VolumeView *out, Rect *pixels, const VolumeDraw *draw, Grid *gr
     style.grid = grid;
     Mat4 inverse;
     if (!mat4_inverse(&draw->model, &inverse) ||
-        !volume_view(out, &style, &view->camera, &draw->model, planes, count + draw->clip_plane_count, viewport))
+        !volume_view(out, &style, &view->camera, &draw->model, planes, count + draw->clip_plane_count,
+                     viewport))
         return false;
     const int *reach = out->pixels;
     *pixels = rect_overlap((Rect){reach[0], reach[1], reach[2], reach[3]}, view->drawn);

@@ -110,7 +110,8 @@ void WIDE(assemble_edges)(RecordAssembler *assembler, const WidePoint *p, int ed
     }
 }
 
-void WIDE(assemble_points)(RecordAssembler *assembler, const WidePoint *center, wint primitive, unsigned lanes) {
+void WIDE(assemble_points)(RecordAssembler *assembler, const WidePoint *center, wint primitive,
+                           unsigned lanes) {
     float size = assembler->draw->point_size;
     wint half = wf_round(wf(size * (SUBPIXELS / 2.0f)));
     WidePoint ends[2] = {moved(center, -half, wi(0)), moved(center, half, wi(0))};

@@ -25,7 +25,8 @@ void WIDE(assembler_add_instance)(RecordAssembler *assembler);
 // already, and STROKE_CORNERS count from the slot `source`.
 void WIDE(assemble_edges)(RecordAssembler *assembler, const WidePoint *p, int edge_count, float width,
                           wint primitive, uint32_t source, unsigned lanes);
-void WIDE(assemble_points)(RecordAssembler *assembler, const WidePoint *center, wint primitive, unsigned lanes);
+void WIDE(assemble_points)(RecordAssembler *assembler, const WidePoint *center, wint primitive,
+                           unsigned lanes);
 
 // Stages the chosen lanes, which have an area, if they may cover a sample.
 INLINE void assemble_triangles(RecordAssembler *assembler, const WidePoint p[3], wint primitive, wint source,

@@ -85,6 +85,6 @@ KERNEL(void, canvas_shade, Canvas *canvas);
 // The same for a sorted list, whose fragments become the canvas's layers.
 KERNEL(void, canvas_shade_layers, Canvas *canvas);
 
-// Moves what a sorted log refers to to the start of the arena, so that it outlasts the round. Returns how many
-// slots that takes.
+// Moves what a sorted log refers to to the start of the arena, so that it outlasts the round. Returns how
+// many slots that takes.
 uint32_t canvas_keep_records(Canvas *canvas, Arena *arena);

@@ -69,7 +69,8 @@ static void set_source(const RecordAssembler *assembler, uint32_t slot, const Cl
     for (int k = 0; k < 3; k++) {
         Vec3 position = mat4_transform_point(&placement->model, corners[k]->position);
         for (int axis = 0; axis < 3; axis++)
-            source->positions[k][axis] = (float)(vec3_at(position, axis) - vec3_at(placement->view->origin, axis));
+            source->positions[k][axis] =
+                (float)(vec3_at(position, axis) - vec3_at(placement->view->origin, axis));
         memcpy(source->shares[k], corners[k]->weights + 1, sizeof source->shares[k]);
     }
 }
@@ -78,7 +79,8 @@ static void set_source(const RecordAssembler *assembler, uint32_t slot, const Cl
 _Static_assert(sizeof(ClippedSource) <= (STROKE_CORNERS(1, 0) - STROKE_CORNERS(0, 1)) * sizeof(ArenaSlot),
                "the sources of a line's halves do not overlap");
 
-static void clip_line(RecordAssembler *assembler, const SourceCorner source[3], int from, int to, wint primitive) {
+static void clip_line(RecordAssembler *assembler, const SourceCorner source[3], int from, int to,
+                      wint primitive) {
     ClippedCorner ends[MAX_CLIPPED_CORNERS];
     if (clip_primitive(&assembler->placement, source, (const int[]){from, to}, 2, ends) < 2)
         return;
@@ -148,7 +150,8 @@ INLINE void assemble_solid(RecordAssembler *assembler, const WidePoint p[3], win
                        lanes & facing_lanes(assembler, area));
 }
 
-static void assemble_wireframe(RecordAssembler *assembler, const WidePoint p[3], wint primitive, unsigned lanes) {
+static void assemble_wireframe(RecordAssembler *assembler, const WidePoint p[3], wint primitive,
+                               unsigned lanes) {
     wfloat area = triangle_area(p);
     unsigned edge_on = assembler->draw->cull == CULL_NONE ? ALL_LANES : 0;
     lanes &= facing_lanes(assembler, area) | edge_on;
@@ -274,7 +277,7 @@ void WIDE(geometry_run)(const DrawList *list, Chunk *chunk, GeometryScratch *scr
         if (is_listed)
             run_instance(&geometry, list, at, mesh_cluster_count(draw->style->mesh));
         at = is_listed && at.instance + 1 < draw->instance_count ? (Cursor){at.draw, at.instance + 1, 0}
-                                                    : (Cursor){at.draw + 1, 0, 0};
+                                                                 : (Cursor){at.draw + 1, 0, 0};
     }
     if (chunk->complete && at.cluster < end.cluster)
         run_instance(&geometry, list, at, end.cluster);

@@ -54,13 +54,15 @@ INLINE void turn_corners(WidePoint p[3], wint first) {
     UNROLL for (int k = 0; k < 3; k++) {
         const WidePoint *a = &old[k], *b = &old[(k + 1) % 3], *c = &old[(k + 2) % 3];
         p[k].x = pick_of_three(first, a->x, b->x, c->x), p[k].y = pick_of_three(first, a->y, b->y, c->y);
-        p[k].inverse_w = (wfloat)pick_of_three(first, (wint)a->inverse_w, (wint)b->inverse_w, (wint)c->inverse_w);
+        p[k].inverse_w =
+            (wfloat)pick_of_three(first, (wint)a->inverse_w, (wint)b->inverse_w, (wint)c->inverse_w);
     }
 }
 
 static void set_up_shapes(Canvas *canvas, Sources *sources) {
     Group *group = &canvas->group;
-    bool needs_depth = group->style->discards || canvas->list->is_sorted || group->style->shader->fragment->reads >> SLOT_DEPTH & 1;
+    bool needs_depth = group->style->discards || canvas->list->is_sorted ||
+                       group->style->shader->fragment->reads >> SLOT_DEPTH & 1;
     for (int at = 0; at < group->count; at += LANES) {
         WideRecord record = load_records(canvas->arena, group->records + at);
         wfloat area = triangle_area(record.corners);
@@ -169,7 +171,8 @@ static void face_the_eye(const Canvas *canvas, int at) {
 static void pick_corners(const Canvas *canvas, int at, const wint picks[3]) {
     EACH_SLOT(slot, canvas->group.varying) {
         GroupRow *rows = canvas->programs->corners.rows[slot];
-        wint old[3] = {wi_load(rows[0].values + at), wi_load(rows[1].values + at), wi_load(rows[2].values + at)};
+        wint old[3] = {wi_load(rows[0].values + at), wi_load(rows[1].values + at),
+                       wi_load(rows[2].values + at)};
         UNROLL for (int corner = 0; corner < 3; corner++) {
             wi_store(rows[corner].values + at, pick_of_three(picks[corner], old[0], old[1], old[2]));
         }

@@ -17,7 +17,8 @@ INLINE void locate_records(FragmentShares *batch, const uint32_t *fragments, int
 }
 
 // If `is_single`, all the fragments have one record, and `shared` is its value.
-INLINE wfloat fetch(const FragmentShares *batch, int vector, const GroupRow *row, wfloat shared, bool is_single) {
+INLINE wfloat fetch(const FragmentShares *batch, int vector, const GroupRow *row, wfloat shared,
+                    bool is_single) {
     if (is_single)
         return shared;
     return (wfloat)wi_permute(wi_load(row->values + batch->first[vector]), batch->offset[vector]);
@@ -137,8 +138,10 @@ static void fill_depth(const Group *group, const uint32_t *fragments, int count,
         }
         WideDepthPlane plane = {shape[0], shape[1], shape[2], shape[3], shape[4]};
         wint fragment = wi_load(fragments + at);
-        wfloat depth = depth_at(plane, fragment_place(fragment, 0) - 0.5f, fragment_place(fragment, 1) - 0.5f);
-        wf_store(rows[input.value].values + at, 1 - wf_clamp(wf_clamp(depth, plane.z, shape[5]), wf(0), wf(1)));
+        wfloat depth =
+            depth_at(plane, fragment_place(fragment, 0) - 0.5f, fragment_place(fragment, 1) - 0.5f);
+        wf_store(rows[input.value].values + at,
+                 1 - wf_clamp(wf_clamp(depth, plane.z, shape[5]), wf(0), wf(1)));
         if (input.dx != NO_ROW) {
             wf_store(rows[input.dx].values + at, -plane.dx);
             wf_store(rows[input.dy].values + at, -plane.dy);

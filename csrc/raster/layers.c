@@ -8,7 +8,8 @@ Layers *layers_lay_out(Layout *layout, const DrawList *list) {
     Layers *layers = LAYOUT_ARRAY(layout, Layers, 1);
     // Until they are shaded, the colors' memory is free for canvas_keep_records.
     void *colors = layout_take(
-        layout, MAX((fragments + MAX_LANES) * sizeof *layers->colors, MAX_LOGGED_SLOTS * sizeof(ArenaSlot)), 1);
+        layout, MAX((fragments + MAX_LANES) * sizeof *layers->colors, MAX_LOGGED_SLOTS * sizeof(ArenaSlot)),
+        1);
     uint32_t *instances = surface->ids ? LAYOUT_ARRAY(layout, uint32_t, fragments + MAX_LANES) : NULL;
     if (layers)
         layers->colors = colors, layers->instances = instances;
@@ -76,8 +77,9 @@ bool window_advance(LayerWindow *window) {
     if (window->floor != 0)
         *window = (LayerWindow){window->first, window->end, .ceiling = window->floor};
     else
-        *window = (LayerWindow){window->end, MIN(window->end + 2 * (window->end - window->first), TILE_BLOCKS),
-                                .ceiling = UINT64_MAX};
+        *window =
+            (LayerWindow){window->end, MIN(window->end + 2 * (window->end - window->first), TILE_BLOCKS),
+                          .ceiling = UINT64_MAX};
     return window->first < TILE_BLOCKS;
 }
 

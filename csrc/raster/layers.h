@@ -10,7 +10,7 @@
 
 #define MAX_LAYERS 16384
 #define WIDE_WINDOW_LAYERS (MAX_LAYERS / 2) // in a window of several blocks, so that they stay in the cache
-#define UNSLICED_LAYERS (MAX_LAYERS / 2) // a block with no more than these is never sliced
+#define UNSLICED_LAYERS (MAX_LAYERS / 2)    // a block with no more than these is never sliced
 #define NO_LAYER (-1)
 
 // Orders fragments: the greater lies in front. Reversed depth, then the patch's number in its block.
@@ -56,7 +56,8 @@ typedef struct {
         uint64_t sort_keys[2][MAX_LAYERS];
         StackRow stack[MAX_LAYERS];
     };
-    // By fragment. Colors are premultiplied, and the alpha of one that is added, and hides nothing, is negated.
+    // By fragment. Colors are premultiplied, and the alpha of one that is added, and hides nothing, is
+    // negated.
     float (*colors)[4];
     uint32_t *instances; // the slot of the one whose id it writes, or NO_SLOT; NULL if the surface has no ids
 } Layers;

@@ -23,13 +23,14 @@ static void add_colors(const Canvas *canvas, int count) {
     Layers *layers = canvas->layers;
     const uint32_t first = layers->fragment_count;
     for (int at = 0; at < count; at += LANES) {
-        wfloat rgba[4], alpha = wf_clamp(wf_load(channels[3] + at), wf(0), wf(adds && !clamps ? INFINITY : 1));
+        wfloat rgba[4],
+            alpha = wf_clamp(wf_load(channels[3] + at), wf(0), wf(adds && !clamps ? INFINITY : 1));
         if (discarded)
             alpha = kept_alpha(wf_load(discarded + at), alpha);
         UNROLL for (int k = 0; k < 3; k++) {
             wfloat value = wf_load(channels[k] + at);
-            rgba[k] = alpha * (clamps ? wf_clamp(value, wf(0), wf(1))
-                                      : wf_select(wf_lt(wf(0), alpha), value, wf(0)));
+            rgba[k] = alpha *
+                      (clamps ? wf_clamp(value, wf(0), wf(1)) : wf_select(wf_lt(wf(0), alpha), value, wf(0)));
         }
         rgba[3] = adds ? -alpha : alpha;
         store_color_vector(layers, first + (uint32_t)at, rgba);
@@ -189,8 +190,8 @@ int WIDE(layers_stack)(const Canvas *canvas, int block, int part, int sample, un
         if (!lanes)
             continue;
         const float *p = layer->plane;
-        wint depth =
-            sample_depth((WideDepthPlane){wf(p[0]), wf(p[1]), wf(p[2]), wf(p[3]), wf(p[4])}, block, part, position);
+        wint depth = sample_depth((WideDepthPlane){wf(p[0]), wf(p[1]), wf(p[2]), wf(p[3]), wf(p[4])}, block,
+                                  part, position);
         steepest = MAX(steepest, fabsf(p[3]) + fabsf(p[4]));
         if (lanes & filled)
             top = (Stacked){wi(-1), wi(0)}, filled = 0, count++;
@@ -199,7 +200,8 @@ int WIDE(layers_stack)(const Canvas *canvas, int block, int part, int sample, un
         top.fragment = wi_select(mask, find_fragments(layer, part, sample, shades_samples), top.fragment);
         rows[count - 1] = top, filled |= lanes;
         disorder |= mask & is_behind(last, top);
-        last = (Stacked){wi_select(mask, top.depth, last.depth), wi_select(mask, top.fragment, last.fragment)};
+        last =
+            (Stacked){wi_select(mask, top.depth, last.depth), wi_select(mask, top.fragment, last.fragment)};
     }
     if (mask_bits(disorder))
         sort_rows(rows, count);

@@ -14,13 +14,13 @@ void WIDE(window_trim)(Canvas *canvas);
 
 // As the depth test sees it. The bits of such floats are in the order of their values.
 INLINE wint sample_depth(WideDepthPlane plane, int block, int part, SamplePosition sample) {
-    wfloat center =
-        depth_at(plane, wf_from_int(part_x(part) + block_x(block)), wf_from_int(part_y(part) + block_y(block)));
+    wfloat center = depth_at(plane, wf_from_int(part_x(part) + block_x(block)),
+                             wf_from_int(part_y(part) + block_y(block)));
     return (wint)wf_clamp(center + depth_to_sample(plane, sample), wf(0), wf(1));
 }
 
-// Colors are stored a vector at a time, and transposed only within each four lanes. So a whole vector is quick
-// to move, and each fragment's channels still lie together.
+// Colors are stored a vector at a time, and transposed only within each four lanes. So a whole vector is
+// quick to move, and each fragment's channels still lie together.
 INLINE void store_color_vector(Layers *layers, uint32_t first, wfloat rgba[4]) {
     wf_transpose_quads(rgba);
     UNROLL for (uint32_t k = 0; k < 4; k++) {
@@ -47,8 +47,8 @@ INLINE void gather_colors(const Layers *layers, wint fragments, wfloat rgba[4]) 
 
 #define MAX_SHEETS 32
 
-// If each of a block's layers covers all of it and none crosses another, lists their first fragments from front
-// to back, and returns their number. Otherwise returns 0.
+// If each of a block's layers covers all of it and none crosses another, lists their first fragments from
+// front to back, and returns their number. Otherwise returns 0.
 int WIDE(layers_list_sheets)(const Canvas *canvas, int block, uint32_t firsts[MAX_SHEETS]);
 
 // The fragments of a part of a block, from front to back. A lane may have none in any row.

@@ -114,7 +114,8 @@ static void discard_and_test(const Canvas *canvas, const Source *source, uint32_
                          mask_from_bits(part_bits(masks[s], part));
             wfloat center = depth_at(plane, wf_from_int(part_x(part) + block_x(block)),
                                      wf_from_int(part_y(part) + block_y(block)));
-            wfloat depth = samples > 1 ? center + depth_to_sample(plane, sample_positions(samples)[s]) : center;
+            wfloat depth =
+                samples > 1 ? center + depth_to_sample(plane, sample_positions(samples)[s]) : center;
             void *stored = plane_part(canvas->tile.depth, block * samples + s, part);
             wmask passes = test_depth(&rule, stored, depth, kept);
             passed |= mask_bits(passes) << part * LANES;

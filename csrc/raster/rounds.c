@@ -30,7 +30,8 @@ static uint64_t instance_cost(const Draw *draw) {
 static double list_cost(const DrawList *list) {
     double cost = 0;
     for (size_t k = list->first; k < list->end; k++)
-        cost += list_has(list, k) ? (double)instance_cost(&list->draws[k]) * list->draws[k].instance_count : 0;
+        cost +=
+            list_has(list, k) ? (double)instance_cost(&list->draws[k]) * list->draws[k].instance_count : 0;
     return cost;
 }
 
@@ -41,7 +42,8 @@ static uint32_t cluster_slots(const Surface *surface) {
 }
 
 // A sorted list gets more room, since it costs more to run out of it.
-void workspace_lay_out(Workspace *workspace, Layout *layout, const DrawList *list, bool has_layers, int threads) {
+void workspace_lay_out(Workspace *workspace, Layout *layout, const DrawList *list, bool has_layers,
+                       int threads) {
     double slots = cluster_slots(list->surface) + (double)threads * PAGE_SLOTS + 2 * list_cost(list);
     DrawList sorted = *list;
     sorted.is_sorted = true;
@@ -53,7 +55,8 @@ void workspace_lay_out(Workspace *workspace, Layout *layout, const DrawList *lis
     workspace->workers = LAYOUT_ARRAY(layout, Worker, (size_t)threads);
     workspace->worker_count = threads;
     for (int k = 0; k < threads; k++) {
-        Layers *layers = has_layers && (size_t)k < surface_tile_count(list->surface) ? layers_lay_out(layout, list) : NULL;
+        Layers *layers =
+            has_layers && (size_t)k < surface_tile_count(list->surface) ? layers_lay_out(layout, list) : NULL;
         if (workspace->workers)
             workspace->workers[k].layers = layers;
     }
@@ -90,14 +93,15 @@ static void run_chunk(void *context, size_t index, int worker) {
     DISPATCH(geometry_run)(round->list, &round->workspace->chunks[index], &own->geometry, &own->programs);
 }
 
-// Every tile looks at every chunk, so they are as large as sharing out the work and the arena allows. A sorted
-// list must be able to get through in one round.
+// Every tile looks at every chunk, so they are as large as sharing out the work and the arena allows. A
+// sorted list must be able to get through in one round.
 static void rewind_geometry(Round *round) {
     const DrawList *list = round->list;
     double cost = list_cost(list);
     round->workers = cost < THREADED_COST ? 1 : round->workspace->worker_count;
     double share = MIN(cost, MAX_ARENA_SLOTS) / (CHUNKS_PER_WORKER * MAX(round->workers, 2));
-    round->chunk_cost = (int64_t)MAX(MAX(share, 4 * CLUSTER_SIZE), list->is_sorted ? 2 * cost / MAX_CHUNKS : 0);
+    round->chunk_cost =
+        (int64_t)MAX(MAX(share, 4 * CLUSTER_SIZE), list->is_sorted ? 2 * cost / MAX_CHUNKS : 0);
     round->at = (Cursor){rect_is_empty(list->view->drawn) || cost == 0 ? list->end : list->first, 0, 0};
 }
 
@@ -119,7 +123,8 @@ static void try_geometry(Round *round, uint32_t kept_slots) {
         at = workspace->chunks[count].end = advance(round->list, at, round->chunk_cost);
     }
     parallel_for(count, round->workers, run_chunk, round);
-    for (round->chunk_count = 0; round->chunk_count < count && workspace->chunks[round->chunk_count].complete;)
+    for (round->chunk_count = 0;
+         round->chunk_count < count && workspace->chunks[round->chunk_count].complete;)
         round->at = workspace->chunks[round->chunk_count++].end;
 }
 

@@ -23,7 +23,8 @@ typedef struct {
 } Workspace;
 
 // Takes from `layout` all that the draws of the list need, sorted or not, with up to `threads` threads.
-void workspace_lay_out(Workspace *workspace, Layout *layout, const DrawList *list, bool has_layers, int threads);
+void workspace_lay_out(Workspace *workspace, Layout *layout, const DrawList *list, bool has_layers,
+                       int threads);
 
 // Is called by the thread that has just closed the tile.
 typedef void TileListener(void *context, const Tile *tile);

@@ -117,7 +117,7 @@ void WIDE(canvas_shade)(Canvas *canvas) {
     if (log->count == 0)
         return;
     if (!canvas->list->is_sorted)
-    WITH_SAMPLES(canvas->tile.samples, drop_hidden, log);
+        WITH_SAMPLES(canvas->tile.samples, drop_hidden, log);
     for (const Run *run = log->runs; run < log->runs + log->run_count; run++) {
         canvas->group.style = run->style;
         for (int start = run->start, end = 0; start < run->end; start = end) {

@@ -43,7 +43,8 @@ INLINE BlockSpan find_span(const RowEdge edges[3], wint y, BlockSpan bounds, boo
 }
 
 // The depth at the nearest or the farthest sample of a span.
-INLINE wfloat extreme_depth(const Setup *setup, size_t place, BlockSpan span, wint y, bool nearest, int samples) {
+INLINE wfloat extreme_depth(const Setup *setup, size_t place, BlockSpan span, wint y, bool nearest,
+                            int samples) {
     WideDepthPlane plane = queued_depth_plane(setup, place);
     wint left = span.first * BLOCK_SIZE, right = span.end * BLOCK_SIZE - 1, bottom = y + LAST_PIXEL;
     wint column = wi_select(wf_lt(plane.dx, wf(0)), nearest ? left : right, nearest ? right : left);
@@ -65,7 +66,8 @@ typedef struct {
 INLINE unsigned survey_rows(const Setup *setup, size_t place, const DepthRule *rule, float *row_depths,
                             Rows *out, int samples) {
     int first_block = VISIT_BLOCK(setup->first_visit[place]);
-    BlockSpan bounds = {wi(first_block % BLOCKS_ACROSS), wi(first_block % BLOCKS_ACROSS + setup->across[place])};
+    BlockSpan bounds = {wi(first_block % BLOCKS_ACROSS),
+                        wi(first_block % BLOCKS_ACROSS + setup->across[place])};
     unsigned rows = ((1u << setup->down[place]) - 1) << first_block / BLOCKS_ACROSS, shown = 0;
     RowEdge edges[3];
     UNROLL for (int k = 0; k < 3; k++) {

@@ -31,7 +31,8 @@ static void drop_blocks(Canvas *canvas) {
     int counts[TILE_BLOCKS] = {0}, end = window->first + 1;
     for (int at = 0; at < canvas->log.count; at++)
         counts[PATCH_BLOCK(canvas->log.patches[at])]++;
-    for (int total = counts[window->first]; end < window->end && total + counts[end] <= WIDE_WINDOW_LAYERS / 2; end++)
+    for (int total = counts[window->first];
+         end < window->end && total + counts[end] <= WIDE_WINDOW_LAYERS / 2; end++)
         total += counts[end];
     window->end = end;
     compact_log(canvas);

@@ -18,7 +18,8 @@ INLINE wfloat load_depth_row(const Tile *tile, int x, int y) {
 INLINE wfloat find_length(const Tile *tile, const DistanceMap *map, int length, int x, int y, wfloat depth) {
     WideNdc place =
         map_place(map, wi_lanes() + (tile->rect.x0 + x), wi(tile->rect.y0 + y), *sample_positions(1));
-    wfloat value = unless_background(depth, length == PAST_Z ? map_z(map, place, depth) : map_distance(map, place, depth));
+    wfloat value = unless_background(depth, length == PAST_Z ? map_z(map, place, depth)
+                                                             : map_distance(map, place, depth));
     const TileHistory *history = tile->history;
     if (!history || !history->has_past)
         return value;

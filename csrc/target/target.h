@@ -17,12 +17,13 @@ typedef struct {
     Image unfiltered;          // the surface's image, if a filter wider than the pixel makes `image`
     uint64_t rendered_version; // the image's, after the last pass
     // Each is NULL until it is asked for. Its tiles are filled when it is read, unless it has been read since
-    // the last pass: then it probably will be again, and the next pass fills them while they are in the cache.
+    // the last pass: then it probably will be again, and the next pass fills them while they are in the
+    // cache.
     Image *readouts[READOUT_COUNT];
     unsigned eager_readouts; // of the running pass, a bit for each
-    DistanceMap map;      // of the last pass that wrote depth
-    Rect deep;            // around the pixels that may hold depth
-    const void *identity; // what its images give as their target; never used twice
+    DistanceMap map;         // of the last pass that wrote depth
+    Rect deep;               // around the pixels that may hold depth
+    const void *identity;    // what its images give as their target; never used twice
 } Target;
 
 // For a target whose size, samples, filter and image are set.

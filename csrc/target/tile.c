@@ -16,7 +16,8 @@ void tile_locate(Tile *tile, const Surface *surface, Cell place) {
     tile->color_words = surface->color ? format_words(tile->format) : 0;
     tile->state = &surface->tiles[index];
     tile->depth = surface->depth + plane;
-    tile->center_depth = surface->center_depth ? surface->center_depth + index * TILE_BLOCKS * PLANE_WORDS : NULL;
+    tile->center_depth =
+        surface->center_depth ? surface->center_depth + index * TILE_BLOCKS * PLANE_WORDS : NULL;
     tile->history = surface->history ? surface->history + index : NULL;
     tile->ids = surface->ids ? surface->ids + plane : NULL;
     tile->sample_colors =
@@ -30,7 +31,8 @@ static unsigned span_bits(int start, int low, int high, int step) {
 }
 
 void tile_mask_rect(const Tile *tile, Rect rect, PixelMask masks[TILE_BLOCKS]) {
-    if (rect_holds(rect, (Rect){tile->rect.x0, tile->rect.y0, tile->rect.x0 + TILE_SIZE, tile->rect.y0 + TILE_SIZE})) {
+    if (rect_holds(rect, (Rect){tile->rect.x0, tile->rect.y0, tile->rect.x0 + TILE_SIZE,
+                                tile->rect.y0 + TILE_SIZE})) {
         memset(masks, 0xFF, TILE_BLOCKS * sizeof(PixelMask));
         return;
     }

@@ -56,7 +56,8 @@ static inline int block_y(int block) {
 // A cleared tile has not read the image, so closing would wait for it. This asks for some more of its rows.
 static inline void tile_prefetch_rows(Tile *tile, int count) {
     for (; count > 0 && tile->rows_to_prefetch > 0; count--) {
-        const uint32_t *row = image_pixel(tile->surface->color, tile->rect.x0, tile->rect.y1 - tile->rows_to_prefetch--);
+        const uint32_t *row =
+            image_pixel(tile->surface->color, tile->rect.x0, tile->rect.y1 - tile->rows_to_prefetch--);
         for (int x = 0; x < (tile->rect.x1 - tile->rect.x0) * tile->color_words; x += PLANE_WORDS)
             __builtin_prefetch(row + x, 1, 2);
     }

@@ -139,7 +139,8 @@ static void zero_planes(void *store, int samples) {
 // Clearing such a tile again, as the background of each frame does, need not touch the image.
 static bool is_blank_already(const Tile *tile, const Clear *clear) {
     const TileState *state = tile->state;
-    return state->is_blank && !state->edited && !tile->surface->color->is_pinned && memcmp(state->blank_color, clear->words, sizeof clear->words) == 0;
+    return state->is_blank && !state->edited && !tile->surface->color->is_pinned &&
+           memcmp(state->blank_color, clear->words, sizeof clear->words) == 0;
 }
 
 static void prefetch_open_pixels(const Tile *tile) {

@@ -57,8 +57,11 @@ local function random_scene(make)
     return low + (high - low) * math.random()
   end
   for i = 1, 4 do
-    local size, color = F.vec3(random(2, 5), random(2, 5), random(2, 5)), { random(0, 1), random(0, 1), i / 4 }
-    local model = F.rotation({ random(-1, 1), 1, random(-1, 1) }, i) * F.scaling(random(0.7, 1.3)) * F.translation(size * -0.4)
+    local size, color =
+      F.vec3(random(2, 5), random(2, 5), random(2, 5)), { random(0, 1), random(0, 1), i / 4 }
+    local model = F.rotation({ random(-1, 1), 1, random(-1, 1) }, i)
+      * F.scaling(random(0.7, 1.3))
+      * F.translation(size * -0.4)
     boxes[i] = { size = size, inverse = model:inverse(), color = color, extinction = random(0.05, 0.4) }
     sheets[i] = { z = i == 4 and -1.5 or random(-1.4, 2), random(0, 1), 1, 0, i == 4 and 1 or random(0, 0.6) }
     local transfer = fog(boxes[i].extinction, color[1], color[2], color[3])
@@ -72,7 +75,8 @@ local function random_scene(make)
         local way = box.inverse:transform_direction(direction)
         local enter, exit = F.ray_box(box.inverse:transform_point(origin), way, { 0, 0, 0 }, box.size)
         local color, s = box.color, sheets[i]
-        spans[#spans + 1] = enter and { enter, exit, box.extinction * way:length(), color[1], color[2], color[3] }
+        spans[#spans + 1] = enter
+          and { enter, exit, box.extinction * way:length(), color[1], color[2], color[3] }
         local t = (s.z - origin.z) / direction.z
         surfaces[#surfaces + 1] = t > 0 and { t, s[1], s[2], s[3], s[4] } or nil
       end
@@ -84,9 +88,14 @@ describe("media", function()
   for kind, box in pairs(KINDS) do
     it(("mix in one box, whatever their order, when %s"):format(kind), function()
       local volume, alpha = box(4, 4, 4), 1 - math.exp(-1.6)
-      local red, blue = { volume = volume, transfer = fog(0.3, 1, 0, 0) }, { volume = volume, transfer = fog(0.1, 0, 0, 1) }
+      local red, blue =
+        { volume = volume, transfer = fog(0.3, 1, 0, 0) }, { volume = volume, transfer = fog(0.1, 0, 0, 1) }
       for _, draws in ipairs { { red, blue }, { blue, red } } do
-        assert.is_close({ 0.75 * alpha, 0, 0.25 * alpha, alpha }, pixel(render(4, { camera = ABOVE, draws }), 1, 2), 1e-4)
+        assert.is_close(
+          { 0.75 * alpha, 0, 0.25 * alpha, alpha },
+          pixel(render(4, { camera = ABOVE, draws }), 1, 2),
+          1e-4
+        )
       end
       red.transfer, blue.transfer = fog(300, 1, 0, 0), fog(100, 0, 0, 1)
       assert.is_close({ 0.75, 0, 0.25, 1 }, pixel(render(4, { camera = ABOVE, red, blue }), 1, 2), 1e-4)
@@ -97,7 +106,11 @@ describe("media", function()
       local pass = { camera = ABOVE, clear = { 0, 0, 0, 1 }, sheet(3, { 1, 0, 0, 0.5 }, "sorted"), smoke }
       local green = 1 - through + through * 0.5 * (1 - math.exp(-1.5))
       for _, samples in ipairs { 1, 4 } do
-        assert.is_close({ through / 2, green, 0, 1 }, pixel(render(4, pass, { samples = samples }), 1, 2), 3e-4)
+        assert.is_close(
+          { through / 2, green, 0, 1 },
+          pixel(render(4, pass, { samples = samples }), 1, 2),
+          3e-4
+        )
       end
       pass[1].blend, pass[1].depth_write = "add", false
       local image = render(4, pass, { color = "rgba8" })
@@ -143,7 +156,11 @@ describe("media", function()
     local bottom = { volume = volume, transfer = F.transfer { { 50, 0, 0, 1, 1 }, { 50, 0, 0, 1, 0 } } }
     local expected = { 1 - math.exp(-1), 0, math.exp(-1) * (1 - math.exp(-2)), 1 }
     for _, draws in ipairs { { top, bottom }, { bottom, top } } do
-      assert.is_close(expected, pixel(render(4, { camera = ABOVE, clear = { 0, 0, 0, 1 }, draws }), 1, 1), 1e-3)
+      assert.is_close(
+        expected,
+        pixel(render(4, { camera = ABOVE, clear = { 0, 0, 0, 1 }, draws }), 1, 1),
+        1e-3
+      )
     end
   end)
 
@@ -172,9 +189,11 @@ describe("media", function()
   end)
 
   it("are exact in a uniform box of any width", function()
-    local sea = { volume = volumes.block(2e7, 2e7, 50), transfer = fog(0.5), model = F.translation { -1e7, -1e7, -50 } }
+    local sea =
+      { volume = volumes.block(2e7, 2e7, 50), transfer = fog(0.5), model = F.translation { -1e7, -1e7, -50 } }
     local camera = LENS * F.look_at({ 3, 0, 2 }, { 0, 0, 0 })
-    local image = render(1, { camera = camera, viewport = { -500, -500, 1001, 1001 }, sea, sheet(-1, { 0, 0, 0 }) })
+    local image =
+      render(1, { camera = camera, viewport = { -500, -500, 1001, 1001 }, sea, sheet(-1, { 0, 0, 0 }) })
     assert.is_close(1 - math.exp(-0.5 * math.sqrt(13) / 2), pixel(image, 0, 0)[1], 1e-4)
   end)
 

@@ -69,7 +69,14 @@ local function pile(count, depth_of, alpha, mesh)
     red, through = red + through * alpha * (1 - depth), through * (1 - alpha)
   end
   mesh = mesh or drawing.mesh { { { -1, -1, 0 }, { 500, -1, 0 }, { -1, 500, 0 } } }
-  return { mesh = mesh, instances = matrices, blend = "sorted", shader = BY_DEPTH, uniforms = { alpha = alpha } }, red
+  return {
+    mesh = mesh,
+    instances = matrices,
+    blend = "sorted",
+    shader = BY_DEPTH,
+    uniforms = { alpha = alpha },
+  },
+    red
 end
 
 local function shuffled(i)
@@ -145,7 +152,8 @@ describe("sorted blending", function()
     local glow = sheet(0.5, { 0, 1, 0, 0.5 }, { blend = "add", depth_write = false })
     local color = color_of({ clear = BLACK, glass(0.2, { 1, 0, 0, 0.5 }), glow }, { color = "rgba8" })
     assert.is_close({ 0.5, 0.25, 0, 1 }, color, 0.003)
-    local backdrop, label = sheet(0.1, WHITE, { depth_test = false }), sheet(0.9, BLACK, { depth_test = false })
+    local backdrop, label =
+      sheet(0.1, WHITE, { depth_test = false }), sheet(0.9, BLACK, { depth_test = false })
     assert.is_close({ 1, 0.5, 0.5, 1 }, color_of { backdrop, glass(0.2, { 1, 0, 0, 0.5 }) })
     assert.is_close(BLACK, color_of { glass(0.2, { 1, 0, 0, 0.5 }), label })
   end)
@@ -187,8 +195,14 @@ describe("sorted blending", function()
     local cover, bytes = drawing.rectangle(2, 0, 63, 2, 0, BLACK), {} -- so that most need no shading
     for i, count in ipairs { 1, 3 } do
       F.threads(count)
-      local image = drawing.render({ width = 65, height = 2, ids = false }, { clear = BLACK, draw, cover }):image()
-      assert.is_close({ 0, red, red, red }, { image:get(0, 0), image:get(64, 0), image:get(1, 0), (image:get(63, 1)) }, 1e-4)
+      local image = drawing
+        .render({ width = 65, height = 2, ids = false }, { clear = BLACK, draw, cover })
+        :image()
+      assert.is_close(
+        { 0, red, red, red },
+        { image:get(0, 0), image:get(64, 0), image:get(1, 0), (image:get(63, 1)) },
+        1e-4
+      )
       bytes[i] = image:bytes()
     end
     assert.is_true(bytes[1] == bytes[2])

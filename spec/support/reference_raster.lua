@@ -100,7 +100,10 @@ function reference.sorted(size, triangles, doubt)
       local at = (y * size.width + x) * 8 + sample
       local depth = t[1][3] + v * (t[2][3] - t[1][3]) + w * (t[3][3] - t[1][3])
       stacks[at] = stacks[at] or {}
-      table.insert(stacks[at], { depth = depth, rank = t.opaque and 2 * #triangles - index or index, t.color })
+      table.insert(
+        stacks[at],
+        { depth = depth, rank = t.opaque and 2 * #triangles - index or index, t.color }
+      )
     end)
   end
   local function is_in_front(a, b)

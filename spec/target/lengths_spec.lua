@@ -8,7 +8,11 @@ local LENS = F.perspective { fov_y = 0.9, aspect = 1.5, near = 0.1, far = math.h
 
 local function ground(half)
   local positions = { -half, 0, -half, -half, 0, half, half, 0, half, half, 0, -half }
-  return F.mesh { positions = positions, uvs = { -half, -half, -half, half, half, half, half, -half }, indices = { 1, 2, 3, 1, 3, 4 } }
+  return F.mesh {
+    positions = positions,
+    uvs = { -half, -half, -half, half, half, half, half, -half },
+    indices = { 1, 2, 3, 1, 3, 4 },
+  }
 end
 
 local function wall(distance)
@@ -48,7 +52,11 @@ describe("a target's lengths", function()
           local point = on_ground(camera, x, y, SIZE)
           if point then
             local z = (point - eye):dot(ahead)
-            local ratios = { distances:get(x, y) / (point - eye):length(), zs:get(x, y) / z, (1 - target:depth(x, y)) * z / 0.1 }
+            local ratios = {
+              distances:get(x, y) / (point - eye):length(),
+              zs:get(x, y) / z,
+              (1 - target:depth(x, y)) * z / 0.1,
+            }
             assert.is_close({ 1, 1, 1 }, ratios, 2e-3)
             assert.is_close(target:depth(x, y), target:depth_image():get(x, y))
           end
@@ -61,7 +69,10 @@ describe("a target's lengths", function()
   it("measure z from a parallel camera's near plane, and from the eye of an oblique one", function()
     local target, draw = F.target(SIZE), wall(3)
     local zs = target:z_image()
-    target:render { camera = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = 1, far = 5 }, draw }
+    target:render {
+      camera = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = 1, far = 5 },
+      draw,
+    }
     drawing.assert_pixels(SIZE, 2, reader(zs), 1e-5)
     target:render { camera = assert(LENS:oblique(F.plane({ 0.2, 0.1, -1 }, { 0, 0, -1 }))), clear = true, draw }
     drawing.assert_pixels(SIZE, 3, reader(zs), 1e-3)
@@ -76,7 +87,11 @@ describe("a target's lengths", function()
       for x = 0, 99 do -- a nearer speck in each viewport's top pixel
         local lens = F.perspective { fov_y = 1, aspect = 1, near = 1 + x / 100, far = 9 }
         local speck = F.mesh { positions = { -9, 0, -3, 9, 0, -3, 0, 9, -3 } }
-        target:render { camera = lens * F.translation { 0, 0, -x / 50 }, viewport = { x, 0, 1, 2 }, { mesh = speck } }
+        target:render {
+          camera = lens * F.translation { 0, 0, -x / 50 },
+          viewport = { x, 0, 1, 2 },
+          { mesh = speck },
+        }
       end
       drawing.assert_pixels(size, function(x, y)
         return y == 0 and 3 + x / 50 or 50
@@ -88,13 +103,19 @@ describe("a target's lengths", function()
     local target = F.target { width = 2, height = 1 }
     for i, far in ipairs { 4, 6, 8 } do
       local flat = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = 0, far = far }
-      target:render { camera = flat, clear_depth = true, scissor = { 0, 0, i == 1 and 2 or 1, 1 }, wall(far / 2) }
+      target:render {
+        camera = flat,
+        clear_depth = true,
+        scissor = { 0, 0, i == 1 and 2 or 1, 1 },
+        wall(far / 2),
+      }
     end
     assert.is_close({ 4, 2 }, { target:distance_image():get(0, 0), (target:distance_image():get(1, 0)) })
   end)
 
   it("are those of each pixel's center on an isosurface", function()
-    local ramp = F.volume { size = { 2, 1, 2 }, type = "f32", data = { 0, 1, 1, 2 }, spacing = { 16, 32, 16 } }
+    local ramp =
+      F.volume { size = { 2, 1, 2 }, type = "f32", data = { 0, 1, 1, 2 }, spacing = { 16, 32, 16 } }
     local flat = F.orthographic { left = 14, right = 18, bottom = 14, top = 18, near = -40, far = 0 }
     local size = { width = 4, height = 4, samples = 4 }
     local target = F.target(size):render { camera = flat, { volume = ramp, mode = "iso", level = 1 } }
@@ -118,7 +139,9 @@ describe("a vast triangle", function()
     local camera = LENS * F.look_at(eye, eye + F.vec3(0.3, -0.3, -1))
     draw.shader, draw.uniforms = SHOW, { from = eye }
     local target = F.target { width = 16, height = 16, color = size.color }
-    local image = target:render({ camera = camera, viewport = { -scissor[1], -scissor[2], size.width, size.height }, draw }):image()
+    local image = target
+      :render({ camera = camera, viewport = { -scissor[1], -scissor[2], size.width, size.height }, draw })
+      :image()
     for i = 0, 255, 17 do
       local x, y = i % 16, math.floor(i / 16)
       local point = on_ground(camera, x + scissor[1], y + scissor[2], size)

@@ -104,7 +104,10 @@ describe("a target", function()
     assert.is_close({ 0.5, 0.75, 0.875 }, { depths:get(65, 0), depths:get(129, 0), (depths:get(100, 0)) })
     target:render { camera = camera, sheet(0.125) }
     target:render { camera = camera, sheet(0.0625) }
-    assert.is_close(0.0625, (drawing.render(size, { sheet(0.5, nil, { uniforms = { map = map } }) }):image():get(0, 0)))
+    assert.is_close(
+      0.0625,
+      (drawing.render(size, { sheet(0.5, nil, { uniforms = { map = map } }) }):image():get(0, 0))
+    )
   end)
 
   it("clears again whatever has changed since the same clear", function()
