@@ -6,7 +6,7 @@ local TEMPLATES = "/usr/share/mricron/templates/" -- from the package mricron-da
 local CENTER, RADIUS = F.vec3(0, -17, 12), 112 -- of the head, in the millimeters that both files use
 local CURSOR = F.vec3(-25, -14, 4) -- where the slices meet
 
--- The regions to show, in the AAL atlas: the motor and sensory strips, the hippocampus, the cuneus, and the deep gray matter.
+-- Regions of the AAL atlas: the motor and sensory strips, the hippocampus, the cuneus, and the deep gray matter.
 local CHOSEN = { 1, 2, 37, 38, 45, 46, 57, 58, 71, 72, 73, 74, 75, 76, 77, 78 }
 
 -- Stands in where the files are not installed.

@@ -160,6 +160,7 @@ static void write_strip(void *context, size_t index, int worker_index) {
     size_t header_size = index == 0 ? sizeof ZLIB_HEADER : 0;
     memcpy(data, ZLIB_HEADER, header_size);
     struct isal_zstream *deflater = &worker->deflater;
+    memset(deflater, 0, sizeof *deflater); // ISA-L reads a field that it does not set
     isal_deflate_stateless_init(deflater);
     deflater->level = 1;
     deflater->level_buf = worker->tables;

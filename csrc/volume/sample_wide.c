@@ -130,7 +130,8 @@ void WIDE(sample_rays)(const VolumeView *view, const Rays *rays, const wfloat t[
             locate(grid, point, &cells[i]);
         }
     }
-    prefetch_next_run(grid, cells, count);
+    if (count > 1)
+        prefetch_next_run(grid, cells, count);
     interpolate(grid, cells, count, values);
 }
 

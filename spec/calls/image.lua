@@ -13,11 +13,17 @@ return function(folder)
     { "image:blur", function() return method(image(), "blur", 1.5) end },
     { "image:resize", function() return method(image(), "resize", 7, 1) end },
     { "image:encode", function() return method(drawn():depth_image(), "encode", "png", { range = { 0, 1 } }) end },
-    { "image:encode as JPEG", function() return method(image(), "encode", "jpeg", { quality = 50, background = { 1, 1, 1 } }) end },
-    { "image:encode in 16 bits", function() return method(drawn():depth_image(), "encode", "png", { bits = 16, scale = 9 }) end },
+    { "image:encode as JPEG", function()
+      return method(image(), "encode", "jpeg", { quality = 50, background = { 1, 1, 1 } })
+    end },
+    { "image:encode in 16 bits", function()
+      return method(drawn():depth_image(), "encode", "png", { bits = 16, scale = 9 })
+    end },
     { "image:encode as npy", function() return method(image(), "encode", "npy") end },
     { "image:version", function() return method(image(), "version") end },
-    { "load_image as floats", function() return F.load_image, folder.path .. "/b.png", { format = "rgba32f", scale = 2 } end },
+    { "load_image as floats", function()
+      return F.load_image, folder.path .. "/b.png", { format = "rgba32f", scale = 2 }
+    end },
     { "image:save", function() return method(image(), "save", folder.path .. "/saved.png") end },
     { "load_image of PNG", function() return F.load_image, folder.path .. "/b.png", { format = "rgba8" } end },
     { "load_image of JPEG", function() return F.load_image, folder.path .. "/a.jpg" end },

@@ -9,7 +9,7 @@ local SCALED_FORMAT =
   options.kind('"r32f" or "rgba32f", to go with a scale,', options.choice("r32f", "rgba32f").accepts)
 
 ---@class frustum.load_image_options
----@field format? frustum.format "rgba8" takes the bytes as linear, as in a normal map. The 32-bit formats keep all the bits of a PNG. Default "srgb8".
+---@field format? frustum.format "rgba8" takes the bytes as linear, and 32-bit formats keep 16 bits. Default "srgb8".
 ---@field scale? number What a PNG's samples are divided by. With it, the default format is "r32f".
 
 ---Reads a PNG, JPEG or WebP file.

@@ -210,11 +210,9 @@ return function(path, given)
     local facts = { frames = math.floor(layout.frames), space = settings.space or layout.space }
     return setmetatable(draw, { __index = facts })
   end)
-  if not scan and problem:find "not a regular file$" then
-    problem = problem .. ". A folder of DICOM files can be converted to NIfTI with dcm2niix"
-  end
-  if not scan then
-    return nil, problem
+  if problem then
+    local may_be_dicom = problem:find "not a regular file$"
+    return nil, problem .. (may_be_dicom and ". A folder of DICOM files can be converted with dcm2niix" or "")
   end
   return scan
 end

@@ -49,7 +49,7 @@ end
 ---@param solid number
 ---@return number[][]
 local function ramp(levels, sign, colors, solid)
-  if not levels or levels.is_noise then
+  if not levels then
     return {}
   end
   local foot = math.min(levels.foot, levels.threshold)
@@ -97,9 +97,7 @@ return function(volume, findings)
   end
   local low, high = volume:range()
   local solid = 200 / select(2, volume:bounds()):length()
-  local has_positive = high > 0 or not findings.is_signed
-  local points =
-    ramp(has_positive and findings.positive or nil, 1, findings.is_signed and WARM or TISSUE, solid)
+  local points = ramp(findings.positive, 1, findings.is_signed and WARM or TISSUE, solid)
   for _, point in ipairs(ramp(findings.negative, -1, COOL, solid)) do
     table.insert(points, 1, point)
   end

@@ -248,8 +248,11 @@ local function read_geometry(header, layout)
   end
 
   local columns, origin = aligned_frame(header, axes, sizes)
-  for i, axis in ipairs(directions and axes or {}) do
-    columns[i]:set(directions[axis][1], directions[axis][2], directions[axis][3])
+  for i, axis in ipairs(axes) do
+    local direction = directions and directions[axis]
+    if direction then
+      columns[i]:set(direction[1], direction[2], direction[3])
+    end
   end
   local given_origin = (header:vectors("space origin", 1) or {})[1]
   if given_origin then

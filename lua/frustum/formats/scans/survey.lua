@@ -218,7 +218,6 @@ end
 ---@field threshold number Where the subject is half solid.
 ---@field bright number Little of the subject is above it.
 ---@field is_certain boolean It stands out from the noise.
----@field is_noise? boolean Only the other side of a signed map does.
 
 ---@param values number[]
 ---@param sign 1|-1
@@ -354,20 +353,28 @@ function survey.examine(volume, layout)
   end
 
   local range = layout.display_range or { -math.huge, math.huge }
-  local findings = { padding = padding, is_signed = is_signed(probes, layout.intent == "statistic") }
-  for sign, side in pairs { [1] = "positive", [-1] = findings.is_signed and "negative" or nil } do
-    local from, to = range[1], range[2]
-    if sign < 0 and from < 0 then -- a range that is all positive is meant for both signs
-      from, to = -to, -from
-    end
-    findings[side] = find_levels(probes, sign, findings.is_signed and 0 or -math.huge, to, padding)
-    follow_display_range(findings[side], from, to)
+  local has_signs = is_signed(probes, layout.intent == "statistic")
+  local function levels_of(sign, from, to)
+    local levels = find_levels(probes, sign, has_signs and 0 or -math.huge, to, padding)
+    follow_display_range(levels, from, to)
+    return levels
   end
-  if findings.is_signed and findings.positive.is_certain ~= findings.negative.is_certain then
-    local has_noise = median_deviation(probes.faces) > 0
-    findings[findings.positive.is_certain and "negative" or "positive"].is_noise = has_noise
+  local positive = levels_of(1, range[1], range[2])
+  if not has_signs then
+    return { padding = padding, positive = positive }
   end
-  return findings
+  -- A range that is all positive is meant for both signs.
+  local negative = range[1] < 0 and levels_of(-1, -range[2], -range[1]) or levels_of(-1, range[1], range[2])
+  local has_noise = median_deviation(probes.faces) > 0
+  local function stands_out(side, other)
+    return side.is_certain or not (has_noise and other.is_certain)
+  end
+  return {
+    padding = padding,
+    is_signed = true,
+    positive = high > 0 and stands_out(positive, negative) and positive or nil,
+    negative = stands_out(negative, positive) and negative or nil,
+  }
 end
 
 ---What NaN should become so that it lies with the background, given a volume in which it is the lowest value.
