@@ -178,6 +178,7 @@ describe("a glTF model's pose", function()
     local model = load()
     assert.same({ { name = "walk", duration = 2.5 }, { duration = 0.5 } }, model.animations)
     assert.same({ { 3, 0, 0 }, { 3, 0, 0 } }, { corner(model:pose("walk", 9), 2), corner(model:pose(2), 2) })
+    assert.equal(2, model.pose_count)
     for _, wrong in ipairs { 0, 3, "run", true } do
       assert.error_matches(function()
         model:pose(wrong, 0)

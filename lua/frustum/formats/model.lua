@@ -164,6 +164,7 @@ end)
 ---@field animations frustum.animation[] Those of a glTF file.
 ---@field cameras frustum.projection[] Those of a glTF scene, from the model's space.
 ---@field lights table[] Those of a glTF scene, as `F.lights` takes them. The draws already have them.
+---@field pose_count integer How often a pose has changed it, for whatever keeps copies of its draws.
 local Model = {}
 
 ---Moves the draws, cameras and lights to a moment of an animation, in place and with no garbage.
@@ -177,6 +178,8 @@ function Model:pose(animation, seconds)
   options.check_value("pose", "seconds", seconds == nil and 0 or seconds, options.finite)
   if poser.pose then
     poser.pose(poser.numbers[animation], seconds or 0)
+    local fields = getmetatable(self).__index
+    fields.pose_count = fields.pose_count + 1
   end
   return self
 end
@@ -219,6 +222,7 @@ function model.new(source, draws, extras)
       cameras = extras.cameras or {},
       lights = extras.lights or {},
       pose = Model.pose,
+      pose_count = 0,
     },
     poser = new_poser(animations, extras.pose),
   })
