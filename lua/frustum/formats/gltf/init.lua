@@ -158,7 +158,7 @@ local function add_draws(gltf, rig, node, world, mesh, draws)
     for i = 1, made and (instances and #instances or 1) or 0 do
       local matrix = is_world_free and world
         or matrix_of(rig, skin and skin.model or world, instances and instances[i])
-      draws[#draws + 1], is_world_free = model.draw(assert(made), used, matrix, name), false
+      draws[#draws + 1], is_world_free = model.draw(made --[[@as frustum.mesh]], used, matrix, name), false
     end
   end
 end

@@ -47,23 +47,21 @@ end
 ---@param ... string The keys that are required.
 ---@return frustum.formats.Rule
 function rules.object(fields, ...)
-  ---@type table, table
-  local rule, is_required = { kind = "object", expected = "object", required = 0 }, {}
+  local keys, is_required = {}, {}
+  for key in pairs(fields) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
   for _, key in ipairs { ... } do
     is_required[key] = true
   end
-  for key, inner in pairs(fields) do
+  local rule = { kind = "object", expected = "object", required = 0 }
+  for i, key in ipairs(keys) do
     local field = { key = key }
-    for name, value in pairs(inner) do
+    for name, value in pairs(fields[key]) do
       field[name] = value
     end
-    rule[#rule + 1] = field
-  end
-  table.sort(rule, function(a, b)
-    return a.key < b.key
-  end)
-  for i, field in ipairs(rule) do
-    rule.required = rule.required + (is_required[field.key] and 2 ^ (i - 1) or 0)
+    rule[i], rule.required = field, rule.required + (is_required[key] and 2 ^ (i - 1) or 0)
   end
   return rule
 end
