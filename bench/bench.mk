@@ -6,7 +6,6 @@ PEER_FLAGS_cglm = -O3 -march=native
 
 PEER_LIBS_llvmpipe = -lEGL -lOpenGL
 
-PEER_LIBS_libpng = -lpng
 PEER_FLAGS_libdeflate = -O3 -march=native
 PEER_LIBS_libdeflate = -ldeflate
 PEER_LIBS_embree = -lembree3
