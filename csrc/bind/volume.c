@@ -111,9 +111,9 @@ static int new_volume(lua_State *L) {
         fill_by_pieces(L, grid, options + DATA);
     else
         fill(L, grid, 0, &data, first, grid_voxel_count(grid));
-    if (!grid_finish(grid))
-        bad_argument(L, is_absent(L, options + SLOPE) ? "data" : "slope",
-                     "values within 1e37 expected, got %f to %f", grid->low, grid->high);
+    grid_finish(grid);
+    if (!(MAX(-grid->low, grid->high) <= MAX_VOLUME_VALUE))
+        bad_argument(L, "slope", "scaled values within 1e37 expected, got %f to %f", grid->low, grid->high);
     return 1;
 }
 

@@ -9,8 +9,6 @@
 #define MAX_BRICKS (1 << 19)
 #define VOXELS_PER_BRICK 40 // at least: a brick takes 16 bytes
 
-#define MISSING_MARK 3.4e38F
-
 // Bundles take 2.4 times the memory, and more in a thin grid.
 #define MAX_BUNDLED_VOXELS (1 << 28)
 #define LEAST_BUNDLED_SIDE MAX_LANES
@@ -77,7 +75,7 @@ static void replace_unusable_floats(Grid *grid) {
     for (int row = 0; row < rows; row++) {
         const float *numbers = float_row(grid, row);
         for (int x = 0; x < grid->size[0]; x++) {
-            if (fabsf(numbers[x]) < MISSING_MARK) {
+            if (fabsf(numbers[x]) <= MAX_VOLUME_VALUE) {
                 low = MIN(low, numbers[x]);
                 high = MAX(high, numbers[x]);
             }
@@ -85,14 +83,17 @@ static void replace_unusable_floats(Grid *grid) {
     }
     if (low > high)
         low = high = 0;
-    float for_nan = grid->slope < 0 ? high : low;
-    if (!isnan(grid->nan_value) && grid->slope != 0)
-        for_nan = (float)((grid->nan_value - grid->intercept) / grid->slope);
+    bool has_substitute = !isnan(grid->nan_value) && grid->slope != 0;
+    if (has_substitute)
+        low = high = (float)CLAMP((grid->nan_value - grid->intercept) / grid->slope, -MAX_VOLUME_VALUE,
+                                  MAX_VOLUME_VALUE);
     for (int row = 0; row < rows; row++) {
         float *numbers = float_row(grid, row);
         for (int x = 0; x < grid->size[0]; x++) {
-            grid->nan_count += isnan(numbers[x]) != 0;
-            numbers[x] = isnan(numbers[x]) ? for_nan : CLAMP(numbers[x], low, high);
+            if (fabsf(numbers[x]) <= MAX_VOLUME_VALUE)
+                continue;
+            grid->nan_count++;
+            numbers[x] = (isnan(numbers[x]) ? grid->slope < 0 : numbers[x] > 0) ? high : low;
         }
     }
 }
@@ -136,13 +137,12 @@ static void measure(Grid *grid) {
     }
 }
 
-bool grid_finish(Grid *grid) {
+void grid_finish(Grid *grid) {
     measure(grid);
     if (grid->low < -MAX_VOLUME_VALUE || grid->high > MAX_VOLUME_VALUE) {
         replace_unusable_floats(grid);
         measure(grid);
     }
-    bool are_usable = MAX(-grid->low, grid->high) <= MAX_VOLUME_VALUE;
     if (grid->is_bundled) {
         parallel_for(bundle_count(grid), workers_for(grid), complete_bundle_task, grid);
         parallel_for(bundle_count(grid), workers_for(grid), records_task, grid);
@@ -159,7 +159,6 @@ bool grid_finish(Grid *grid) {
     double a = grid->low * grid->slope + grid->intercept, b = grid->high * grid->slope + grid->intercept;
     grid->low = MIN(a, b);
     grid->high = MAX(a, b);
-    return are_usable && MAX(-grid->low, grid->high) <= MAX_VOLUME_VALUE;
 }
 
 static const char *voxel_at(const Grid *grid, int x, int y, int z) {

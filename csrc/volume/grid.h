@@ -41,7 +41,7 @@ typedef struct {
     Vec3 spacing;
     double slope, intercept; // a voxel's value is its stored number * slope + intercept
     double low, high;        // of the values
-    double nan_value;        // what NaN becomes, or NaN for the lowest value
+    double nan_value;        // see grid_finish
     size_t nan_count;
     size_t stride[3]; // in numbers, and 0 along a side that is one voxel long
     bool is_bundled;  // see below
@@ -76,9 +76,9 @@ static inline void *grid_row(const Grid *grid, int y, int z) {
            (size_t)slice * (size_t)grid->size[0];
 }
 
-// Finds the ranges. Infinities become the lowest and the highest finite number, and so do the largest floats,
-// which some programs write for missing data. False if a value is beyond MAX_VOLUME_VALUE.
-bool grid_finish(Grid *grid);
+// Finds the ranges. Floats that are NaN or beyond MAX_VOLUME_VALUE become `nan_value`. If that is not set,
+// they become the nearest of the other values, and NaN the lowest.
+void grid_finish(Grid *grid);
 
 // The far corner of the box that the grid fills. The near corner is the origin.
 static inline Vec3 grid_extent(const Grid *grid) {

@@ -59,7 +59,7 @@ describe("a scan's default transfer", function()
   end
 
   it("shows the subject of a CT, whatever its padding", function()
-    for _, padding in ipairs { false, -1024, -2048, -3024, -32768, 0, 32767, NAN } do
+    for _, padding in ipairs { false, -1024, -2048, -3024, -32768, 0, 32767, NAN, 3e38, -math.huge } do
       assert_shows_balls(load("f32", ct(padding, 0)), 1, 0.5)
       assert_shows_balls(load("f32", ct(padding, 12)), 1, 0.5)
     end
@@ -78,7 +78,7 @@ describe("a scan's default transfer", function()
   end)
 
   it("is not moved by stray voxels", function()
-    for _, stray in ipairs { 30000, -30000, 1e30, math.huge } do
+    for _, stray in ipairs { 30000, -30000, 0, 1e30, math.huge } do
       for _, grain in ipairs { 0, 3 } do
         local count, value = 0, two_balls(100, 130, 10, grain)
         local scan = load("f32", function(x, y, z)
@@ -94,6 +94,7 @@ describe("a scan's default transfer", function()
     for _, case in ipairs { { 100, 100 }, { 100, 120, 5 }, { 0, 0 }, { -4, 6, 0.3 }, { -0.5, -0.5 } } do
       assert_shows_balls(load("f32", two_balls(case[1], case[2], NAN, case[3])), 2, 0.35)
     end
+    assert_shows_balls(load("f32", two_balls(100, 100, math.huge)), 2, 0.35)
   end)
 
   it("shows a dim part beside a bright one, and a small subject in noise", function()
@@ -114,6 +115,14 @@ describe("a scan's default transfer", function()
     end
     assert_shows_balls(load("f32", two_balls(-0.5, 10, 0), { [68] = { "i16", 3 } }), 2, 0.35)
     assert_shows_balls(load("f32", two_balls(6, 6, 0, 0.5)), 2, 0.35)
+  end)
+
+  it("hides the noise of a signed map that is 0 outside a mask", function()
+    local value = two_balls(-6, 6, 0, 0.5)
+    local scan = load("f32", function(x, y, z)
+      return length(x, y, z) < 0.95 and value(x, y, z) or 0
+    end)
+    assert_shows_balls(scan, 2, 0.35)
   end)
 
   it("gives each label a color of its own, with or without the header's intent", function()
@@ -160,7 +169,7 @@ describe("a scan's default transfer", function()
   it("exists for any values, display range and intent", function()
     local values = { 0, 0, 1, 2, -1, -1000, -3024, 40, 0.5, 1e-30, 9e36, -9e36, NAN }
     math.randomseed(3)
-    for _ = 1, tonumber(os.getenv "TRIALS") or 60 do
+    for _ = 1, 60 do
       local function any()
         return values[math.random(#values)]
       end

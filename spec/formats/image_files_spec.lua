@@ -9,7 +9,7 @@ describe("image files", function()
   local folder = files.folder_for_block()
 
   local function levels_of(contents)
-    return { assert(F.load_image(folder:write("picture", contents))):bytes():byte(1, -1) }
+    return F.array("u8", assert(F.load_image(folder:write("picture", contents))):bytes()):to_table()
   end
 
   local function assert_refused(problem, contents)
@@ -293,7 +293,7 @@ describe("image files", function()
     local image = noise(101, 83)
     local best = image:encode("jpeg", { quality = 100 })
     assert.is_true(#best > 2 * 101 * 83 and #image:encode("jpeg", { quality = 20 }) < #best / 5)
-    assert.is_close({ image:bytes():byte(1, -1) }, levels_of(best), 5)
+    assert.is_close(F.array("u8", image:bytes()):to_table(), levels_of(best), 5)
   end)
 
   it("are the same PNG on any number of threads", function()

@@ -248,13 +248,11 @@ describe("a volume", function()
     end
   end)
 
-  it("gives NaN the value that is asked for, and refuses values beyond its limit", function()
+  it("gives missing voxels the value that is asked for", function()
     local options =
       { size = { 4, 1, 1 }, type = "f32", data = { 0 / 0, -2, 7, -3.4028234e38 }, slope = 2, nan = 1 }
     local volume = F.volume(options)
-    assert.same({ 1, -4, 1 }, { volume:get(0, 0, 0), volume:get(3, 0, 0), volume:nan_count() })
-    assert.error_matches(function()
-      F.volume { size = { 2, 1, 1 }, type = "f32", data = { 0, 2e37 } }
-    end, "values within 1e37 expected")
+    assert.same({ 1, 1, 2 }, { volume:get(0, 0, 0), volume:get(3, 0, 0), volume:nan_count() })
+    assert.same({ 0, 5 }, { F.volume({ size = { 3, 1, 1 }, type = "f32", data = { 0, 5, 2e37 } }):range() })
   end)
 end)

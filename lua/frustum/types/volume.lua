@@ -15,7 +15,7 @@ local Transfer = {}
 ---@field size frustum.vec3|integer[] Voxels along x, y and z.
 ---@field type "u8"|"u16"|"i16"|"f32"
 ---@field data frustum.bulk|fun(): frustum.bulk x varies fastest. A function is called for one piece after another.
----@field nan? number What NaN becomes. Default: the lowest value.
+---@field nan? number What NaN and floats beyond 1e37 become. Default: the lowest or the nearest value.
 ---@field skip? integer Numbers in `data` before the voxels, such as a header. Default 0.
 ---@field spacing? frustum.vec3|number[] A voxel's sides. Default { 1, 1, 1 }.
 ---@field slope? number A value is the stored number * slope + intercept. Default 1.
@@ -72,7 +72,7 @@ function Volume:scale() end
 ---@return string
 function Volume:bytes() end
 
----How many voxels were NaN in the data.
+---How many voxels were NaN, or beyond 1e37, in the data.
 ---@return integer
 function Volume:nan_count() end
 

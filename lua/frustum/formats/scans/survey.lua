@@ -8,6 +8,7 @@ local ENOUGH_HITS, FEWEST_HITS = 300, 20
 
 local BRIGHT_SHARE = 0.995 -- of the subject lies below what is taken as its top
 local NOISE_WIDTHS = 7 -- median deviations that noise stays within, which are 4.7 standard ones
+local MASKED_NOISE_WIDTHS = 5.5 -- 3.7 standard deviations, a usual threshold for a statistic
 
 ---@param value number
 ---@return boolean
@@ -75,6 +76,7 @@ end
 ---@field most integer
 ---@field inside number[] Sorted, and without stray voxels.
 ---@field faces number[] Sorted.
+---@field masked_noise? number See `find_masked_noise`.
 local Probes = {}
 Probes.__index = Probes
 
@@ -150,7 +152,7 @@ end
 ---@return boolean
 local function holds_labels(probes)
   local low, high = probes.volume:range()
-  if low ~= 0 or high % 1 ~= 0 or high == 0 then
+  if low ~= 0 or high % 1 ~= 0 or high == 0 or quantile(probes.faces, 0.1) ~= 0 then
     return false
   end
   local seen, solid, changes, small_changes = {}, {}, 0, 0
@@ -257,6 +259,7 @@ local function find_levels(probes, sign, least, top, padding)
   local inside, faces = mirrored(probes.inside, sign, least), mirrored(probes.faces, sign, least)
   local background = quantile(faces, 0.3) -- the subject may touch the faces too
   local noise_top = quantile(faces, 0.5) + NOISE_WIDTHS * median_deviation(probes.faces)
+  noise_top = math.max(noise_top, probes.masked_noise or noise_top)
   local subject = subject_above(probes, sign, noise_top, padding)
   local is_certain = #subject >= FEWEST_HITS
   local low, high = probes.volume:range()
@@ -308,6 +311,22 @@ local function is_signed(probes, is_statistic)
   return #negative > 0 and (#positive == 0 or quantile(negative, 0.95) > 0.15 * quantile(positive, 0.95))
 end
 
+---The top of the noise in a signed map that is 0 outside a mask, so that the faces show none. Noise is where
+---neighbors often differ in sign.
+---@param probes frustum.formats.Probes
+---@return number?
+local function find_masked_noise(probes)
+  local sizes, sign_changes = {}, 0
+  for k, i in ipairs(probes:outside(0, 0)) do
+    local value = probes.volume:get(probes:place(i))
+    sizes[k] = math.abs(value)
+    sign_changes = sign_changes + (value * probes:neighbor(i, i % 3 + 1) < 0 and 1 or 0)
+  end
+  table.sort(sizes)
+  local is_noise = sign_changes > 0.05 * #sizes and quantile(sizes, 0.1) < 0.4 * quantile(sizes, 0.5)
+  return is_noise and MASKED_NOISE_WIDTHS * quantile(sizes, 0.5) or nil
+end
+
 ---What a scan shows.
 ---@class frustum.formats.Findings
 ---@field has_labels? boolean
@@ -354,6 +373,7 @@ function survey.examine(volume, layout)
 
   local range = layout.display_range or { -math.huge, math.huge }
   local has_signs = is_signed(probes, layout.intent == "statistic")
+  probes.masked_noise = has_signs and find_masked_noise(probes) or nil
   local function levels_of(sign, from, to)
     local levels = find_levels(probes, sign, has_signs and 0 or -math.huge, to, padding)
     follow_display_range(levels, from, to)
@@ -365,7 +385,7 @@ function survey.examine(volume, layout)
   end
   -- A range that is all positive is meant for both signs.
   local negative = range[1] < 0 and levels_of(-1, -range[2], -range[1]) or levels_of(-1, range[1], range[2])
-  local has_noise = median_deviation(probes.faces) > 0
+  local has_noise = probes.masked_noise or median_deviation(probes.faces) > 0
   local function stands_out(side, other)
     return side.is_certain or not (has_noise and other.is_certain)
   end
@@ -380,7 +400,7 @@ end
 ---What NaN should become so that it lies with the background, given a volume in which it is the lowest value.
 ---@param volume frustum.volume
 ---@param layout frustum.formats.VoxelLayout
----@return number?
+---@return number
 function survey.value_for_nan(volume, layout)
   local low, high = volume:range()
   if low < 0 and high > 0 and not layout.intent then
@@ -393,10 +413,10 @@ function survey.value_for_nan(volume, layout)
       return value < 0.75 * low
     end)
     if is_air(low) or low < -900 and near_low > 0.25 * #data then
-      return nil
+      return low
     end
   end
-  return low ~= 0 and 0 or high == 0 and -1 or nil
+  return low == 0 and high == 0 and -1 or 0
 end
 
 return survey

@@ -160,8 +160,7 @@ function voxels.read(source, layout, bytes, frame, nan)
   for _, side in ipairs(layout.spacing) do
     source:check(side >= 1e-15 and side <= 1e15, "a side of its voxels is not from 1e-15 to 1e15")
   end
-  local beyond = (layout.slope and "scl_slope and scl_inter take its values" or "its values go")
-    .. " beyond the limit of 1e37"
+  local beyond = "scl_slope and scl_inter take its values beyond the limit of 1e37"
   source:check(
     math.abs(layout.slope or 1) <= MAX_VALUE and math.abs(layout.intercept or 0) <= MAX_VALUE,
     beyond
