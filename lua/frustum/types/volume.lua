@@ -29,7 +29,7 @@ local Transfer = {}
 ---@field mode? "composite"|"max"|"iso"|"slice" Default "composite".
 ---@field level? number The value of an isosurface.
 ---@field plane? frustum.plane Where a slice lies, in world space.
----@field filter? "linear"|"nearest" "nearest" is for labels: it never gives a value that is in no voxel. Default "linear".
+---@field filter? "linear"|"nearest" "nearest", for labels, gives only values that are in a voxel. Default "linear".
 ---@field step? number The longest step of compositing, in the box's units. Default: a voxel's shortest side.
 ---@field lit? boolean Shades by the gradient, under a light at the eye.
 ---@field clip_planes? frustum.plane[] In world space.
