@@ -253,14 +253,53 @@ describe("a scene", function()
     end
   )
 
-  it("follows a model's pose and a change of blending when it is refitted", function()
-    local model = setmetatable(
-      { stage.box({ 50, 0, 0 }, 1, { 1, 0, 0, 0.5 }) },
-      { __index = { pose = print } }
-    )
+  it("follows a model's pose, also inside a list", function()
+    local keys = F.array("f32", { 0, 1, 50, 0, 0, 0, -1, 0, -1, -1, 0, 1, -1, 0, 0, 1, 0 }):bytes()
+    local files = {
+      ["keys.bin"] = keys,
+      ["moving.gltf"] = [[{
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0, "translation": [50, 0, 0] }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 2 } }] }],
+        "animations": [{ "samplers": [{ "input": 0, "output": 1 }],
+          "channels": [{ "sampler": 0, "target": { "node": 0, "path": "translation" } }] }],
+        "buffers": [{ "uri": "keys.bin", "byteLength": 68 }], "bufferViews": [{ "buffer": 0, "byteLength": 68 }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 2, "type": "SCALAR" },
+          { "bufferView": 0, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3" },
+          { "bufferView": 0, "byteOffset": 32, "componentType": 5126, "count": 3, "type": "VEC3" }]
+      }]],
+    }
+    local function read(name)
+      return files[name]
+    end
+    local model, lift = assert(F.load_model("moving.gltf", { read = read })), F.translation { 0, 1, 0 }
+    for _, draws in ipairs { model, { {}, { model } } } do
+      local scene = F.scene()
+      local object = scene:add(draws, { model = lift })
+      model:pose(1, 1)
+      assert.equal(1, scene:render(stage.target(), { camera = CAMERA }).kept)
+      model:pose(1, 0.5)
+      assert.is_close({ F.vec3(24, -0.5, 0), F.vec3(26, 1.5, 0) }, { scene:bounds() })
+      model:pose(1, 1)
+      assert.equal(1, (select(2, scene:cull(CAMERA))))
+      scene:remove(object)
+      model:pose()
+      assert.is_nil(scene:bounds())
+    end
+  end)
+
+  it("draws a backdrop with no depth test behind its surfaces", function()
+    local scene = stage.scene { F.mirror { width = 4, height = 4 }, stage.box({ 0, 0, 20 }, 8, GREEN) }
+    local sky = stage.moved({ stage.box({ 0, 0, 0 }, 80) }, F.mat4(), { depth_test = false })
+    scene:add(sky, { backdrop = true })
+    local image = stage.picture({ camera = stage.camera({ 0, 0, 5 }, { 0, 0, 0 }) }, scene)
+    assert.is_true(stage.is_green(image:get(48, 32)))
+    assert.is_close({ 1, 1, 1, 1 }, { image:get(0, 0) })
+  end)
+
+  it("follows a change of blending when it is refitted", function()
     local scene = F.scene()
-    local object = scene:add(model, { model = F.translation { 0, 1, 0 } })
-    model[1].model:set(F.translation { 0, -1, 0 })
+    local object = scene:add(stage.box({ 0, 0, 0 }, 1, { 1, 0, 0, 0.5 }))
     object.draws[1].blend, object.draws[1].cull = "over", "back"
     scene:refit(object)
     assert.is_close({ 0.55, 0.1, 0.2, 1 }, { stage.picture({ camera = CAMERA }, scene):get(48, 32) }, 0.01)

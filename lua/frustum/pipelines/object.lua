@@ -13,7 +13,9 @@ local F = require "frustum"
 ---@field box frustum.box|false in its own space; false if it cannot be culled
 ---@field bounds? frustum.box as given by the user
 ---@field bases? frustum.mat4[] the draws' own matrices; absent if the only draw shares `model`
----@field posed? table[] the draws of a loaded model, whose matrices follow its pose
+---@field models? frustum.model[] the animated models among its draws
+---@field posed? table[] if there are any, the user's draws, whose matrices follow the poses
+---@field pose_count? integer of those models together, when it was measured
 ---@field opaque table[]
 ---@field blended table[]|false volumes too
 ---@field triangles integer
@@ -102,6 +104,30 @@ local function find_box(self)
   return last_box
 end
 
+---@param self frustum.pipelines.Object
+---@return integer
+function object.count_poses(self)
+  local count = 0
+  for _, model in ipairs(self.models or NO_DRAWS) do
+    count = count + model.pose_count
+  end
+  return count
+end
+
+---@param list table a draw or a list of draws, which has been checked
+---@param models? frustum.model[]
+---@return frustum.model[]? models with those that it is or holds, and that are animated
+local function find_models(list, models)
+  if list.pose_count and list.animations[1] then
+    models = models or {}
+    models[#models + 1] = list
+  end
+  for _, item in ipairs(list) do
+    models = find_models(item, models)
+  end
+  return models
+end
+
 ---Reads the draws again, which have been checked.
 ---@param self frustum.pipelines.Object
 ---@return number overhang in pixels
@@ -121,6 +147,7 @@ function object.measure(self)
     is_late = is_late or is_overlay and is_blended(draw) or draw.blend == "add"
     moves_vertices = moves_vertices or draw.shader ~= nil and draw.shader:moves_vertices()
   end
+  self.pose_count = self.models and object.count_poses(self)
   self.box = self.bounds or not moves_vertices and find_box(self)
   object.place(self, self.model)
   self.blended = select_draws(self.draws, true, self.blended)
@@ -142,7 +169,8 @@ function object.new(source, draws, given)
   local self = { model = model, draws = {}, opaque = NO_DRAWS, blended = false, triangles = 0 }
   self.scene, self.slot, self.group, self.box = false, 0, 0, false
   self.bounds, self.is_occluder = given.bounds and F.box(given.bounds), given.occluder
-  self.bases, self.posed = not is_single and {} or nil, source.pose and draws
+  self.bases, self.models = not is_single and {} or nil, find_models(source)
+  self.posed = self.models and draws
   for i, draw in ipairs(draws) do
     local copy = {}
     for key, value in next, draw do

@@ -12,6 +12,7 @@ local options = require "frustum.options"
 ---@field surfaces frustum.surface[] Its mirrors, portals, water and surfaces of your own. Read only.
 ---@field package slots frustum.pipelines.Slots
 ---@field package backdrops table[] the draws of each
+---@field package animated table<frustum.pipelines.Object, true>
 ---@field package frame frustum.pipelines.Frame
 ---@field package culled table[]
 local Scene = { __name = "scene" }
@@ -34,6 +35,18 @@ end
 ---@param item frustum.pipelines.Object
 local function measure(self, item)
   self.frame.overhang = math.max(self.frame.overhang, object.measure(item))
+  if item.slot > 0 then
+    self.slots:update(item)
+  end
+end
+
+---@param self frustum.scene
+local function follow_poses(self)
+  for item in pairs(self.animated) do
+    if object.count_poses(item) ~= item.pose_count then
+      measure(self, item)
+    end
+  end
 end
 
 ---@class frustum.object_options
@@ -69,7 +82,7 @@ function Scene:add(draws, given)
   else
     self.slots:add(item)
   end
-  item.scene = self
+  item.scene, self.animated[item] = self, item.models and true
   return item
 end
 
@@ -95,7 +108,7 @@ function Scene:move(item, model)
   end
 end
 
----Reads an object again, after its mesh, its draws or its model's pose have changed.
+---Reads an object again, after its mesh or its draws have changed.
 ---@param item frustum.object
 function Scene:refit(item)
   ---@cast item any
@@ -105,9 +118,6 @@ function Scene:refit(item)
   options.forward("refit", F.check_draws, item.draws, checked)
   cull.truncate(checked, 0)
   measure(self, item)
-  if item.slot > 0 then
-    self.slots:update(item)
-  end
 end
 
 ---Takes an object or a surface out of the scene.
@@ -120,7 +130,7 @@ function Scene:remove(item)
     else
       table.remove(self.backdrops, position_in(self.backdrops, item.draws))
     end
-    item.scene = false
+    item.scene, self.animated[item] = false, nil
   elseif position_in(self.surfaces, item) then
     table.remove(self.surfaces, position_in(self.surfaces, item))
   else
@@ -140,6 +150,7 @@ end
 ---@return frustum.vec3? min
 ---@return frustum.vec3? max
 function Scene:bounds(out_min, out_max)
+  follow_poses(self)
   if not self.slots:bounds(box):is_empty() then
     return box:bounds(out_min, out_max)
   end
@@ -169,6 +180,7 @@ function Scene:cull(camera, given, out)
   given, out = options.check("cull", given, CULL), out or self.culled
   options.check_value("cull", "out", out, options.table)
   options.forward("cull", kinds.check_pass_options, given)
+  follow_poses(self)
   local kept, triangles = options.forward("cull", cull.list, self.slots, camera, given, out, true)
   return out, kept, triangles
 end
@@ -199,6 +211,7 @@ local RENDER = kinds.with_pass_options(
 function Scene:render(target, pass)
   options.check_value("render", "target", target, kinds.target)
   options.forward("render", kinds.check_pass_options, options.check("render", pass, RENDER))
+  follow_poses(self)
   options.forward("render", Frame.render, self.frame, target, pass)
   return self.frame.counts
 end
@@ -206,7 +219,7 @@ end
 ---Makes an empty scene.
 ---@return frustum.scene
 return function()
-  local self = { slots = Slots.new(), backdrops = {}, surfaces = {}, culled = {} }
+  local self = { slots = Slots.new(), backdrops = {}, animated = {}, surfaces = {}, culled = {} }
   self.frame = Frame.new(self.slots, self.backdrops, self.surfaces)
   return setmetatable(self, Scene)
 end

@@ -34,6 +34,7 @@ local options = require "frustum.options"
 ---@field package pass table
 ---@field package waiting table[] draws that can share a pass with the objects, unless another surface looks first
 ---@field package others table[] draws with a camera of their own, each followed by that
+---@field package backdrops table[] those that it has yet to draw
 ---@field package objects table[]
 ---@field package culling frustum.cull_options
 ---@field package surface? frustum.surface the one being shown
@@ -130,10 +131,12 @@ local function run_pass(self, camera, ...)
   pass.clear, pass.clear_depth = nil, nil
 end
 
----Renders the draws that are waiting, and then two more lists.
+---Renders the backdrops if it has not yet, since they may paint over all else; the draws that are waiting; and a list.
 ---@param self frustum.view
-local function flush(self, backdrops, objects)
-  run_pass(self, self.camera, self.waiting, backdrops, objects)
+---@param objects? table[]
+local function flush(self, objects)
+  run_pass(self, self.camera, self.backdrops, self.waiting, objects)
+  self.backdrops = NOTHING
   for i = 1, #self.others, 2 do
     run_pass(self, self.others[i + 1], self.others[i])
   end
@@ -151,7 +154,7 @@ local function render(self, clip_plane)
     planes[i] = (given.clip_planes or NOTHING)[i]
   end
   planes[#planes + 1] = clip_plane
-  self.pass.uniforms, self.looker = given.uniforms, nil
+  self.pass.uniforms, self.looker, self.backdrops = given.uniforms, nil, NOTHING
   truncate(self.waiting, 0) -- after an error
   truncate(self.others, 0)
   frame.counts.views = frame.counts.views + 1
@@ -164,7 +167,7 @@ local function render(self, clip_plane)
     flush(self)
     return 0
   end
-  self.frustum = self.cropped:frustum(self.frustum)
+  self.frustum, self.backdrops = self.cropped:frustum(self.frustum), frame.backdrops
   for _, surface in ipairs(frame.surfaces) do
     self.surface, self.margin = surface, 0
     set_four(self.seen, left, top, right, bottom)
@@ -178,7 +181,7 @@ local function render(self, clip_plane)
   culling.cull, culling.uniforms = given.cull, given.uniforms
   culling.occlusion = not frame.is_rehearsal and given.occlusion or nil
   local kept, triangles = cull.list(frame.slots, self.cropped, culling, self.objects)
-  flush(self, frame.backdrops, self.objects)
+  flush(self, self.objects)
   frame:release_pictures(self)
   frame.counts.triangles = frame.counts.triangles + triangles
   return kept
