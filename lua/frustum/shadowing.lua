@@ -1,9 +1,9 @@
 -- How a shader reads the map of an `F.shadow`. The map holds up to four tiles, finest first, and a point is looked
--- up in the first that holds it.
+-- up in the first that holds it. Small things that no tile would show are in the pages of a second map.
 local F = require "frustum"
 local sl = require "frustum.shader.library"
 
-local shadowing = { MAX_TILES = 4 }
+local shadowing = { MAX_TILES = 4, GRID = 512 }
 
 local DEPTH_BIAS = 1e-6 -- for rounding; the offset along the normal does the rest
 local OUTSIDE = F.vec3(0, 0, -1) -- no stored depth is nearer than this
@@ -21,15 +21,23 @@ function shadowing.declare(uniforms)
   for tile = 1, shadowing.MAX_TILES do
     uniforms["shadow_tile" .. tile] = F.mat4() -- to uv and depth, with the tile's center at 0
   end
+  uniforms.shadow_pages = "texture?" -- the depth of the casters in the second map
+  uniforms.shadow_directory = "texture?" -- the number of each cell's page, or 0
+  uniforms.shadow_grid = F.mat4() -- to cells and depth
+  uniforms.shadow_page_layout = F.vec4(1, 1, 1, 0) -- columns, a page's texels, those in its cell, a texel's size
   return uniforms
 end
 
----The uv and depth of a fragment, after a step off its surface that keeps a slope from shading itself.
-local function find_tile(v, u)
-  local count, side, inner_side = u.shadow_layout:unpack()
+---A step off a fragment's surface, in texels, that keeps a slope from shading itself.
+local function step_off(v, u)
   local normal = sl.normalize(v.normal) * v.normal_sign
   local slant = sl.length(sl.cross(normal, u.shadow_light.xyz))
-  local step = normal * ((u.shadow_light.w + 1) * 0.75 * (slant + 0.1))
+  return normal * ((u.shadow_light.w + 1) * 0.75 * (slant + 0.1))
+end
+
+---The uv and depth of a fragment, after that step.
+local function find_tile(v, u, step)
+  local count, side, inner_side = u.shadow_layout:unpack()
   local texels = { u.shadow_texels:unpack() }
   local place = OUTSIDE ---@type any
   for tile = shadowing.MAX_TILES, 1, -1 do
@@ -45,6 +53,18 @@ local function find_tile(v, u)
   return place.xy, sl.min(place.z, 1) - DEPTH_BIAS
 end
 
+---The same in the second map.
+local function find_page(v, u, step)
+  local columns, side, inner_side, texel = u.shadow_page_layout:unpack()
+  local point = (u.shadow_grid * sl.vec4(v.position, 1)).xyz + u.shadow_grid:transform_direction(step) * texel
+  local cell = sl.floor(point.xy)
+  local page = sl.sample_lod(u.shadow_directory, (cell + 0.5) / shadowing.GRID, 0).r
+  local row = sl.floor((page - 0.5) / columns)
+  local middle = sl.vec2(page - 0.5 - row * columns, row + 0.5) * side
+  local uv = (middle + (point.xy - cell - 0.5) * inner_side) * u.shadow_layout.w
+  return uv, sl.select(sl.gt(page, 0), sl.min(point.z, 1) - DEPTH_BIAS, OUTSIDE.z)
+end
+
 local function alpha_at(map, uv)
   return sl.sample_lod(map, uv, 0).a
 end
@@ -56,9 +76,9 @@ end
 ---@return frustum.symbol
 function shadowing.visibility(v, u, taps)
   taps = taps or 3
-  local uv, depth = find_tile(v, u)
+  local step = step_off(v, u)
   local spacing = (u.shadow_light.w - 1) * u.shadow_layout.w / math.max(taps - 1, 1)
-  local function filtered(sample, map)
+  local function filtered(sample, map, uv, depth)
     local sum, middle = 0, (taps + 1) / 2 ---@type any, number
     for row = 1, taps do
       for column = 1, taps do
@@ -67,9 +87,16 @@ function shadowing.visibility(v, u, taps)
     end
     return sum / taps ^ 2
   end
-  local is_behind = 1 - filtered(sl.sample_compare, u.shadow_alpha_depth)
-  local alpha = sl.min(filtered(alpha_at, u.shadow_alpha), is_behind)
-  return sl.select(sl.gt(u.shadow_layout.x, 0), filtered(sl.sample_compare, u.shadow_map) * (1 - alpha), 1)
+  local uv, depth = find_tile(v, u, step)
+  local is_behind = 1 - filtered(sl.sample_compare, u.shadow_alpha_depth, uv, depth)
+  local alpha = sl.min(filtered(alpha_at, u.shadow_alpha, uv), is_behind)
+  local past_pages = filtered(sl.sample_compare, u.shadow_pages, find_page(v, u, step))
+  local share = filtered(sl.sample_compare, u.shadow_map, uv, depth) * (1 - alpha)
+  return sl.select(
+    sl.gt(u.shadow_layout.x, 0),
+    sl.select(sl.is_given(u.shadow_pages), share * past_pages, share),
+    1
+  )
 end
 
 return shadowing

@@ -128,6 +128,34 @@ describe("a shadow", function()
     end)
   end
 
+  it("is as sharp with small things scattered all over a large ground", function()
+    local random = geometry.random(7)
+    for case, count in ipairs { 3, 10, 40 } do
+      local place = F.translation { (case - 1) * 1e6, 0, 0 }
+      local draws, spots = { ground(1000) }, {}
+      for i = 0, count do
+        spots[i] = F.vec3(random.between(-480, 480), 0, random.between(-480, 480))
+        draws[i + 2] = stage.box(spots[i] + F.vec3(3, 3, 0), { 2, 0.5, 2 })
+      end
+      draws = stage.moved(draws, place, { cull = "back" })
+      for i = 0, 3 do
+        local spot = place:transform_point(spots[i])
+        local points = { spot, spot + F.vec3(0, 0, 0.5), spot + F.vec3(0, 0, 1.5), spot + F.vec3(3, 3.25, 0) }
+        assert.is_close({ 0, 0, 1, 1 }, light_at(draws, points, nil, CAMERA * F.translation(-spot)))
+      end
+    end
+  end)
+
+  it("is sharp for a camera that looks down from afar", function()
+    local parallel = F.orthographic { left = -6, right = 6, bottom = -4, top = 4, near = -5000, far = 5000 }
+    local narrow = F.perspective { fov_y = 0.03, aspect = 1.5, near = 0.1, far = math.huge }
+    for _, projection in ipairs { parallel, narrow } do
+      local camera = projection * F.look_at({ 0, 200, 150 }, { 0, 0, 0 })
+      local points = { { 0, 0, 0 }, { 0, 0, 0.5 }, { 0, 0, 1.6 } }
+      assert.is_close({ 0, 0, 1 }, light_at({ ground(1e4), BOX }, points, { camera = camera }, camera))
+    end
+  end)
+
   it("is as sharp on a large ground that is made of many parts", function()
     local draws, part = { BOX }, ground(50)
     for i = 0, 399 do

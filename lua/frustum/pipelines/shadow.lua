@@ -1,6 +1,7 @@
 -- F.shadow: the depth of the scene as a distant light sees it. shadow_tiles.lua chooses what the map covers,
--- shadow_casters.lua what is drawn in it, and frustum.shadowing reads it.
+-- shadow_casters.lua what is drawn in it, shadow_pages.lua takes what is too small, and frustum.shadowing reads it.
 local F = require "frustum"
+local Pages = require "frustum.pipelines.shadow_pages"
 local casters = require "frustum.pipelines.shadow_casters"
 local kinds = require "frustum.pipelines.kinds"
 local lighting = require "frustum.lighting"
@@ -36,6 +37,7 @@ local WIPE = {
 ---@field package map frustum.texture
 ---@field package texels number[]
 ---@field package alpha? table the targets and textures for translucent casters
+---@field package pages? frustum.pipelines.Pages
 local Shadow = { __name = "shadow" }
 Shadow.__index = Shadow
 
@@ -170,6 +172,31 @@ local function draw_translucent(self, is_first)
   draw_slabs(alpha.target, "translucent")
 end
 
+---Moves the draws that their tiles would blur away to the second map, if they are much sharper there.
+---@param self frustum.shadow
+---@param homes integer[]
+---@param side integer of a tile
+---@return boolean has_pages
+local function draw_pages(self, homes, side)
+  local texel, lost, boxes = 0, nil, nil
+  for _ = 1, 2 do -- first to learn how sharp pages can be, then with the draws that gain by that
+    lost, boxes = tiles.lost_draws(draws, regions, side, 2 * texel)
+    if not lost[1] then
+      return false
+    end
+    self.pages = self.pages or Pages.new(new_map(self, false))
+    texel = self.pages:lay_out(lost, draws, boxes, self.softness + 1)
+  end
+  if texel == math.huge then
+    return false
+  end
+  self.pages:render(turn, self.uniforms)
+  for _, i in ipairs(lost) do
+    homes[i] = 0
+  end
+  return true
+end
+
 ---Fills `regions`, from the finest.
 ---@return integer count
 ---@return integer[]? homes
@@ -228,11 +255,13 @@ end
 ---@param source frustum.scene|table
 ---@param given frustum.shadow_pass
 ---@return boolean has_translucent
+---@return boolean? has_pages
 local function draw_tiles(self, source, given)
   local uniforms, has_translucent = self.uniforms, false
   F.look_at(ORIGIN, ORIGIN:sub(uniforms.light, low), nil, turn)
   local count, homes = choose_regions(self, source, given)
   local side = count == 1 and self.size or math.floor(self.size / 2)
+  local has_pages = homes and draw_pages(self, homes, side)
   local x, y, z = low:set(uniforms.light):normalize(low):unpack()
   local unlisted = (given.camera or given.bounds) and source
   local top = select(6, whole:unpack())
@@ -262,7 +291,13 @@ local function draw_tiles(self, source, given)
   uniforms.shadow_light:set(x, y, z, self.softness)
   uniforms.shadow_layout:set(count, side / self.size, inner_side / self.size, 1 / self.size)
   uniforms.shadow_texels:set(self.texels)
-  return has_translucent
+  return has_translucent, has_pages
+end
+
+---@param uniforms table<string, any>
+local function drop_maps(uniforms)
+  uniforms.shadow_map, uniforms.shadow_alpha, uniforms.shadow_alpha_depth = nil, nil, nil
+  uniforms.shadow_pages, uniforms.shadow_directory = nil, nil
 end
 
 ---@class frustum.shadow_pass
@@ -280,10 +315,14 @@ function Shadow:render(source, given)
   given = options.check("render", given, RENDER)
   -- No shader may sample a map while it is drawn. After an error, there are no shadows.
   local uniforms = self.uniforms
-  uniforms.shadow_map, uniforms.shadow_alpha, uniforms.shadow_alpha_depth = nil, nil, nil
+  drop_maps(uniforms)
   uniforms.shadow_layout:set(0, 1, 0, 0)
-  if options.forward("render", draw_tiles, self, source, given) then
+  local has_translucent, has_pages = options.forward("render", draw_tiles, self, source, given)
+  if has_translucent then
     uniforms.shadow_alpha, uniforms.shadow_alpha_depth = self.alpha.map, self.alpha.depths
+  end
+  if has_pages then
+    uniforms.shadow_pages, uniforms.shadow_directory = self.pages.map, self.pages.numbers
   end
   uniforms.shadow_map, pass.uniforms = self.map, nil
   clear_slab(own)
@@ -315,7 +354,8 @@ return function(given)
   setmetatable(self, Shadow).target = new_map(self, false)
   self.map, self.texels = depth_texture(self.target), { 0, 0, 0, 0 }
   self.uniforms = shadowing.declare { light = F.vec3():set(given.light) }
-  self.uniforms.shadow_map, self.uniforms.shadow_alpha, self.uniforms.shadow_alpha_depth = self.map, nil, nil
+  drop_maps(self.uniforms)
+  self.uniforms.shadow_map = self.map
   phong[self.softness] = phong[self.softness] or self:material()
   self.shader = phong[self.softness]
   return self

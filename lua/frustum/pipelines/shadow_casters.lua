@@ -58,15 +58,24 @@ function casters.casts(draw)
   return blend ~= "add" and draw.depth_test ~= false and (blend ~= "none" or draw.depth_write ~= false)
 end
 
+---The version of a draw that casts a full shadow, or nil if it is translucent.
+---@param draw table
+---@return table?
+function casters.solid(draw)
+  if draw.volume then
+    return (draw.mode == "iso" or draw.mode == "slice") and draw or nil
+  elseif (draw.blend or "none") == "none" then
+    return (draw.cull or "none") == "none" and draw or as_solid(draw)
+  end
+end
+
 ---Adds a draw that casts to the lists that it belongs in.
 ---@param lists frustum.pipelines.Casters
 ---@param draw table
 function casters.add(lists, draw)
-  local opaque, translucent = lists.opaque, lists.translucent
-  if draw.mode == "iso" or draw.mode == "slice" then
-    opaque[#opaque + 1] = draw
-  elseif not draw.volume and (draw.blend or "none") == "none" then
-    opaque[#opaque + 1] = (draw.cull or "none") == "none" and draw or as_solid(draw)
+  local opaque, translucent, solid = lists.opaque, lists.translucent, casters.solid(draw)
+  if solid then
+    opaque[#opaque + 1] = solid
   else
     translucent[#translucent + 1] = draw.volume and draw or as_alpha(draw)
     lists.fronts[#translucent] = draw.volume and box_around(draw) or as_solid(draw)

@@ -1,11 +1,14 @@
 -- Chooses the regions that a shadow map covers. They are boxes in the light's space, where +z points at the light.
 local F = require "frustum"
+local casters = require "frustum.pipelines.shadow_casters"
 local shadowing = require "frustum.shadowing"
+local truncate = require("frustum.pipelines.cull").truncate
 
 local tiles = {}
 
 local SMALL = { 1 / 1024, 1 / 128, 1 / 16 } -- classes of draws that would like a finer region, by their share of it
 local SAMPLE_SIZE = 1000
+local FEWEST_TEXELS = 12 -- across a draw, for a shadow of its shape
 local WORTHWHILE = 1 / 4 -- a new region is at most this share, as splitting a map halves each tile's side
 
 local low, high, eye = F.vec3(), F.vec3(), F.vec4()
@@ -132,6 +135,8 @@ local function measure(draws, stride, turn, region)
         box:expand(length / 2, box)
       end
       region:merge(box, region)
+    else
+      box:set()
     end
   end
   for i = #boxes, #draws + 1, -1 do
@@ -189,6 +194,29 @@ function tiles.around_draws(draws, turn, whole, regions)
   return count, homes
 end
 
+local lost = {}
+
+---Those of the draws from `around_draws` that are opaque, and too small for their regions to show well.
+---@param draws table[]
+---@param regions frustum.box[]
+---@param side integer of a tile, in texels
+---@param least_texel number regions with a smaller texel keep their draws
+---@return integer[] places in `draws`
+---@return frustum.box[] boxes of all the draws
+function tiles.lost_draws(draws, regions, side, least_texel)
+  local count = 0
+  for i, draw in ipairs(draws) do
+    local own, texel = side_of(boxes[i]), side_of(regions[homes[i]]) / side
+    local is_blurred = own > 0 and own < FEWEST_TEXELS * texel and texel > least_texel
+    if is_blurred and casters.solid(draw) and not moves_vertices(draw) then
+      count = count + 1
+      lost[count] = i
+    end
+  end
+  truncate(lost, count)
+  return lost, boxes
+end
+
 local cascades, slice = {}, { count = 1, margin = 0 }
 
 ---Sets a region to the cascade for `slice`. Gives nil if the camera is too near to singular for that.
@@ -209,6 +237,56 @@ local function around_slice(region, turn)
   end
 end
 
+local ends, sliced = { F.box(), F.box() }, nil
+
+---Narrows a range of shares to those at which a gap, which changes linearly, is not negative.
+local function where_open(first, last, gap_at_0, gap_at_1)
+  local crossing = gap_at_0 / (gap_at_0 - gap_at_1)
+  if gap_at_0 < 0 then
+    return gap_at_1 < 0 and math.huge or math.max(first, crossing), last
+  end
+  return first, gap_at_1 < 0 and math.min(last, crossing) or last
+end
+
+---The distances between which a view may meet a box, if that is a thin part of it, as when it looks down on a
+---world from afar. They move in steps, so that the regions seldom change their size.
+---@param camera frustum.projection
+---@param near number
+---@param far number
+---@param box frustum.box
+---@return number? start
+---@return number? stop
+local function thin_range(camera, near, far, box)
+  sliced = camera:slice(near, far, sliced)
+  for depth, section in ipairs(ends) do
+    section:set()
+    for corner = 0, 3 do
+      section:merge(
+        sliced:unproject(corner % 2, math.floor(corner / 2), depth - 1, 1, 1, low) or low,
+        section
+      )
+    end
+  end
+  local first, last = 0, 1
+  for axis = 1, 3 do
+    local least, most = select(axis, box:unpack()), select(axis + 3, box:unpack())
+    first, last =
+      where_open(first, last, most - select(axis, ends[1]:unpack()), most - select(axis, ends[2]:unpack()))
+    first, last = where_open(
+      first,
+      last,
+      select(axis + 3, ends[1]:unpack()) - least,
+      select(axis + 3, ends[2]:unpack()) - least
+    )
+  end
+  local step = 2 ^ math.ceil(math.log(math.max(last - first, 1e-6) * (far - near)) / math.log(2)) / 4
+  local start = math.max(math.floor((near + (far - near) * first) / step) * step, near)
+  local is_parallel = camera:eye(eye).w == 0
+  if first <= last and step < (is_parallel and (far - near) / 8 or start) then
+    return start, start + 5 * step
+  end
+end
+
 ---Regions for the slices of a view, from near to far. They end early with one that `whole` is as good as.
 ---@param given frustum.cascades_options
 ---@param turn frustum.mat4
@@ -220,11 +298,21 @@ function tiles.around_view(given, turn, whole, regions)
   slice.near, slice.far = nil, nil
   local all, is_parallel = around_slice(regions[1], turn), given.camera:eye(eye).w == 0
   local near, far, count = all and all.near or 1, all and all.far or 2, given.count or 1
+  local start, stop
+  if all then
+    start, stop = thin_range(given.camera, near, far, given.casters --[[@as frustum.box]])
+  end
   for i = 1, count do
-    -- Depths in even ratios, with the first two joined: little stands that close to the near plane.
-    slice.near = slice.far or near
-    slice.far = is_parallel and near + (far - near) * i / count
-      or near * (far / near) ^ ((i + 1) / (count + 1))
+    slice.near = slice.far or start or near
+    if start and i == count then -- for receivers that are not among the casters
+      slice.near, slice.far = near, far
+    elseif start then
+      slice.far = start + (stop - start) * i / (count - 1)
+    elseif is_parallel then
+      slice.far = near + (far - near) * i / count
+    else -- even ratios, with the first two joined: little stands that close to the near plane
+      slice.far = near * (far / near) ^ ((i + 1) / (count + 1))
+    end
     if not (all and around_slice(regions[i], turn)) or side_of(whole) <= side_of(regions[i]) then
       regions[i]:set(whole:bounds(low, high))
       return i

@@ -1,0 +1,121 @@
+-- A second shadow map, for small things that are scattered too widely for the tiles of the first. A grid lies
+-- across the light, and only the cells that hold such a thing get a page of this map. A directory, with a texel
+-- for each cell, gives its page's number.
+local F = require "frustum"
+local GRID = require("frustum.shadowing").GRID
+local casters = require "frustum.pipelines.shadow_casters"
+local truncate = require("frustum.pipelines.cull").truncate
+
+local MARGIN = 1 / 8 -- of a cell: how far the filter may spread a shadow
+local CELL_IN_DRAWS = 3 -- a cell's side. Smaller ones would waste more on borders, and larger ones on empty space
+
+---@class frustum.pipelines.Pages
+---@field directory frustum.image
+---@field numbers frustum.texture of the directory
+---@field target frustum.target
+---@field map frustum.texture
+---@field cells integer[] by page, as y * GRID + x
+---@field draws table[][] by page
+---@field side integer of a page, in texels
+---@field columns integer
+---@field border integer
+---@field cell number its side in the world
+---@field region frustum.box that the grid covers, in the light's space
+local Pages = {}
+Pages.__index = Pages
+
+local low, high, scaling = F.vec3(), F.vec3(), F.mat4()
+local view, viewport, pass = { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }, {}, {}
+pass.camera, pass.viewport, pass.scissor, pass.clear = F.orthographic(view), viewport, viewport, true
+
+---@param self frustum.pipelines.Pages
+local function clear(self)
+  for page, cell in ipairs(self.cells) do
+    self.directory:set(cell % GRID, math.floor(cell / GRID), 0, 0, 0)
+    truncate(self.draws[page], 0)
+  end
+  truncate(self.cells, 0)
+end
+
+---@param self frustum.pipelines.Pages
+---@param draw table
+---@param box frustum.box
+local function add(self, draw, box)
+  local left, _, _, _, top = self.region:unpack()
+  local x0, y0, _, x1, y1 = box:unpack()
+  for y = math.floor((top - y1) / self.cell - MARGIN), math.floor((top - y0) / self.cell + MARGIN) do
+    for x = math.floor((x0 - left) / self.cell - MARGIN), math.floor((x1 - left) / self.cell + MARGIN) do
+      local page = math.floor((self.directory:get(x, y)))
+      if page == 0 then
+        page = #self.cells + 1
+        self.draws[page] = self.draws[page] or {}
+        self.cells[page] = y * GRID + x
+        self.directory:set(x, y, page, page, page)
+      end
+      table.insert(self.draws[page], casters.solid(draw))
+    end
+  end
+end
+
+---Gives pages to some draws.
+---@param chosen integer[] their places in `draws`
+---@param draws table[]
+---@param boxes frustum.box[] in the light's space
+---@param border integer texels for the filter around each page
+---@return number texel its size in the world; infinite if the map has too little room
+function Pages:lay_out(chosen, draws, boxes, border)
+  clear(self)
+  local region, area = self.region:set(), 0
+  for _, i in ipairs(chosen) do
+    local width, height = boxes[i]:size(low):unpack()
+    region, area = region:merge(boxes[i], region), area + math.max(width, height) ^ 2
+  end
+  local width, height = region:size(low):unpack()
+  self.cell = math.max(CELL_IN_DRAWS * math.sqrt(area / #chosen), math.max(width, height) / (GRID - 4))
+  if self.cell <= 1e-9 * region:center(low):length() then -- a point
+    return math.huge
+  end
+  region:expand(1.5 * self.cell, region) -- the outermost cells stay empty, and stand for all beyond them
+  for _, i in ipairs(chosen) do
+    add(self, draws[i], boxes[i])
+  end
+  self.columns, self.border = math.ceil(math.sqrt(#self.cells)), border
+  self.side = math.floor(self.target:size() / self.columns)
+  local inner = self.side - 2 * border
+  return inner * MARGIN >= border / 2 and self.cell / inner or math.huge
+end
+
+---Draws the pages, and sets the uniforms that find a point in them.
+---@param turn frustum.mat4 into the light's space
+---@param uniforms table<string, any>
+function Pages:render(turn, uniforms)
+  local cell, side, inner = self.cell, self.side, self.side - 2 * self.border
+  local left, _, back, _, top, front = self.region:unpack()
+  local rim = self.border * cell / inner
+  view.near, view.far, pass.uniforms = -front, -back, uniforms
+  for page, number in ipairs(self.cells) do
+    view.left, view.top = left + number % GRID * cell - rim, top - math.floor(number / GRID) * cell + rim
+    view.right, view.bottom = view.left + cell + 2 * rim, view.top - cell - 2 * rim
+    F.orthographic(view, pass.camera):mul(turn, pass.camera)
+    viewport[1], viewport[2] = (page - 1) % self.columns * side, math.floor((page - 1) / self.columns) * side
+    viewport[3], viewport[4], pass[1] = side, side, self.draws[page]
+    self.target:render(pass)
+  end
+  pass.uniforms = nil
+  local matrix = uniforms.shadow_grid
+  F.scaling(high:set(1 / cell, -1 / cell, 1 / (back - front)), scaling)
+  scaling:mul(F.translation(low:set(-left, -top, -front), matrix), matrix):mul(turn, matrix)
+  uniforms.shadow_page_layout:set(self.columns, side, inner, cell / inner)
+end
+
+---@param target frustum.target
+---@return frustum.pipelines.Pages
+function Pages.new(target)
+  local self = { target = target, cells = {}, draws = {}, region = F.box() }
+  self.directory = F.image { width = GRID, height = GRID, format = "r32f" }
+  self.numbers = F.texture(self.directory, { filter = "nearest", wrap = "clamp" })
+  self.map = F.texture(target:depth_image(), { filter = "bilinear" })
+  return setmetatable(self, Pages)
+end
+
+return Pages
