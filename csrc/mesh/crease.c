@@ -117,7 +117,7 @@ void creases_find(Creases *creases, const Mesh *mesh, double angle) {
         for (uint32_t k = corner; k < corner + 3; k++)
             creases->leaders[k] = k;
     }
-    join_across_edges(creases, mesh,
-                      cos(angle) - 1e-6); // an edge at just that angle is smooth, however it rounds
+    // An edge at just that angle is smooth, however it rounds.
+    join_across_edges(creases, mesh, cos(angle) - 1e-6);
     number_vertices(creases, mesh);
 }

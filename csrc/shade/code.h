@@ -1,9 +1,8 @@
 // A compiled shader: its programs, and how a draw's uniforms become the bindings that they read.
 //
-// The *sources* are doubles: the PassConstants, then the uniforms. Once for each
-// draw, the setup program does all the work that depends on them alone, and keeps what the other programs
-// need. Bindings are a pointer for each *map*, which is a Texture, a Grid or NULL, and then those values, as
-// floats.
+// The *sources* are doubles: the PassConstants, then the uniforms. Once for each draw, the setup program does
+// all the work that depends on them alone, and keeps what the other programs need. Bindings are a pointer for
+// each *map*, which is a Texture, a Grid or NULL, and then those values, as floats.
 #pragma once
 
 #include "image/texture.h"
@@ -54,7 +53,7 @@ void code_set_constant(ShaderCode *code, size_t index, float number);
 // as long as `code`. Returns NULL, or what is wrong. After success, `machine_code` is the caller's to free.
 //
 //     words   = kept_count, the setup's instructions, 0, and for each stage: 0, or 1 and a program
-//     program program = input count, (slot, 0 | 1 | 2 for value | dx | dy, row)..., steps, 0,
+//     program = input count, (slot, 0 | 1 | 2 for value | dx | dy, row)..., steps, 0,
 //               output count, (slot, row)...
 const char *code_load(ShaderCode *code, int32_t *words, size_t count);
 

@@ -1,10 +1,11 @@
 -- Machine code against the interpreter, and the skipping of work against plain Lua, on seeded random shaders.
 local F = require "frustum"
 require "frustum.busted"
+local random_functions = require "spec.support.random_functions"
 local shading = require "spec.support.shading"
 
 local sl = F.sl
-local WIDTH, HEIGHT = 21, 9
+local WIDTH, HEIGHT = 53, 4
 
 -- A shader without its machine code is interpreted.
 local function interpreted(shader)
@@ -19,86 +20,13 @@ local function interpreted(shader)
   return shader
 end
 
--- Whole numbers stay exact, so these give the same in floats as in Lua. Each takes the language, then numbers.
--- stylua: ignore
-local EXACT = {
-  function(_, a, b) return (a + b) % 64 end,
-  function(_, a, b, c) return (a * b + c) % 32 end,
-  function(_, a, b, c) return (c - a * b) % 64 end,
-  function(_, a, b) return (a * b - a) % 16 end,
-  function(l, a, b) return l.max(a, l.min(b, 9)) end,
-  function(l, a, b) return l.abs(a - b) end,
-  function(l, a, b, c) return l.select(l.lt(a, b), c, a) end,
-  function(l, a, b, c) return l.select(a % 2, b, c) end,
-  function(l, a, b, c)
-    local long = b
-    for k = 1, 12 do long = (long * 3 + c + k) % 64 end
-    return l.select(l.lt(a, 8), long, c)
-  end,
-  function(l, a, b, c)
-    local x, y = l.loop(5, { a, b }, function(i, x, y) return { y, (x + y * c + i) % 32 }, l.lt(y, 4) end)
-    return x + y
-  end,
-}
-
--- stylua: ignore
-local ROUNDED = {
-  function(_, a, b) return sl.sin(a) * sl.cos(b) end,
-  function(_, a, b) return sl.atan(a, b - 9) + sl.exp2(a / 8) end,
-  function(_, a, b) return sl.log2(sl.abs(a) + 1) / (sl.sqrt(sl.abs(b)) + 1) end,
-  function(_, a, b, c) return sl.normalize(sl.vec3(a, b, c)).y + sl.pow(sl.abs(a), sl.fract(b)) end,
-  function(_, a, b, c) return sl.eq(a, b) * c + sl.step(b, c) end,
-}
-
-local PLAIN_LUA = { min = math.min, max = math.max, abs = math.abs }
-
-function PLAIN_LUA.lt(a, b)
-  return a < b and 1 or 0
-end
-
-function PLAIN_LUA.select(condition, a, b)
-  return condition ~= 0 and a or b
-end
-
-function PLAIN_LUA.loop(turns, state, body)
-  for i = 0, turns - 1 do
-    local following, stop = body(i, state[1], state[2])
-    if stop ~= 0 then
-      break
-    end
-    state = following
-  end
-  return state[1], state[2]
-end
-
--- Gives a function of the language and four numbers. Its values live long, so that registers run out.
-local function random_function(seed, kinds)
-  math.randomseed(seed)
-  local steps, reach = {}, math.random(4, 60)
-  for k = 1, math.random(5, 70) do
-    local function earlier()
-      return math.random(math.max(1, k + 4 - reach), k + 4)
-    end
-    steps[k] = { kinds[math.random(#kinds)], earlier(), earlier(), earlier() }
-  end
-  return function(language, ...)
-    local values = { language == sl and sl.abs(5) or 5, ... }
-    for k, step in ipairs(steps) do
-      values[k + 5] = step[1](language, values[step[2]], values[step[3]], values[step[4]])
-    end
-    local sum = 0
-    for k = #values, math.max(1, #values - reach), -2 do
-      sum = sum + values[k]
-    end
-    return sum
-  end
-end
-
-local function shader_of(fn)
+-- With `columns` of 16, whole vectors agree on their choices, and so skip work.
+local function shader_of(fn, columns)
   return F.shader {
-    uniforms = { a = 3, b = 12 },
+    uniforms = { a = 3, b = 0 },
     fragment = function(v, u)
-      return sl.vec3(fn(sl, u.a * 1, u.b * 1, sl.floor(v.pixel.x), sl.floor(v.pixel.y)))
+      local inputs = { sl.abs(5), u.a * 1, u.b * 1, sl.floor(v.pixel.x / columns), sl.floor(v.pixel.y) }
+      return sl.vec3(fn(random_functions.SHADER, inputs))
     end,
   }
 end
@@ -109,28 +37,45 @@ end
 
 describe("a random shader", function()
   it("gives what plain Lua does", function()
-    for seed = 1, 15 do
-      local fn = random_function(seed, EXACT)
-      local shader = shader_of(fn)
+    for seed = 1, 20 do
+      local fn, columns = random_functions.new(seed, random_functions.EXACT), seed % 2 == 0 and 16 or 1
+      local shader = shader_of(fn, columns)
       local image = picture(shader)
       assert.equal(image:bytes(), picture(interpreted(shader)):bytes())
-      for at = 0, WIDTH * HEIGHT - 1 do
+      for at = 0, WIDTH * HEIGHT - 1, 7 do
         local x, y = at % WIDTH, math.floor(at / WIDTH)
-        local expected, got = fn(PLAIN_LUA, 3, 12, x, y), image:get(x, y)
+        local expected, got =
+          fn(random_functions.LUA, { 5, 3, 0, math.floor(x / columns), y }), image:get(x, y)
         assert(got == expected, ("seed %d at %d, %d: %s, not %s"):format(seed, x, y, got, expected))
       end
     end
   end)
 
-  it("gives the same bits when it is interpreted", function()
-    local kinds = { EXACT[2], EXACT[3], EXACT[4], EXACT[5], EXACT[7] }
-    for _, kind in ipairs(ROUNDED) do
-      kinds[#kinds + 1] = kind
+  it("gives the same when it is interpreted, with infinities and NaN too", function()
+    for seed = 1, 20 do
+      local shader = shader_of(random_functions.new(seed, random_functions.WILD), seed % 2 == 0 and 16 or 1)
+      local image, other = picture(shader), picture(interpreted(shader))
+      for at = 0, WIDTH * HEIGHT - 1 do
+        local x, y = at % WIDTH, math.floor(at / WIDTH)
+        local a, b = image:get(x, y), other:get(x, y)
+        assert(a == b or a ~= a and b ~= b, ("seed %d at %d, %d: %s, not %s"):format(seed, x, y, a, b))
+      end
     end
-    for seed = 1, 15 do
-      local shader = shader_of(random_function(seed, kinds))
-      assert.equal(picture(shader):bytes(), picture(interpreted(shader)):bytes())
+  end)
+end)
+
+describe("a side of sl.select", function()
+  it("is computed if it is chosen by a uniform too small for a float", function()
+    local function long(x)
+      for _ = 1, 20 do
+        x = sl.abs(x) + 1
+      end
+      return x
     end
+    local color = shading.color(function(v, u)
+      return sl.vec3(sl.select(u.tiny, long(v.uv.x), -long(v.uv.y)))
+    end, { tiny = 1e-50 })
+    assert.equal(20.5, color[1])
   end)
 end)
 

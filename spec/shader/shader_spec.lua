@@ -240,6 +240,7 @@ describe("a mistake in a shader", function()
     { "vec2 has no field 'z'", function(v) return v.uv.z end },
     { "vec4 has no field 'xg'", function(v) return v.color.xg end },
     { "cannot be changed", function(v) v.color.a = 1 end },
+    { "no input 'normals'", function(v) return v.normals end },
     { "no input '1'", function(v) return v[1] end },
     { "no uniform 'light'", function(_, u) return u.light end },
     { "vec3 or vec4 expected, got vec2", function(v) return v.uv end },

@@ -114,9 +114,15 @@ function RULES.pow(graph, base, exponent)
   end
 end
 
-function RULES.select(_, condition, a, b)
-  local known = number_of(condition)
-  return a == b and a or known and (known ~= 0 and a or b)
+-- A steady condition becomes 1 or 0 while it is a double, as a tiny one would turn false as a float.
+function RULES.select(graph, condition, a, b)
+  if a == b or condition.rank == CONSTANT then
+    return condition.detail ~= 0 and a or b
+  end
+  local is_comparison = backend.ops["if_" .. condition.op]
+  return condition.rank ~= VARYING
+    and not is_comparison
+    and graph:make("select", graph:make("eq", condition, 0), b, a)
 end
 
 -- The fused op takes a whole vector of one rank on each side, and the steadier side second.

@@ -17,8 +17,9 @@ local MAX_TURNS = 2 ^ 24 -- a float counts no further
 
 local function check_turns(turns)
   if type(turns) ~= "number" or not (turns >= 0 and turns <= MAX_TURNS and turns % 1 == 0) then
-    local expected = ("a plain whole number from 0 to %d"):format(MAX_TURNS)
-    errors.bad_argument(1, "loop", expected .. ", the most turns that it may take,", turns)
+    local problem = "bad argument #1 to 'loop' (a plain whole number from 0 to %d expected, got %s%s)"
+    local hint = type(turns) == "table" and "; give the most turns, and stop on sl.ge(i, count)" or ""
+    errors.raise(problem, MAX_TURNS, type(turns) == "number" and turns or errors.type_name(turns), hint)
   end
   return math.floor(turns)
 end

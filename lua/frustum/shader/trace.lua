@@ -10,6 +10,7 @@ local SLOT = backend.slots
 local ATTRIBUTES = { position = "vec3", normal = "vec3", uv = "vec2", color = "vec4" }
 local FRAGMENT_ONLY =
   { eye = true, pixel = true, screen_uv = true, depth = true, front = true, normal_sign = true }
+local MESH_KEYS = { positions = true, normals = true, uvs = true, colors = true } -- no attribute can be named so
 
 ---What one function has done besides returning.
 ---@class frustum.shader.stage
@@ -141,7 +142,7 @@ local TYPES_BY_SIZE = { "number", "vec2", "vec3", "vec4" }
 -- Gives a function from a name to the symbol for that attribute of the mesh. `free` tells where they end.
 local function named_inputs(owner, find, free)
   return function(name)
-    local attribute = not FRAGMENT_ONLY[name] and find(name)
+    local attribute = not (FRAGMENT_ONLY[name] or MESH_KEYS[name]) and find(name)
     if attribute then
       free.last = math.min(free.last, attribute.slot)
       return leaves(owner, "input", attribute.slot, TYPES_BY_SIZE[attribute.size])
@@ -211,8 +212,9 @@ end
 local function check_uniforms_are_used(stage)
   for _, read in ipairs(stage.reads) do
     if not has_any(read.nodes, "is_operand") then
-      local problem = "the uniform '%s' is read but never used, as in `if u.%s == 1`; "
-      error(read.where .. problem:format(read.name, read.name) .. errors.NO_BRANCHES, 0)
+      local problem = "the uniform '%s' is read but never used: read it only where it is needed. "
+        .. "If that is in `if u.%s == 1`, %s (sl.is_given tells whether an optional map is there)"
+      error(read.where .. problem:format(read.name, read.name, errors.NO_BRANCHES), 0)
     end
   end
 end
