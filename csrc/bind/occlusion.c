@@ -158,6 +158,7 @@ static int cull(lua_State *L) {
     if (has_candidates) {
         bulk_read(L, &candidates, 0, count, NUMBER_U32, items);
         check_index_range(L, "candidates", items, 0, count, bounds->count);
+        count = bounds_cull_candidates(bounds, &occlusion->frustum, items, count, items);
     } else {
         count = bounds_cull(bounds, &occlusion->frustum, items, count);
     }

@@ -9,7 +9,7 @@
 #define SPLITS 16 // five along each axis, and one between large and small triangles
 #define SIZE_AXIS 3
 #define FEWEST_SAMPLES 32
-#define SAMPLE_STEP 8          // beyond those
+#define SAMPLE_STEP 3          // beyond those
 #define SMALL_LEAF (LANES / 2) // is not split, even if its node has lanes to spare
 #define THREADED_TRIANGLES 8192
 

@@ -84,7 +84,12 @@ INLINE unsigned possible_hits(const Traversal *walk, TreeLeaf leaf) {
         wfloat area = x[k] * y[(k + 1) % 3] - y[k] * x[(k + 1) % 3];
         is_left |= wf_lt(doubt, area), is_right |= wf_lt(area, -doubt);
     }
-    return ~mask_bits(is_left & is_right) & first_lanes(leaf.count);
+    UNROLL for (int k = 0; k < 3; k++) {
+        z[k] *= walk->inverse[axes[2]]; // 1 or -1
+    }
+    wmask is_out_of_range = wf_lt(wf_max(wf_max(z[0], z[1]), z[2]) + error, wf(walk->least)) |
+                            wf_lt(wf(walk->greatest), wf_min(wf_min(z[0], z[1]), z[2]) - error);
+    return ~mask_bits((is_left & is_right) | is_out_of_range) & first_lanes(leaf.count);
 }
 
 static void test_triangle(Traversal *walk, TreeLeaf leaf, int lane, double t_min) {
@@ -101,6 +106,15 @@ static void test_triangle(Traversal *walk, TreeLeaf leaf, int lane, double t_min
     walk->greatest = (float)(walk->hit->t * walk->speed) * (1 + ROUNDING) + FLT_MIN;
 }
 
+// Positive floats sort as their bits do, so the lane's number can ride in the lowest ones.
+INLINE int nearest_lane(wfloat distances, wmask lanes) {
+    wint keys = wi_select(lanes, ((wint)distances & -LANES) | wi_lanes(), wi(INT32_MAX));
+    UNROLL for (int step = LANES / 2; step > 0; step /= 2) {
+        keys = wi_min(keys, wi_permute(keys, wi_lanes() ^ step));
+    }
+    return keys[0] & (LANES - 1);
+}
+
 // Takes the nearest of the latest children, and drops those beyond the hit. False if none is left.
 INLINE bool take_next(Traversal *walk) {
     while (walk->waiting > 0) {
@@ -111,8 +125,7 @@ INLINE bool take_next(Traversal *walk) {
         walk->waiting = first;
         if (!mask_bits(is_live))
             continue;
-        wfloat nearest = wf_least(wf_select(is_live, distances, wf(INFINITY)));
-        int lane = __builtin_ctz(mask_bits(is_live & wf_eq(distances, nearest)));
+        int lane = nearest_lane(distances, is_live);
         unsigned others = mask_bits(is_live) & ~(1u << lane);
         walk->link = walk->links[first + lane];
         wi_append(walk->distances + first, (wint)distances, others);

@@ -59,8 +59,8 @@ static void hull_of_sphere(const Occlusion *occlusion, Vec3 center, double radiu
         add_tangents(hull, &occlusion->to_screen, DIRECTIONS[k], center, radius);
 }
 
-// As boxes around the items. Returns the lanes that are neither cleared nor NaN.
-INLINE wmask gather_items(const Bounds *bounds, wint items, wfloat center[3], wfloat half[3]) {
+// As boxes around the items.
+INLINE void gather_items(const Bounds *bounds, wint items, wfloat center[3], wfloat half[3]) {
     wint first = (items & -BLOCK_ITEMS) * (int32_t)bounds->shape + (items & (BLOCK_ITEMS - 1));
     wfloat numbers[BOXES], size = wf(0);
     for (size_t k = 0; k < bounds->shape; k++)
@@ -73,7 +73,6 @@ INLINE wmask gather_items(const Bounds *bounds, wint items, wfloat center[3], wf
     UNROLL for (int k = 0; k < 3; k++) {
         half[k] += wf_abs(center[k]) * PLACE_ERROR + size * SIZE_ERROR;
     }
-    return wf_le(wf(0), size);
 }
 
 // Whether the front of a shape shows at the pixel of its center. A step along the third column of `to_world`
@@ -117,44 +116,34 @@ static bool hull_is_hidden(const Occlusion *occlusion, BoundsShape shape, const 
     return is_hidden(occlusion, footprint_rect(footprints, lane), footprints->nearest[lane], &hull);
 }
 
-size_t WIDE(occlusion_cull_range)(const Occlusion *occlusion, const Bounds *bounds, uint32_t *items,
-                                  size_t count) {
-    size_t kept = 0;
-    for (size_t at = 0; at < count; at += LANES) {
-        uint32_t own[LANES] = {0}; // other threads write right after the last item
-        memcpy(own, items + at, MIN(count - at, LANES) * sizeof *items);
-        wint indices = wi_max(wi_load(own) - 1, wi(0));
-        unsigned lanes = first_lanes(count - at), in_view = 0, shown = lanes;
-        if (occlusion->frustum.count > 0) {
-            wfloat center[3], half[3];
-            wmask is_shape = gather_items(bounds, indices, center, half);
-            ClipBoxes boxes;
-            UNROLL for (int k = 0; k < 4; k++) {
-                boxes.parts[0][k] = apply_row(mat4_row(&occlusion->to_screen, k), center);
-                UNROLL for (int axis = 0; axis < 3; axis++) {
-                    boxes.parts[axis + 1][k] = half[axis] * (float)occlusion->to_screen.m[k][axis];
-                }
-            }
-            Footprints footprints = footprints_of(&boxes, (Rect){0, 0, occlusion->width, occlusion->height});
-            unsigned is_past_near = lanes & mask_bits(is_shape & wf_lt(footprints.nearest, wf(1)));
-            in_view = occlusion->is_oblique ? 0 : is_past_near;
-            for (unsigned left = is_past_near & ~mask_bits(centers_show(occlusion, boxes.parts[0], center,
-                                                                        half, bounds->shape));
-                 left; left &= left - 1) {
-                int lane = __builtin_ctz(left);
-                Rect pixels = footprint_rect(&footprints, lane);
-                if (rect_is_empty(pixels) || is_hidden(occlusion, pixels, footprints.nearest[lane], NULL) ||
-                    hull_is_hidden(occlusion, bounds->shape, &footprints, center, half, lane))
-                    shown ^= 1u << lane;
+size_t WIDE(occlusion_cull_range)(const void *job, size_t first, size_t end, uint32_t *kept) {
+    const OcclusionQuery *query = job;
+    const Occlusion *occlusion = query->occlusion;
+    BoundsShape shape = query->bounds->shape;
+    size_t count = 0;
+    for (size_t at = first; at < end; at += LANES) {
+        unsigned shown = first_lanes(end - at);
+        wint items = wi_select(mask_from_bits(shown), wi_load(query->items + at), wi(1));
+        wfloat center[3], half[3];
+        gather_items(query->bounds, items - 1, center, half);
+        ClipBoxes boxes;
+        UNROLL for (int k = 0; k < 4; k++) {
+            boxes.parts[0][k] = apply_row(mat4_row(&occlusion->to_screen, k), center);
+            UNROLL for (int axis = 0; axis < 3; axis++) {
+                boxes.parts[axis + 1][k] = half[axis] * (float)occlusion->to_screen.m[k][axis];
             }
         }
-        for (unsigned left = shown & ~in_view; left; left &= left - 1) {
+        Footprints seen = footprints_of(&boxes, (Rect){0, 0, occlusion->width, occlusion->height});
+        wmask shows = centers_show(occlusion, boxes.parts[0], center, half, shape);
+        for (unsigned left = shown & mask_bits(wf_lt(seen.nearest, wf(1)) & mask_not(shows)); left;
+             left &= left - 1) {
             int lane = __builtin_ctz(left);
-            shown ^= (unsigned)!bounds_cull_exactly(bounds, &occlusion->frustum, own[lane] - 1, 1) << lane;
+            Rect pixels = footprint_rect(&seen, lane);
+            if (rect_is_empty(pixels) || is_hidden(occlusion, pixels, seen.nearest[lane], NULL) ||
+                hull_is_hidden(occlusion, shape, &seen, center, half, lane))
+                shown ^= 1u << lane;
         }
-        size_t length = (size_t)wi_append(own, indices + 1, shown);
-        memcpy(items + kept, own, length * sizeof *items);
-        kept += length;
+        count += (size_t)wi_append(kept + count, items, shown);
     }
-    return kept;
+    return count;
 }

@@ -1,12 +1,9 @@
 // The buffer's size and camera, and a cull's share for each thread.
 #include "occlusion/occlusion.h"
 
-#include "base/parallel.h"
-
-#include <string.h>
+#include "base/ranges.h"
 
 #define FEWEST_TASK_ITEMS 2048
-#define MAX_CULL_TASKS 64
 
 // Below this many pixels the occluders decide the time, so a small buffer is refined. More than
 // MAX_REFINEMENT, and MARGIN would not cover the snapping of a picture of the size that was asked for.
@@ -26,36 +23,14 @@ void occlusion_set_camera(Occlusion *occlusion, const Projection *camera) {
     occlusion->to_screen = mat4_from_rows(vec4_scale(vec4_add(camera->w, camera->x), occlusion->width / 2.0),
                                           vec4_scale(vec4_sub(camera->w, camera->y), occlusion->height / 2.0),
                                           camera->reversed_z, camera->w);
-    occlusion->is_oblique = camera->is_oblique;
     if (!mat4_inverse(&occlusion->to_screen, &occlusion->to_world) ||
         !frustum_from_projection(camera, &occlusion->frustum))
         occlusion->frustum.count = 0;
 }
 
-// Each task keeps its items at the start of its own part of the list.
-typedef struct {
-    const Occlusion *occlusion;
-    const Bounds *bounds;
-    uint32_t *items;
-    size_t count, task_items, kept[MAX_CULL_TASKS];
-} CullJob;
-
-static void cull_task(void *context, size_t task, int worker) {
-    (void)worker;
-    CullJob *job = context;
-    size_t first = task * job->task_items;
-    job->kept[task] = DISPATCH(occlusion_cull_range)(job->occlusion, job->bounds, job->items + first,
-                                                     MIN(job->task_items, job->count - first));
-}
-
 size_t occlusion_cull(const Occlusion *occlusion, const Bounds *bounds, uint32_t *items, size_t count) {
-    CullJob job = {occlusion, bounds, items, count, MAX(divide_up(count, MAX_CULL_TASKS), FEWEST_TASK_ITEMS),
-                   {0}};
-    size_t tasks = divide_up(count, job.task_items), total = 0;
-    parallel_for(tasks, tasks > 1 ? parallel_threads() : 1, cull_task, &job);
-    for (size_t task = 0; task < tasks; task++) {
-        memmove(items + total, items + task * job.task_items, job.kept[task] * sizeof *items);
-        total += job.kept[task];
-    }
-    return total;
+    OcclusionQuery query = {occlusion, bounds, items};
+    return occlusion->frustum.count
+               ? run_in_ranges(DISPATCH(occlusion_cull_range), &query, count, FEWEST_TASK_ITEMS, items)
+               : count;
 }

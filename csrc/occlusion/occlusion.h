@@ -45,8 +45,7 @@ typedef struct {
     DepthTile *tiles;
     // Of the last render:
     Mat4 to_screen, to_world; // over w, the rows of the first give pixels from the top left, and depth
-    bool is_oblique;
-    Frustum frustum; // it has no planes before the first, or if the camera is singular
+    Frustum frustum;          // it has no planes before the first, or if the camera is singular
 } Occlusion;
 
 // For an occlusion whose asked size is set.
@@ -54,7 +53,14 @@ void occlusion_lay_out(Occlusion *occlusion, Layout *layout);
 
 void occlusion_set_camera(Occlusion *occlusion, const Projection *camera);
 
-// Keeps, in order, those of `count` items, counted from 1, that may be visible. Returns their number.
+// Keeps, in order, those of `count` items, counted from 1, that may be visible. All are in the frustum.
+// Returns their number.
 size_t occlusion_cull(const Occlusion *occlusion, const Bounds *bounds, uint32_t *items, size_t count);
-KERNEL(size_t, occlusion_cull_range, const Occlusion *occlusion, const Bounds *bounds, uint32_t *items,
-       size_t count);
+
+typedef struct {
+    const Occlusion *occlusion;
+    const Bounds *bounds;
+    const uint32_t *items;
+} OcclusionQuery;
+
+KERNEL(size_t, occlusion_cull_range, const void *query, size_t first, size_t end, uint32_t *kept);

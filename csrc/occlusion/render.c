@@ -7,7 +7,7 @@
 
 #define STRIP_TRIANGLES (1 << 19) // a pass gets a strip for each so many
 #define MAX_STRIPS 8
-#define SLAB_DEPTH 0.3 // as a share of its distance; in a parallel view, of a quarter of the width
+#define SLAB_DEPTH 0.25 // as a share of its distance; in a parallel view, of a quarter of the width
 
 void occluders_lay_out(OccluderPass *pass, Layout *layout, int threads) {
     size_t largest = 0, bake_words = 0, across = (size_t)pass->occlusion->width / TILE_WIDTH;

@@ -1,7 +1,7 @@
 // Cuts the pieces that a strip sees into slabs, sorts those, and finds the batches of each that may show.
 #include "occlusion/render_wide.h"
 
-#define SLAB_OVERLAP 0.2f  // of a slab's depth. A pixel is covered only by triangles that are in one slab
+#define SLAB_OVERLAP 0.22f // of a slab's depth. A pixel is covered only by triangles that are in one slab
 #define MAX_PIECE_SLABS 64 // the last takes the rest
 #define FEW_TRIANGLES 256  // a piece with no more is first tried as one slab, however deep
 #define DEPTH_BUCKETS 1024
