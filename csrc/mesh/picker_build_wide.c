@@ -10,7 +10,7 @@
 #define SIZE_AXIS 3
 #define FEWEST_SAMPLES 32
 #define SAMPLE_STEP 3          // beyond those
-#define SMALL_LEAF (LANES / 2) // is not split, even if its node has lanes to spare
+#define SMALL_LEAF MIN(LANES, 8) // is not split, even if its node has lanes to spare
 #define THREADED_TRIANGLES 8192
 
 // While the tree is built, these lie where the leaves will. `min + max` is what splits compare.

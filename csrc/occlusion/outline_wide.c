@@ -283,28 +283,42 @@ INLINE void add_layer(DepthTile *tile, wmask adds, wint covered, wfloat depth) {
     }
 }
 
+INLINE wmask gains_depth(const DepthTile *tile, wfloat *depth) {
+    *depth = wf_load(tile->pending) * (1 - DEPTH_SLACK);
+    return wf_lt(wf_load(tile->far), *depth) & wf_lt(*depth, wf(1));
+}
+
+// Clears the pending depths of a tile where they are all hidden already.
+INLINE bool skip_tile(DepthTile *tile) {
+    if (mask_bits(gains_depth(tile, &(wfloat){0})))
+        return false;
+    wf_store(tile->pending, wf(UNTOUCHED));
+    return true;
+}
+
 static void merge_band(OccluderScratch *scratch, int y, int left, int right) {
-    wint winding[WINDING_BITS] = {0}, layered = wi(0);
+    wint winding[WINDING_BITS] = {0};
+    wmask is_layered = mask_from_bits(0);
     DepthTile *tile = tile_at(scratch->occlusion, left, y);
     for (int x = left; x < right; x += TILE_WIDTH, tile++) {
         TileRows *rows = (TileRows *)scratch->band + (unsigned)x / TILE_WIDTH;
-        wint carry = wi(0), covered = wi(0);
+        wint carry = wi(0), twice = wi(0);
         UNROLL for (int bit = 0; bit < WINDING_BITS; bit++) {
             wint from_left = winding[bit] >> 31, own = rows->winding[bit];
-            covered |= winding[bit] = from_left ^ own ^ carry;
-            layered |= bit > 0 ? winding[bit] : wi(0);
+            winding[bit] = from_left ^ own ^ carry, rows->winding[bit] = wi(0);
+            twice |= bit > 0 ? winding[bit] : wi(0);
             carry = (from_left & own) | (carry & (from_left ^ own));
         }
-        covered = rows_to_subtiles(covered & ~rows->touched);
-        wfloat far = wf_load(tile->far), depth = wf_load(tile->pending) * (1 - DEPTH_SLACK);
-        wmask gains = wf_lt(far, depth) & wf_lt(depth, wf(1)), is_full = wi_eq(covered, wi(-1));
-        wf_store(tile->far, wf_select(gains & is_full, depth, far));
+        wint covered = rows_to_subtiles((winding[0] | twice) & ~rows->touched);
+        wfloat depth;
+        wmask gains = gains_depth(tile, &depth), is_full = wi_eq(covered, wi(-1));
+        is_layered |= gains & mask_not(wi_eq(rows_to_subtiles(twice), wi(0)));
+        wf_store(tile->far, wf_select(gains & is_full, depth, wf_load(tile->far)));
+        wf_store(tile->pending, wf(UNTOUCHED)), rows->touched = wi(0);
         if (mask_bits(gains &= mask_not(is_full | wi_eq(covered, wi(0)))))
             add_layer(tile, gains, covered, depth);
-        wf_store(tile->pending, wf(UNTOUCHED));
-        *rows = (TileRows){0};
     }
-    scratch->is_layered |= mask_bits(wi_eq(layered, wi(0))) != ALL_LANES;
+    scratch->is_layered |= mask_bits(is_layered) != 0;
 }
 
 bool WIDE(fill_outline)(OccluderScratch *scratch, Rect pixels) {
@@ -315,9 +329,13 @@ bool WIDE(fill_outline)(OccluderScratch *scratch, Rect pixels) {
     fits = fits && scratch->split.count <= MAX_OUTLINE_EDGES && sort_edges(scratch, pixels, &index);
     for (size_t at = 0; fits && at < scratch->edges.count; at += LANES)
         find_silhouettes(scratch, &index, at);
-    int left = pixels.x0 & -TILE_WIDTH, right = (int)round_up((size_t)pixels.x1, TILE_WIDTH);
     for (int y = pixels.y0 & -LANES; y < pixels.y1; y += LANES) {
-        if (fits)
+        int left = pixels.x0 & -TILE_WIDTH, right = (int)round_up((size_t)pixels.x1, TILE_WIDTH);
+        while (left < right && skip_tile(tile_at(scratch->occlusion, left, y)))
+            left += TILE_WIDTH;
+        while (left < right && skip_tile(tile_at(scratch->occlusion, right - 1, y)))
+            right -= TILE_WIDTH;
+        if (fits && left < right)
             rasterize_band(scratch, &index, y, left, right);
         merge_band(scratch, y, left, right);
     }
