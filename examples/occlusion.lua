@@ -1,5 +1,5 @@
--- How occlusion culling works, with a very coarse buffer. On the left are the occluders. In the middle is the depth that
--- the buffer promises for each pixel. On the right, the balls that it drops are shown in red through what hides them.
+-- How occlusion culling works, with a very coarse buffer. On the left are the occluders. In the middle is the depth
+-- that the buffer promises for each pixel. On the right, the balls that it drops show in red through what hides them.
 local F = require "frustum"
 
 local WIDTH = tonumber(os.getenv("WIDTH")) or 1600

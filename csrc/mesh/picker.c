@@ -107,7 +107,7 @@ static void cast_task(void *context, size_t task, int worker) {
     const CastJob *job = context;
     Ray rays[RAYS_PER_TASK];
     MeshHit hits[RAYS_PER_TASK];
-    size_t places[RAYS_PER_TASK], count = 0;
+    size_t places[RAYS_PER_TASK] = {0}, count = 0;
     for (size_t i = task * RAYS_PER_TASK; i < MIN((task + 1) * RAYS_PER_TASK, job->count); i++) {
         Ray ray = rays[count] = ray_of(job, i);
         job->t[i] = INFINITY, job->triangles[i] = 0;

@@ -9,8 +9,8 @@
 #define SPLITS 16 // five along each axis, and one between large and small triangles
 #define SIZE_AXIS 3
 #define FEWEST_SAMPLES 32
-#define SAMPLE_STEP 3          // beyond those
-#define SMALL_LEAF MIN(LANES, 8) // is not split, even if its node has lanes to spare
+#define SAMPLE_STEP 3                   // beyond those
+#define SMALL_LEAF (LANES == 4 ? 4 : 8) // is not split, even if its node has lanes to spare
 #define THREADED_TRIANGLES 8192
 
 // While the tree is built, these lie where the leaves will. `min + max` is what splits compare.

@@ -96,8 +96,8 @@ INLINE wfloat subtile_y(int y) {
 
 // Four rows of four bytes become four subtiles, with a byte for each row.
 INLINE wint rows_to_subtiles(wint rows) {
-#define COLUMN(k) k, k + 4, k + 8, k + 12
-#define TURNED(k) COLUMN(k), COLUMN(k + 1), COLUMN(k + 2), COLUMN(k + 3)
+#define COLUMN(k) (k), (k) + 4, (k) + 8, (k) + 12
+#define TURNED(k) COLUMN(k), COLUMN((k) + 1), COLUMN((k) + 2), COLUMN((k) + 3)
     uint8_t __attribute__((vector_size(LANES * 4))) bytes = (__typeof__(bytes))rows;
 #if LANES == 4
     return (wint)__builtin_shufflevector(bytes, bytes, TURNED(0));

@@ -80,11 +80,14 @@ static bool sort_edges(OccluderScratch *scratch, Rect pixels, EdgeIndex *index) 
     return true;
 }
 
-// Runs through the vectors of edges that hold all those between two rows.
-#define EACH_VECTOR_BETWEEN(at, end, index, top, bottom)                                                     \
-    for (size_t at = (index)->starts[bucket_of(index, (top) - (index)->tallest)],                            \
-                end = (index)->starts[bucket_of(index, bottom) + 1];                                         \
-         at < end; at += LANES)
+// All the edges between two rows lie from the one place up to the other.
+INLINE size_t first_edge_below(const EdgeIndex *index, float top) {
+    return index->starts[bucket_of(index, top - index->tallest)];
+}
+
+INLINE size_t end_of_edges_above(const EdgeIndex *index, float bottom) {
+    return index->starts[bucket_of(index, bottom) + 1];
+}
 
 INLINE unsigned lanes_between(const EdgeList *edges, size_t at, size_t end, float top, float bottom) {
     return first_lanes(end - at) & mask_bits(wf_le(wf_load(edges->fields[EDGE_Y0] + at), wf(bottom)) &
@@ -157,7 +160,8 @@ static void find_silhouettes(const OccluderScratch *scratch, const EdgeIndex *in
     float bottom = wf_greatest(wf_select(is_edge, e[EDGE_Y1], wf(-INFINITY)))[0] + MARGIN;
     size_t nearby = 0, crossing = 0;
     uint32_t *list = scratch->list;
-    EACH_VECTOR_BETWEEN(at, end, index, top, bottom) {
+    for (size_t at = first_edge_below(index, top), end = end_of_edges_above(index, bottom); at < end;
+         at += LANES) {
         nearby += (size_t)wi_append(list + nearby, wi_lanes() + (int32_t)at,
                                     lanes_between(&edges, at, end, top, bottom));
     }
@@ -239,7 +243,8 @@ static void rasterize_band(const OccluderScratch *scratch, const EdgeIndex *inde
                            int right) {
     float top = (float)y - MARGIN, bottom = (float)(y + LANES) + MARGIN;
     size_t count = 0;
-    EACH_VECTOR_BETWEEN(at, end, index, top, bottom) {
+    for (size_t at = first_edge_below(index, top), end = end_of_edges_above(index, bottom); at < end;
+         at += LANES) {
         wfloat edge[EDGE_FIELDS], span[2];
         load_edges(&scratch->edges, at, edge);
         edge_span(edge, wf_load(scratch->slopes + at), wf(top), wf(bottom), span);

@@ -2,8 +2,9 @@
 #include "occlusion/render_wide.h"
 
 #define SLAB_OVERLAP 0.22f // of a slab's depth. A pixel is covered only by triangles that are in one slab
+#define LAST_SLAB 1.9f     // a piece's last may be this many times as deep
 #define MAX_PIECE_SLABS 64 // the last takes the rest
-#define FEW_TRIANGLES 256  // a piece with no more is first tried as one slab, however deep
+#define FEW_TRIANGLES 384  // a piece with no more is first tried as one slab, however deep
 #define DEPTH_BUCKETS 1024
 
 // A small piece with many triangles costs much and hides little, so it counts as farther than it is: it is
@@ -115,7 +116,7 @@ static bool draw_slab(const OccluderPass *pass, OccluderScratch *scratch, const 
 static void end_slab(const OccluderPass *pass, Slab *slab, int number) {
     float depth = (float)(pass->slab_depth.x * slab->near + pass->slab_depth.y);
     slab->far =
-        number < MAX_PIECE_SLABS && slab->near - 1.25f * depth > slab->farthest ? slab->near - depth : 0;
+        number < MAX_PIECE_SLABS && slab->near - LAST_SLAB * depth > slab->farthest ? slab->near - depth : 0;
     slab->overlap = SLAB_OVERLAP * depth;
 }
 

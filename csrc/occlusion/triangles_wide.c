@@ -189,8 +189,8 @@ static unsigned draw_clipped_triangle(TriangleSet *set, size_t triangle) {
     // Depth comes first, to leave nothing behind the eye. Lying just outside the box, they cut no whole
     // triangle.
     for (int k = 2; k >= 0; k--) {
-        double low = set->low[k] - fabs(set->low[k]) * 0x1p-20,
-               high = set->high[k] + fabs(set->high[k]) * 0x1p-20;
+        double low = set->low[k] - fabsf(set->low[k]) * 0x1p-20,
+               high = set->high[k] + fabsf(set->high[k]) * 0x1p-20;
         count = clip_to_plane(&corners, &spare, count, (Plane){-(k == 0), -(k == 1), -(k == 2), high});
         count = clip_to_plane(&corners, &spare, count, (Plane){k == 0, k == 1, k == 2, -low});
     }
