@@ -96,6 +96,25 @@ describe("a shadow", function()
     assert.is_close({ 0, 0, 1 }, light_at { FLOOR, ceiling { cull = "back" } })
   end)
 
+  it("follows every change to a caster's options", function()
+    local shadow, draw = F.shadow { light = LIGHT, size = 64 }, ceiling { cull = "back" }
+    local floor = stage.moved({ FLOOR }, F.mat4(), { shader = shadow.shader })
+    local function is_shaded()
+      shadow:render { draw }
+      local image = stage.picture { camera = CAMERA, uniforms = shadow.uniforms, floor }
+      return stage.color_at(image, CAMERA, { 0, 0, 0 })[1] < 0.3
+    end
+    assert.is_true(is_shaded())
+    draw.clip_planes = { F.plane(0, 1, 0, -9) }
+    assert.is_false(is_shaded())
+    draw.clip_planes, draw.blend = nil, "none"
+    assert.is_true(is_shaded())
+    local first = draw.model
+    draw.model = first:copy()
+    first:set(F.translation { 0, 0, 9 })
+    assert.is_true(is_shaded())
+  end)
+
   it("is as dense as a translucent caster's alpha, and is not cast upwards or by glows", function()
     local function pane(alpha, blend, height)
       local draw = ceiling { blend = blend, cull = "back", uniforms = { color = { 1, 0, 0, alpha } } }

@@ -83,7 +83,8 @@ end
 local turn, scaling, whole, covered = F.mat4(), F.mat4(), F.box(), F.box()
 local low, high, size_of_box = F.vec3(), F.vec3(), F.vec3()
 local regions = { F.box(), F.box(), F.box(), F.box() }
-local view, viewport, pass, culled, draws, cascading = {}, {}, {}, {}, {}, {}
+local view, viewport, pass, culled, cascading = {}, {}, {}, {}, {}
+local draws, is_opaque = {}, {}
 local near_cut = { F.plane(0, 0, 1, 0) }
 
 -- A tile is drawn in two slabs: its own depths, and all that is nearer to the light, flattened to depth 0.
@@ -103,7 +104,7 @@ local function aim(slab, near, far)
   F.orthographic(view, slab.camera):mul(turn, slab.camera)
 end
 
----Lists the draws of a scene that a camera keeps, or else all of them, in `draws`.
+---Fills `draws` and `is_opaque` with the casters of a scene that a camera keeps, or else with all of them.
 ---@param source any a scene, or draws
 ---@param camera? frustum.projection
 local function list_draws(source, camera)
@@ -111,10 +112,12 @@ local function list_draws(source, camera)
   local lists = kinds.scene.accepts(source)
     and source:cull(camera or UNIT_CAMERA, not camera and EVERYTHING or nil, culled)
   for i = 1, lists and #lists or 1 do
-    for _, draw in ipairs(lists and lists[i] or F.check_draws(source, culled)) do
-      if casters.casts(draw) then
+    local list = lists and lists[i] or F.check_draws(source, culled)
+    for k = 1, #list do
+      local caster, opaque = casters.of(list[k])
+      if caster then
         count = count + 1
-        draws[count] = draw
+        draws[count], is_opaque[count] = caster, opaque
       end
     end
   end
@@ -130,10 +133,16 @@ local function fill_slab(slab, source, tile, homes)
   if source then
     list_draws(source, slab.camera)
   end
-  for i, draw in ipairs(draws) do
-    -- A finer tile has all of this draw's shadow, and a coarse copy would spill out around it.
-    if not homes or homes[i] >= tile then
-      casters.add(slab, draw)
+  local opaque, translucent, count = slab.opaque, slab.translucent, 0
+  for i = 1, #draws do
+    -- A finer tile or a page has all of this draw's shadow, and a coarse copy would spill out around it.
+    local is_needed = not homes or homes[i] >= tile
+    if is_needed and is_opaque[i] then
+      count = count + 1
+      opaque[count] = draws[i]
+    elseif is_needed then
+      translucent[#translucent + 1] = draws[i]
+      slab.fronts[#translucent] = casters.front_of(draws[i])
     end
   end
 end
@@ -178,9 +187,10 @@ end
 ---@param side integer of a tile
 ---@return boolean has_pages
 local function draw_pages(self, homes, side)
-  local texel, lost, boxes = 0, nil, nil
+  local texel, lost = 0, nil
   for _ = 1, 2 do -- first to learn how sharp pages can be, then with the draws that gain by that
-    lost, boxes = tiles.lost_draws(draws, regions, side, 2 * texel)
+    local boxes
+    lost, boxes = tiles.lost_draws(draws, is_opaque, regions, side, 2 * texel)
     if not lost[1] then
       return false
     end

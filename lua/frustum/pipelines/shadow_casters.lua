@@ -6,25 +6,32 @@ local casters = {}
 local BOX = F.shapes.box()
 local low, high, scaling = F.vec3(), F.vec3(), F.mat4()
 
+local function fill(copy, source)
+  for key, value in next, source do
+    copy[key] = value
+  end
+  return copy
+end
+
 ---Gives a function from a draw to its copy with some options changed. Each draw keeps its copy, for no garbage.
 ---@param changes table<string, any>
 ---@return fun(draw: table): table
 local function copier(changes)
-  local copies = setmetatable({}, { __mode = "k" })
+  local copies, key_counts = setmetatable({}, { __mode = "k" }), setmetatable({}, { __mode = "k" })
   return function(draw)
-    local copy = copies[draw] or {}
-    for key in next, copy do
-      if changes[key] == nil and draw[key] == nil then
-        copy[key] = nil
+    local copy, count, is_same = copies[draw] or {}, 0, true
+    for key, value in next, draw do
+      if changes[key] == nil then
+        count, is_same = count + 1, is_same and rawequal(copy[key], value)
       end
     end
-    for key, value in next, draw do
-      copy[key] = value
+    if not (is_same and key_counts[draw] == count) then
+      for key in next, copy do
+        copy[key] = nil
+      end
+      copies[draw] = fill(fill(copy, draw), changes)
+      key_counts[draw] = count
     end
-    for key, value in pairs(changes) do
-      copy[key] = value
-    end
-    copies[draw] = copy
     return copy
   end
 end
@@ -45,41 +52,28 @@ local function box_around(draw)
   return box
 end
 
----@class frustum.pipelines.Casters
----@field opaque table[]
----@field translucent table[] which add up their alpha
----@field fronts table[] the same, to be drawn for their depth
-
----Whether a draw stops any light. Glows and overlays do not.
+---The version of a draw that casts its shadow, or nil if it stops no light, as glows and overlays do not.
 ---@param draw table
----@return boolean
-function casters.casts(draw)
+---@return table? caster
+---@return boolean? is_opaque
+function casters.of(draw)
   local blend = draw.blend or "none"
-  return blend ~= "add" and draw.depth_test ~= false and (blend ~= "none" or draw.depth_write ~= false)
-end
-
----The version of a draw that casts a full shadow, or nil if it is translucent.
----@param draw table
----@return table?
-function casters.solid(draw)
   if draw.volume then
-    return (draw.mode == "iso" or draw.mode == "slice") and draw or nil
-  elseif (draw.blend or "none") == "none" then
-    return (draw.cull or "none") == "none" and draw or as_solid(draw)
+    return draw, draw.mode == "iso" or draw.mode == "slice"
+  elseif blend == "add" or draw.depth_test == false then
+    return nil
+  elseif blend ~= "none" then
+    return as_alpha(draw), false
+  elseif draw.depth_write ~= false then
+    return (draw.cull or "none") == "none" and draw or as_solid(draw), true
   end
 end
 
----Adds a draw that casts to the lists that it belongs in.
----@param lists frustum.pipelines.Casters
----@param draw table
-function casters.add(lists, draw)
-  local opaque, translucent, solid = lists.opaque, lists.translucent, casters.solid(draw)
-  if solid then
-    opaque[#opaque + 1] = solid
-  else
-    translucent[#translucent + 1] = draw.volume and draw or as_alpha(draw)
-    lists.fronts[#translucent] = draw.volume and box_around(draw) or as_solid(draw)
-  end
+---What is drawn for the depth of a translucent caster.
+---@param caster table
+---@return table
+function casters.front_of(caster)
+  return caster.volume and box_around(caster) or as_solid(caster)
 end
 
 return casters

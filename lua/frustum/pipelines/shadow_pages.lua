@@ -3,7 +3,6 @@
 -- for each cell, gives its page's number.
 local F = require "frustum"
 local GRID = require("frustum.shadowing").GRID
-local casters = require "frustum.pipelines.shadow_casters"
 local truncate = require("frustum.pipelines.cull").truncate
 
 local MARGIN = 1 / 8 -- of a cell: how far the filter may spread a shadow
@@ -52,7 +51,7 @@ local function add(self, draw, box)
         self.cells[page] = y * GRID + x
         self.directory:set(x, y, page, page, page)
       end
-      table.insert(self.draws[page], casters.solid(draw))
+      table.insert(self.draws[page], draw)
     end
   end
 end
