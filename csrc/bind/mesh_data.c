@@ -189,8 +189,18 @@ static void write_attribute(lua_State *L, const MeshObject *object, const Attrib
     size_t size = (size_t)given->attribute.size;
     float *values = given->attribute.values;
     bulk_read(L, &given->data, 0, given->data.count, NUMBER_F32, values);
-    for (size_t copy = given->data.count / size; copy < object->mesh.vertex_count; copy++)
+    for (size_t copy = given->data.count / size; object->origins && copy < object->mesh.vertex_count; copy++)
         memcpy(values + copy * size, values + object->origins[copy] * size, size * sizeof(float));
+}
+
+// Whether these are the indices that a mesh had before its creases split it, and so change nothing.
+static bool are_uncreased(const MeshObject *object, const uint32_t *indices, uint32_t base) {
+    const Mesh *mesh = &object->mesh;
+    for (size_t corner = 0; corner < 3 * (size_t)mesh->primitive_count; corner++) {
+        if (indices[corner] - base != object->origins[mesh->corners[corner % 3][corner / 3]])
+            return false;
+    }
+    return true;
 }
 
 static void apply_change(lua_State *L, int index, MeshObject *object, Change *change, bool is_new) {
@@ -208,6 +218,8 @@ static void apply_change(lua_State *L, int index, MeshObject *object, Change *ch
             : NULL;
 
     const uint32_t *indices = change->indices.name ? check_indices(L, mesh, change, converted) : NULL;
+    if (indices && object->origins && !is_new && are_uncreased(object, indices, change->index_base))
+        indices = NULL;
     for (int k = 0; k < change->count && !is_new; k++) {
         if (change->attributes[k].data.name)
             bulk_validate(L, &change->attributes[k].data, NUMBER_F32);

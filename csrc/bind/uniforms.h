@@ -24,8 +24,8 @@ typedef struct {
 void gather_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
                      DrawUniforms *out);
 
-// Raises what gather_uniforms would, and does nothing else. Unless
-// `is_complete`, required uniforms may be missing.
+// Raises what gather_uniforms would, and does nothing else. Unless `is_complete`, required uniforms may be
+// missing.
 void check_uniforms(lua_State *L, const Shader *shader, int draw_uniforms, int pass_uniforms,
                     bool is_complete);
 

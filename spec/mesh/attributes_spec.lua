@@ -84,6 +84,18 @@ describe("a named attribute", function()
     end, "at most 16")
   end)
 
+  it("needs no declaring when many are read before any is used", function()
+    local shader = F.shader {
+      fragment = function(v)
+        local a, b, c, d, e, f = v.a, v.b, v.c, v.d, v.e, v.f
+        return { a.w + b.z, c.y + d.y, e.x + f.x }
+      end,
+    }
+    local four, two = constant(1, 2, 3, 4), constant(5, 6)
+    local mesh = quad_with { a = four, b = four, c = two, d = four, e = two, f = constant(7) }
+    assert_color({ 7, 8, 12 }, { mesh = mesh, shader = shader })
+  end)
+
   it("must be in the mesh, unless the shader gives a default", function()
     local function fragment(v)
       return v.tint
@@ -183,6 +195,12 @@ describe("a crease", function()
     assert.equal(64, mesh:vertex_count())
     assert_round_with_flat_caps(mesh, 16)
     assert_round_with_flat_caps(mesh:update { positions = prism(16, 3).positions, normals = "smooth" }, 16)
+  end)
+
+  it("outlasts an update with the indices that the mesh was made of", function()
+    local options = prism(24, 1)
+    options.crease = math.rad(30)
+    assert_round_with_flat_caps(F.mesh(options):update { indices = options.indices, normals = "smooth" }, 24)
   end)
 
   it("finds the same edges where no vertices are shared", function()

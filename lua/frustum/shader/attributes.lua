@@ -74,18 +74,15 @@ function attributes.new(declared, size_of)
     end
 end
 
----Calls `build` until it succeeds, guessing the sizes in turn as an odometer counts: the attribute that was
----read last is the likeliest cause of a type error.
----@generic T
----@param build fun(size_of: fun(name: string): integer): T
----@return T
-function attributes.guess(build)
+-- Guesses the sizes in turn, from `first` to `last`, as an odometer counts: the attribute that was read last is the
+-- likeliest cause of a type error. Gives what `build` gives, or else nil and the first error.
+local function try_sizes(build, first, last)
   local sizes, names, first_problem = {}, {}, nil
   for _ = 1, MAX_GUESSES do
     local count = 0
     local ok, result = pcall(build, function(name)
       count = count + 1
-      names[count], sizes[count] = name, sizes[count] or 1
+      names[count], sizes[count] = name, sizes[count] or first
       return sizes[count]
     end)
     if ok then
@@ -95,15 +92,25 @@ function attributes.guess(build)
       local hint = " (taking v.%s for a number of the mesh's; `attributes` can declare its type)"
       first_problem = count > 0 and type(result) == "string" and result .. hint:format(names[count]) or result
     end
-    while count > 0 and sizes[count] == 4 do
+    while count > 0 and sizes[count] == last do
       sizes[count], count = nil, count - 1
     end
     if count == 0 then
-      break
+      error(first_problem, 0) -- no sizes are left to try
     end
-    sizes[count] = sizes[count] + 1
+    sizes[count] = sizes[count] + (first < last and 1 or -1)
   end
-  error(first_problem, 0)
+  return nil, first_problem
+end
+
+---Calls `build` until it succeeds. With many attributes there are too many sizes to try, so those near the smallest
+---come first, and then those near the largest, on which every swizzle works.
+---@generic T
+---@param build fun(size_of: fun(name: string): integer): T
+---@return T
+function attributes.guess(build)
+  local result, problem = try_sizes(build, 1, 4)
+  return result or try_sizes(build, 4, 1) or error(problem, 0)
 end
 
 return attributes
