@@ -11,4 +11,4 @@ files["lua/frustum/types"] = { unused = false, ignore = { "241" } }
 files["lua/frustum/love"] = { std = "luajit" }
 files["spec/love"] = { globals = { "love" } }
 files["bench/love"] = { globals = { "love" } }
-files["examples/love"] = { globals = { "love" } }
+files["examples/love"] = { std = "luajit", globals = { "love" } }

@@ -1,5 +1,5 @@
 function love.conf(settings)
-  settings.window.title = "A mirror on the GPU"
-  settings.window.width, settings.window.height = 640, 360
-  settings.modules.audio = false
+  settings.window.title = "frustum"
+  settings.window.width, settings.window.height, settings.window.resizable = 960, 540, true
+  settings.modules.audio, settings.modules.sound = false, false
 end

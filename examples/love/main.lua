@@ -1,105 +1,127 @@
--- A mirror drawn by LÖVE on the GPU, with frustum's oblique matrix and culling.
---   love examples/love [SCREENSHOT.png]
+-- A viewer: one scene, drawn on the GPU or on the CPU by the same call.
+--
+--     love examples/love [lake | hall | FILE]
 local F = require "frustum"
-local world = require "world"
-local graphics = love.graphics
+local Flight = require "flight"
+local ffi = require "ffi"
+local gpu = require "frustum.love"
+local worlds = require "worlds"
 
-local SHADER = [[
-varying vec3 normal;
-#ifdef VERTEX
-attribute vec3 VertexNormal;
-uniform mat4 camera, model;
-vec4 position(mat4 unused, vec4 vertex) {
-  normal = mat3(model) * VertexNormal;
-  return camera * model * vertex;
-}
-#else
-uniform vec3 light;
-uniform vec4 color;
-uniform bool is_mirror;
-uniform Image reflection;
-vec4 effect(vec4 unused, Image map, vec2 uv, vec2 pixel) {
-  vec3 lit = is_mirror ? gammaToLinearPrecise(Texel(reflection, pixel / love_ScreenSize.xy).rgb)
-                       : vec3(0.55 + 0.45 * dot(normalize(normal), light));
-  return vec4(linearToGammaPrecise(color.rgb * lit), 1.0);
-}
-#endif
-]]
+local graphics, keyboard = love.graphics, love.keyboard
 
-local shader, box, reflection, frame, blank, screenshot_path
-local time, rows, visible = 0, {}, F.array("u32", #world.objects)
+local HELP = [[
+W A S D Q E: fly    drag: look    wheel: speed    1: lake    2: hall    drop a model or a scan to open it
+G: GPU or CPU    M: anti-aliasing    F: freeze the frustum, and see its culling from above]]
 
-local function upload(attribute, array)
-  local mesh = graphics.newMesh({ { attribute, "float", 3 } }, #array / 3, "triangles", "static")
-  mesh:setVertices(love.data.newByteData(array:bytes()))
-  return mesh
+local world, flight, frozen, problem
+local on_gpu, samples, time = true, 4, 0
+local target, pixels, picture -- the last two carry a CPU target's image to the window
+
+local function open(name)
+  local opened
+  if name == "lake" or name == "hall" then
+    opened, problem = worlds.example(love.filesystem.getSource() .. "/../" .. name .. ".lua"), nil
+  else
+    opened, problem = worlds.file(name)
+  end
+  if opened then
+    world, flight, frozen = opened, Flight.new(opened), nil
+  end
+end
+
+local function renew_target()
+  local width, height = graphics.getPixelDimensions()
+  if target and target.release then
+    target:release()
+  end
+  target = (on_gpu and gpu.target or F.target) { width = width, height = height, samples = samples }
+  pixels = not on_gpu and love.image.newImageData(width, height) or nil
+  picture = on_gpu and target:canvas() or graphics.newImage(pixels)
 end
 
 function love.load(arguments)
-  screenshot_path = arguments[1]
-  shader = graphics.newShader(SHADER)
-  shader:send("light", { world.light:unpack() })
-  box = upload("VertexPosition", world.box:positions())
-  box:attachAttribute("VertexNormal", upload("VertexNormal", world.box:normals()))
-  box:setVertexMap(world.box:indices():to_table())
-  reflection, frame, blank = graphics.newCanvas(), graphics.newCanvas(), graphics.newCanvas(1, 1)
+  open(arguments[1] or "lake")
+  assert(world, problem)
+  renew_target()
+end
+
+love.resize = renew_target
+
+function love.filedropped(file)
+  open(file:getFilename())
+end
+
+function love.keypressed(key)
+  if key == "1" or key == "2" then
+    open(key == "1" and "lake" or "hall")
+  elseif key == "g" then
+    on_gpu = not on_gpu
+    renew_target()
+  elseif key == "m" then
+    samples = samples == 1 and 4 or 1
+    renew_target()
+  elseif key == "f" then
+    frozen = not frozen and { camera = flight.camera:copy(), uniforms = world.pass.uniforms, viewport = {} } or nil
+  elseif key == "escape" then
+    love.event.quit()
+  end
+end
+
+function love.mousemoved(_, _, right, down)
+  if love.mouse.isDown(1, 2) then
+    flight:turn(right * 0.004, down * -0.004)
+  end
+end
+
+function love.wheelmoved(_, clicks)
+  flight.speed = flight.speed * 1.25 ^ clicks
+end
+
+local function axis(less, more)
+  return (keyboard.isScancodeDown(more) and 1 or 0) - (keyboard.isScancodeDown(less) and 1 or 0)
 end
 
 function love.update(seconds)
-  time = screenshot_path and 0 or time + seconds
+  time = time + seconds
+  flight:move(axis("a", "d") * seconds, axis("q", "e") * seconds, axis("s", "w") * seconds)
 end
 
-local function draw_box(model, color)
-  shader:send("model", "row", model:to_table("rows", rows))
-  shader:send("color", color)
-  graphics.draw(box)
-end
-
--- Returns how many objects it drew.
-local function draw_world(camera, canvas)
-  shader:send("camera", "row", camera:matrix():to_table("rows", rows))
-  shader:send("is_mirror", false)
-  shader:send("reflection", blank)
-  graphics.setCanvas { canvas, depth = true }
-  graphics.clear(love.math.linearToGamma(world.sky))
-  camera:frustum():cull(world.bounds, visible)
-  for i = 1, #visible do
-    local object = world.objects[visible[i]]
-    draw_box(object.model, object.color)
+local function render()
+  local pass, width, height = world.pass, target:size()
+  pass.camera, pass.uniforms.time = flight:look(width / height), time
+  local counts = world.scene:render(target, pass)
+  local kept, views = counts.kept, counts.views
+  if frozen then
+    local side, area = math.ceil(math.min(width, height) * 0.6), frozen.viewport
+    area[1], area[2], area[3], area[4] = width - side, height - side, side, side
+    F.top_down(target, world.scene, frozen)
   end
-  return #visible
-end
-
-local function save_and_quit(screenshot)
-  local file = assert(io.open(screenshot_path, "wb"))
-  assert(file:write(screenshot:encode("png"):getString()))
-  assert(file:close())
-  love.event.quit()
+  if pixels then
+    ffi.copy(pixels:getPointer(), target:image():pointer(), pixels:getSize())
+    picture:replacePixels(pixels)
+  end
+  return kept, views
 end
 
 function love.draw()
-  -- A canvas has its top row at y = -1.
-  local camera = world.camera(time, graphics.getWidth() / graphics.getHeight(), true)
-  local mirrored = (camera * F.reflection(world.mirror.plane)):oblique(world.mirror.plane)
+  local start = F.clock()
+  local kept, views = render()
+  local milliseconds = 1000 * (F.clock() - start)
+  graphics.draw(picture, 0, 0, 0, 1 / graphics.getDPIScale())
 
-  graphics.push("all")
-  graphics.setShader(shader)
-  graphics.setDepthMode("less", true)
-  local reflected = mirrored and draw_world(mirrored, reflection) or 0
-  local seen = draw_world(camera, frame)
-  shader:send("is_mirror", true)
-  shader:send("reflection", reflection)
-  draw_box(world.mirror.model, world.tint)
-  graphics.pop()
-
-  graphics.draw(frame)
-  if screenshot_path then
-    graphics.captureScreenshot(save_and_quit)
-  else
-    graphics.print(
-      ("Of %d objects, %d are drawn and %d reflected."):format(#world.objects, seen, reflected),
-      8,
-      8
-    )
-  end
+  local status = ("%s on the %s at %dx: %.1f ms a frame, %.1f of them in render. %d of %d objects, %d views"):format(
+    world.name,
+    on_gpu and "GPU" or "CPU",
+    samples,
+    1000 * love.timer.getAverageDelta(),
+    milliseconds,
+    kept,
+    world.scene:count(),
+    views
+  )
+  graphics.setColor(0, 0, 0, 0.6)
+  graphics.rectangle("fill", 0, 0, graphics.getWidth(), problem and 68 or 54)
+  graphics.setColor(1, 1, 1)
+  local text = (status .. "\n" .. HELP .. "\n" .. (problem or "")):gsub("[\128-\255]", "?") -- a name may be no UTF-8
+  graphics.print(text, 8, 6)
 end

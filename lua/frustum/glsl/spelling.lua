@@ -143,7 +143,7 @@ vec3 unit(vec3 v) {
   power = [[
 // pow, also for an exponent of 0 and for whole powers of a negative number.
 float power(float x, float y) {
-  return y == 0.0 ? 1.0 : x < 0.0 && fract(0.5 * y) != 0.0 ? -pow(-x, y) : pow(abs(x), y);
+  return y == 0.0 ? 1.0 : pow(abs(x), y) * (x < 0.0 && fract(0.5 * y) != 0.0 ? -1.0 : 1.0);
 }
 ]],
   angle = [[
