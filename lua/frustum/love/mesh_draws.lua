@@ -38,7 +38,6 @@ local CULLED_SIDE = { none = 0, front = 1, back = -1 }
 ---What is known of a shader.
 ---@class frustum.love.shading
 ---@field traced frustum.shader.traced
----@field numbers frustum.shader.uniform[]
 ---@field textures frustum.shader.uniform[] and volumes
 ---@field attributes string[] that a mesh may lack
 ---@field variants table a tree that ends in programs
@@ -51,12 +50,11 @@ local shadings = setmetatable({}, { __mode = "k" })
 local function shading_of(shader, mesh)
   shader = traced[shader].attributes[1] and backend.form_for(shader, mesh) or shader
   if not shadings[shader] then
-    local shading = { traced = traced[shader], numbers = {}, textures = {}, attributes = {}, variants = {} }
+    local shading = { traced = traced[shader], textures = {}, attributes = {}, variants = {} }
     for _, uniform in ipairs(shading.traced.uniforms) do
-      table.insert(
-        (uniform.type == "texture" or uniform.type == "volume") and shading.textures or shading.numbers,
-        uniform
-      )
+      if uniform.type == "texture" or uniform.type == "volume" then
+        table.insert(shading.textures, uniform)
+      end
     end
     for i, name in ipairs(BUILT_IN) do
       shading.attributes[i] = name
@@ -338,7 +336,7 @@ function mesh_draws.draw(item, layer, pass)
   send_textures(item, chosen)
   local front_sign = corners == 3 and view.front_sign or 1
   uniforms.gather(
-    item.shading.numbers,
+    chosen.uniforms,
     draw.uniforms or NOTHING,
     pass.uniforms or NOTHING,
     front_sign,

@@ -34,6 +34,7 @@ local TYPES, join = names.TYPES, Stages.join
 ---@field inputs frustum.love.input[]
 ---@field samplers { name: string, number: integer }[]
 ---@field scales table<integer, integer> by a volume's number, the place of its slope and intercept
+---@field uniforms frustum.shader.uniform[] those that `evaluate` reads
 ---@field evaluate fun(sources: number[], sizes: integer[], out: any)
 ---@field data any with `values`, the array
 ---@field values any
@@ -426,6 +427,7 @@ function program.new(traced, variant)
     end
   end
   result.layout, result.evaluate = layout, uniforms.evaluator(steady, 4 * first)
+  result.uniforms = uniforms.needed(traced.uniforms, steady)
   result.data, result.values = host.buffer("float", 4 * size)
   return result
 end

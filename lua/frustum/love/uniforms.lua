@@ -1,6 +1,7 @@
 -- A draw's uniforms. As on the CPU, whatever depends on them alone is worked out once for the draw, in doubles:
 -- here by a Lua function that is generated from the shader's graph. The GPU gets only its results.
 local F = require "frustum"
+local SIZES = require("frustum.shader.value").SIZES
 local backend = require "frustum.shader.backend"
 local node = require "frustum.shader.node"
 local options = require "frustum.options"
@@ -69,6 +70,28 @@ function uniforms.evaluator(nodes, first)
   return assert(load(source:format(table.concat(lines, "\n")), "=frustum.love.uniforms"))(cells)
 end
 
+---Those of a shader's uniforms whose numbers the nodes depend on.
+---@param declared frustum.shader.uniforms
+---@param nodes frustum.shader.node[]
+---@return frustum.shader.uniform[]
+function uniforms.needed(declared, nodes)
+  local is_read, needed = {}, {}
+  for _, n in ipairs(node.in_order(nodes)) do
+    if n.op == "source" then
+      is_read[n.detail] = true
+    end
+  end
+  for _, uniform in ipairs(declared) do
+    for k = 0, (SIZES[uniform.type] or 0) - 1 do
+      if is_read[uniform.first + k] then
+        needed[#needed + 1] = uniform
+        break
+      end
+    end
+  end
+  return needed
+end
+
 ---The value that a draw gives a uniform.
 ---@param uniform frustum.shader.uniform
 ---@param own table the draw's uniforms
@@ -129,7 +152,7 @@ function READERS.vec4(value, sources, first)
 end
 
 ---Fills in the sources of a shader's graph for one draw, counted from 1.
----@param declared frustum.shader.uniform[] those that are numbers
+---@param declared frustum.shader.uniform[] those that are needed
 ---@param own table
 ---@param shared table
 ---@param front_sign number
