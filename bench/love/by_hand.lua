@@ -48,7 +48,8 @@ local function upload(draw)
   if draw.uniforms.map then
     local image = draw.uniforms.map:image()
     local width, height = image:size()
-    local texture = graphics.newImage(love.image.newImageData(width, height, "rgba8", image:bytes()), { mipmaps = true })
+    local texture =
+      graphics.newImage(love.image.newImageData(width, height, "rgba8", image:bytes()), { mipmaps = true })
     texture:setWrap("repeat")
     mesh:setTexture(texture)
     mesh:attachAttribute("VertexTexCoord", buffer({ { "VertexTexCoord", "float", 2 } }, draw.mesh:uvs()))
@@ -69,7 +70,8 @@ end
 -- Gives a function that draws the pass, and its canvas. The draws differ only in their `model` and `color`.
 return function(pass, width, height, samples)
   local first = pass[1]
-  local defines = (first.instances and "#define INSTANCED\n" or "") .. (first.uniforms.map and "#define TEXTURED\n" or "")
+  local defines = (first.instances and "#define INSTANCED\n" or "")
+    .. (first.uniforms.map and "#define TEXTURED\n" or "")
   local shader, mesh = graphics.newShader("#pragma language glsl3\n" .. defines .. SOURCE), upload(first)
   local canvases, models = { graphics.newCanvas(width, height, { msaa = samples }), depth = true }, {}
   for i, draw in ipairs(pass) do

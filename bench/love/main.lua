@@ -53,13 +53,23 @@ SCENES["a textured model"] = function()
     local x, y = i % 512, math.floor(i / 512)
     image:set(x, y, 0.6 + 0.3 * math.sin(x / 5), 0.6 + 0.3 * math.sin(y / 7), 0.8)
   end
-  return { { mesh = F.shapes.torus { segments = 200 }, model = F.scaling(5.5), uniforms = { map = F.texture(image) } } }
+  return {
+    {
+      mesh = F.shapes.torus { segments = 200 },
+      model = F.scaling(5.5),
+      uniforms = { map = F.texture(image) },
+    },
+  }
 end
 
 SCENES["blended layers"] = function()
   local draws = {}
   for i = 1, 4 do
-    draws[i] = { mesh = BOX, model = F.translation { 0.2 * i - 0.5, 0, i - 6 } * F.scaling { 6, 4, 0.1 }, blend = "over" }
+    draws[i] = {
+      mesh = BOX,
+      model = F.translation { 0.2 * i - 0.5, 0, i - 6 } * F.scaling { 6, 4, 0.1 },
+      blend = "over",
+    }
   end
   return draws
 end
@@ -93,7 +103,9 @@ local function compare(name, scene, samples)
 end
 
 function love.load()
-  measure.heading(("A pass through frustum.love at 720p, on %s"):format(select(4, love.graphics.getRendererInfo())))
+  measure.heading(
+    ("A pass through frustum.love at 720p, on %s"):format(select(4, love.graphics.getRendererInfo()))
+  )
   for _, scene in ipairs { "2,000 draws", "10,000 instances", "a textured model", "blended layers" } do
     for _, samples in ipairs { 1, 4 } do
       local name = ("%s, %dx"):format(scene, samples)

@@ -61,7 +61,8 @@ function love.keypressed(key)
     samples = samples == 1 and 4 or 1
     renew_target()
   elseif key == "f" then
-    frozen = not frozen and { camera = flight.camera:copy(), uniforms = world.pass.uniforms, viewport = {} } or nil
+    frozen = not frozen and { camera = flight.camera:copy(), uniforms = world.pass.uniforms, viewport = {} }
+      or nil
   elseif key == "escape" then
     love.event.quit()
   end

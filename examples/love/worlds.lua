@@ -28,7 +28,10 @@ function worlds.file(path)
   local scene = F.scene()
   if is_scan then -- a scan has z up, and its patient faces +y
     subject.lit = true
-    scene:add({ subject }, { model = F.rotation({ 1, 0, 0 }, -math.pi / 2) * F.rotation({ 0, 0, 1 }, math.pi) })
+    scene:add(
+      { subject },
+      { model = F.rotation({ 1, 0, 0 }, -math.pi / 2) * F.rotation({ 0, 0, 1 }, math.pi) }
+    )
   end
   for _, draw in ipairs(is_scan and {} or subject) do -- one object each, so that there is something to cull
     scene:add(draw)
@@ -38,7 +41,11 @@ function worlds.file(path)
     return nil, path .. ": there is nothing to show"
   end
   local size = math.max(min:distance(max), 1e-6)
-  local pass = { camera = assert(F.fit_camera(scene, { fov_y = math.rad(50) })), clear = F.srgb "#3a404c", uniforms = {} }
+  local pass = {
+    camera = assert(F.fit_camera(scene, { fov_y = math.rad(50) })),
+    clear = F.srgb "#3a404c",
+    uniforms = {},
+  }
   return { name = path:match("[^/\\]*$"), scene = scene, pass = pass, size = size, far = 20 * size }
 end
 

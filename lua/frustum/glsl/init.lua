@@ -170,7 +170,7 @@ return function(shader, given)
   local is_used = in_fragment
   local stages = Stages.new(traced[shader], {
     has_quads = true,
-    has_no_origin = true,
+    known_sources = { [SOURCE.origin] = 0, [SOURCE.origin + 1] = 0, [SOURCE.origin + 2] = 0 },
     absent_maps = absent,
     find_steady = function(n)
       if n.op == "source" then

@@ -31,7 +31,8 @@ local AXES = { "dx_", "dy_" }
 ---@field has_quads boolean whether the GPU's own mip levels are right
 ---@field absent_maps? table<integer, true> by number, if it is known which are
 ---@field is_white? boolean whether the mesh has no colors
----@field has_no_origin? boolean whether positions are the world's own
+---@field known_sources table<integer, number> those whose values are fixed
+---@field known_front? number if only one side is drawn
 
 ---The code of one function.
 ---@class frustum.glsl.code
@@ -89,9 +90,11 @@ end
 function Stages.new(traced, dialect)
   local self = { traced = traced, dialect = dialect, steady = {}, helpers = { vertex = {}, fragment = {} } }
   self.fields, self.named = list_fields(traced)
-  for k = 0, dialect.has_no_origin and 2 or -1 do -- the optimizer finds these in place of the sources
-    local origin = Graph.new(self.steady):shared("source", {}, backend.sources.origin + k)
-    origin.op, origin.detail, origin.rank = "constant", 0, Graph.RANK.CONSTANT
+  for source = 0, #traced.uniforms.sources - 1 do
+    if dialect.known_sources[source] then -- the optimizer finds this in place of the source
+      local n = Graph.new(self.steady):shared("source", {}, source)
+      n.op, n.detail, n.rank = "constant", dialect.known_sources[source], Graph.RANK.CONSTANT
+    end
   end
   return setmetatable(self, Stages)
 end
@@ -101,7 +104,7 @@ end
 ---@param is_fragment boolean
 ---@return table<integer, frustum.shader.node>
 function Stages:optimize(outputs, is_fragment)
-  local known = {}
+  local known = { [SLOT.front] = self.dialect.known_front }
   for k = 0, self.dialect.is_white and not (is_fragment and self.traced.vertex[SLOT.color]) and 3 or -1 do
     known[SLOT.color + k] = 1
   end

@@ -19,6 +19,7 @@ local mesh_draws = {}
 local NOTHING, IDENTITY = {}, F.mat4()
 local BUILT_IN = { "normal", "uv", "color" }
 local DEPTH_MODES = { less = "less", less_equal = "lequal", [false] = "always" }
+local SIDE_DRAWN = { back = 1, front = 0 }
 local CULLED_SIDE = { none = 0, front = 1, back = -1 }
 
 ---A draw of a pass, between the two steps. They are used again by later passes.
@@ -26,6 +27,7 @@ local CULLED_SIDE = { none = 0, front = 1, back = -1 }
 ---@field draw table
 ---@field distance number of its center, along the line of sight
 ---@field model number[] by columns, to the view's origin
+---@field fixed_bits number of the uniforms that it leaves at their defaults
 ---@field is_layered boolean whether it has its place by depth
 ---@field is_mirrored boolean
 ---@field instances? frustum.love.instances
@@ -38,6 +40,7 @@ local CULLED_SIDE = { none = 0, front = 1, back = -1 }
 ---What is known of a shader.
 ---@class frustum.love.shading
 ---@field traced frustum.shader.traced
+---@field fixable frustum.shader.uniform[]
 ---@field textures frustum.shader.uniform[] and volumes
 ---@field attributes string[] that a mesh may lack
 ---@field variants table a tree that ends in programs
@@ -62,6 +65,7 @@ local function shading_of(shader, mesh)
     for _, attribute in ipairs(shading.traced.attributes) do
       table.insert(shading.attributes, attribute.name)
     end
+    shading.fixable = uniforms.fixable(shading.traced.uniforms)
     shadings[shader] = shading
   end
   return shadings[shader]
@@ -144,6 +148,8 @@ function mesh_draws.prepare(item, pass, surface, buffers)
       item.ahead[k] = ahead[1] * m[4 * k - 3] + ahead[2] * m[4 * k - 2] + ahead[3] * m[4 * k - 1]
     end
   end
+  item.fixed_bits =
+    uniforms.fixed_bits(item.shading.fixable, draw.uniforms or NOTHING, pass.uniforms or NOTHING)
   find_textures(item, pass, surface)
   return true
 end
@@ -196,7 +202,12 @@ function mesh_draws.prepare_layer(item, layer, picture, medium)
     v.kinds[number] = item.textures[number] and item.textures[number].kind
     found = branch(found, v.kinds[number])
   end
-  found.program = found.program or program.new(shading.traced, v)
+  v.known_front = v.corners == 3 and SIDE_DRAWN[draw.cull] or nil
+  found = branch(branch(found, v.known_front or false), item.fixed_bits)
+  if not found.program then
+    v.known_sources = uniforms.fixed_sources(shading.fixable, item.fixed_bits)
+    found.program = program.new(shading.traced, v)
+  end
   local sorts = is_sorted(draw) and described.count > 1
   item.programs[layer.name] = found.program
   item.layouts[layer.name] =
@@ -335,13 +346,7 @@ function mesh_draws.draw(item, layer, pass)
   put_planes(values, draw.clip_planes or NOTHING)
   send_textures(item, chosen)
   local front_sign = corners == 3 and view.front_sign or 1
-  uniforms.gather(
-    chosen.uniforms,
-    draw.uniforms or NOTHING,
-    pass.uniforms or NOTHING,
-    front_sign,
-    sources
-  )
+  uniforms.gather(chosen.uniforms, draw.uniforms or NOTHING, pass.uniforms or NOTHING, front_sign, sources)
   chosen.evaluate(sources, sizes, values)
   chosen.shader:send("values", chosen.data)
   set_state(item, chosen, corners)

@@ -16,6 +16,8 @@ local TYPES, join = names.TYPES, Stages.join
 ---@field is_wireframe boolean
 ---@field has table<string, boolean> the mesh's attributes
 ---@field kinds table<integer, frustum.love.texture_kind|false> by texture, from 0
+---@field known_sources table<integer, number>
+---@field known_front? number
 ---@field is_instanced boolean
 ---@field is_mixed boolean whether only some instances are mirrored
 ---@field planes integer
@@ -407,7 +409,8 @@ function program.new(traced, variant)
     end
   end
   local dialect, steady = new_dialect(variant, result, first)
-  dialect.absent_maps = absent_maps
+  dialect.absent_maps, dialect.known_sources = absent_maps, variant.known_sources
+  dialect.known_front = variant.known_front
   local stages = Stages.new(traced, dialect)
   local writing =
     setmetatable({ variant = variant, stages = stages, inputs = result.inputs, declared = {} }, Writing)

@@ -151,6 +151,49 @@ function READERS.vec4(value, sources, first)
   sources[first + 1], sources[first + 2], sources[first + 3], sources[first + 4] = x, y, z, w or 1
 end
 
+local MOST_FIXED = 52 -- a bit each, in a double
+
+---The uniforms that a program can take for constants, where a draw leaves them at their defaults.
+---@param declared frustum.shader.uniforms
+---@return frustum.shader.uniform[]
+function uniforms.fixable(declared)
+  local fixable = {}
+  for _, uniform in ipairs(declared) do
+    if SIZES[uniform.type] and uniform.name and uniform.default ~= nil and #fixable < MOST_FIXED then
+      fixable[#fixable + 1] = uniform
+    end
+  end
+  return fixable
+end
+
+---A bit for each of those that is left at its default.
+---@param fixable frustum.shader.uniform[]
+---@param own table
+---@param shared table
+---@return number
+function uniforms.fixed_bits(fixable, own, shared)
+  local bits = 0
+  for i = #fixable, 1, -1 do
+    local name = fixable[i].name
+    bits = 2 * bits + (rawget(own, name) == nil and rawget(shared, name) == nil and 1 or 0)
+  end
+  return bits
+end
+
+---The sources that those bits fix, counted from 0.
+---@param fixable frustum.shader.uniform[]
+---@param bits number
+---@return table<integer, number>
+function uniforms.fixed_sources(fixable, bits)
+  local sources = {}
+  for i, uniform in ipairs(fixable) do
+    if math.floor(bits / 2 ^ (i - 1)) % 2 == 1 then
+      READERS[uniform.type](uniform.default, sources, uniform.first - 1)
+    end
+  end
+  return sources
+end
+
 ---Fills in the sources of a shader's graph for one draw, counted from 1.
 ---@param declared frustum.shader.uniform[] those that are needed
 ---@param own table
