@@ -54,16 +54,18 @@ local function enclose_corners()
   return steady(radius)
 end
 
----How far an endless view has anything to shade. It goes up in doublings, so it seldom changes as the eye moves.
+---How far an endless view has anything to shade. A change would resize every map, so this does not depend on where
+---the eye looks, nor on where it stands among the casters. Beyond them it goes up in doublings.
 ---@param camera frustum.projection
----@param near number
+---@param least number
 ---@return number
-local function reach_of_casters(camera, near)
-  local farthest = near
+local function reach_of_casters(camera, least)
+  local eye, reach = center:set(camera:eye(homogeneous)), casters:size(far_center):length()
   for _, corner in ipairs(casters:corners(corners)) do
-    farthest = math.max(farthest, camera:mul(homogeneous:set(corner, 1), homogeneous).w)
+    reach = math.max(reach, eye:distance(corner))
   end
-  return 2 ^ math.ceil(math.log(farthest) / math.log(2))
+  local view_units = far_center:set(camera:matrix(turn):row(4, homogeneous)):length()
+  return 2 ^ math.ceil(math.log(math.max(reach * view_units, least)) / math.log(2))
 end
 
 ---A blend of even steps and of even ratios. Only the first suits a parallel view, whose `near` may be negative.

@@ -119,8 +119,22 @@ describe("F.cascades", function()
 
   it("ends an endless view past the casters, in the view's own units", function()
     local camera = geometry.square_lens { far = math.huge } * F.scaling(10)
-    assert.equal(4096, F.cascades({ camera = camera, light = LIGHT, casters = CASTERS })[4].far)
+    -- The casters' diagonal is 940, which is 9,400 to this camera.
+    assert.equal(16384, F.cascades({ camera = camera, light = LIGHT, casters = CASTERS })[4].far)
   end)
+
+  it(
+    "keeps an endless view's maps the same size wherever the eye stands or looks among the casters",
+    function()
+      local random, lens = geometry.random(7), geometry.square_lens { far = math.huge }
+      local world = F.box({ -100, -100, -100 }, { 100, 100, 100 })
+      for _ = 1, 20 do
+        local eye = random.point(99)
+        local camera = lens * F.look_at(eye, eye + random.point(1))
+        assert.equal(512, F.cascades({ camera = camera, light = LIGHT, casters = world })[4].far) -- the diagonal is 346
+      end
+    end
+  )
 
   it("reuses `out`, and says what it lacks", function()
     local given = { camera = geometry.square_lens(), light = { 0, 1, 0 }, far = 50 }
