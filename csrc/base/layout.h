@@ -21,7 +21,7 @@ static inline Layout layout_at(void *memory) {
     return (Layout){(char *)memory + (-(uintptr_t)memory % ALIGNMENT), 0};
 }
 
-// An aligned, uninitialised buffer. One vector can be read from any of its elements, or written over its end.
+// An aligned, uninitialized buffer. One vector can be read from any of its elements, or written over its end.
 static inline void *layout_take(Layout *layout, size_t count, size_t element_size) {
     size_t start = layout->size, bytes = 0;
     if (start > SIZE_MAX / 4 || __builtin_mul_overflow(count, element_size, &bytes) || bytes > SIZE_MAX / 4) {

@@ -2,23 +2,28 @@
 
 #include <string.h>
 
-// The __index of a value's methods. Its upvalue is the type. Tools probe for names that start with an
-// underscore.
-static int refuse_field(lua_State *L) {
-    const Type *type = lua_touserdata(L, lua_upvalueindex(1));
+// Tools probe for names that start with an underscore, so those are nil.
+int push_method(lua_State *L) {
+    lua_settop(L, 2);
+    lua_pushvalue(L, 2);
+    lua_rawget(L, lua_upvalueindex(1));
+    if (LIKELY(!lua_isnil(L, -1)))
+        return 1;
+    const Type *type = lua_touserdata(L, lua_upvalueindex(2));
     int kind = lua_type(L, 2);
     if (kind == LUA_TNUMBER && strcmp(type->name, "mat4") == 0)
         bad_argument(L, "key",
                      "method expected, got a number: use get(row, column), position() or to_table(layout)");
-    if (kind == LUA_TNUMBER || (kind == LUA_TSTRING && lua_tostring(L, 2)[0] != '_'))
+    if (type->is_value && (kind == LUA_TNUMBER || (kind == LUA_TSTRING && lua_tostring(L, 2)[0] != '_')))
         bad_value(L, 2, "key", lua_pushfstring(L, "field or method of a %s", type->name));
-    return 0;
+    return 1;
 }
 
-int push_method(lua_State *L) {
-    lua_settop(L, 2);
-    lua_gettable(L, lua_upvalueindex(1));
-    return 1;
+// Gives the function the upvalues that push_method needs.
+static void push_indexer(lua_State *L, lua_CFunction function, int methods, const Type *type) {
+    lua_pushvalue(L, methods);
+    lua_pushlightuserdata(L, (void *)type);
+    lua_pushcclosure(L, function, 2);
 }
 
 void register_type(lua_State *L, const Type *type, const luaL_Reg functions[]) {
@@ -36,16 +41,15 @@ void register_type(lua_State *L, const Type *type, const luaL_Reg functions[]) {
     lua_pushvalue(L, methods);
     lua_setfield(L, metatable, "__index");
     for (const luaL_Reg *function = functions; function->name; function++) {
-        bool indexes = strcmp(function->name, "__index") == 0 || strcmp(function->name, "__newindex") == 0;
-        if (indexes)
-            lua_pushvalue(L, methods);
-        lua_pushcclosure(L, function->func, indexes);
+        if (strcmp(function->name, "__index") == 0)
+            push_indexer(L, function->func, methods, type);
+        else
+            lua_pushcfunction(L, function->func);
         lua_setfield(L, strncmp(function->name, "__", 2) == 0 ? metatable : methods, function->name);
     }
     if (type->is_value) {
         lua_newtable(L);
-        lua_pushlightuserdata(L, (void *)type);
-        lua_pushcclosure(L, refuse_field, 1);
+        push_indexer(L, push_method, methods, type);
         lua_setfield(L, -2, "__index");
         lua_setmetatable(L, methods);
     }

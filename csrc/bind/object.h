@@ -1,4 +1,4 @@
-// Makes and recognises this module's userdata. An object and its buffers are one userdata: the collector
+// Makes and recognizes this module's userdata. An object and its buffers are one userdata: the collector
 // counts all of it, an error cannot leak it, and it needs no finalizer.
 //
 // Making a userdata can run the collector, and so any finalizer. Afterwards, trust only the objects that are
@@ -21,8 +21,8 @@ typedef struct {
     double body[];
 } Userdata;
 
-// Makes the metatable. `functions` holds methods and metamethods. If there is an __index or __newindex among
-// them, it gets the table of methods as its upvalue.
+// Makes the metatable. `functions` holds methods and metamethods. If there is an __index among them, it
+// must leave the methods to push_method.
 void register_type(lua_State *L, const Type *type, const luaL_Reg functions[]);
 
 // Ends an __index whose key is no field. Reading a name that a value does not have is misuse.

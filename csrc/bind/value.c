@@ -228,8 +228,9 @@ int push_value_text(lua_State *L, const char *name, const double *numbers, int c
     luaL_Buffer buffer;
     luaL_buffinit(L, &buffer);
     luaL_addstring(&buffer, name);
+    luaL_addchar(&buffer, '(');
     for (int i = 0; i < count; i++) {
-        luaL_addstring(&buffer, i == 0 ? "(" : i % 4 == 0 ? "; " : ", ");
+        luaL_addstring(&buffer, i == 0 ? "" : i % 4 == 0 ? "; " : ", ");
         add_number(&buffer, numbers[i]);
     }
     luaL_addchar(&buffer, ')');

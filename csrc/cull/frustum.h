@@ -14,7 +14,7 @@ typedef struct {
     bool is_nameless;   // its planes came in no known order
     bool starts_at_eye; // only a perspective's own near plane lies between it and the eye
     Vec4 eye;           // as projection_eye gives it, or zero if there is none
-    // Normalised: the sides, any earlier near planes that still cut something off, near, and far if it
+    // Normalized: the sides, any earlier near planes that still cut something off, near, and far if it
     // exists.
     Plane planes[MAX_FRUSTUM_PLANES];
 } Frustum;

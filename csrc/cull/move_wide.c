@@ -90,7 +90,6 @@ INLINE void move_spheres(wfloat columns[4][4], const wdouble sphere[BOXES], wflo
 }
 
 INLINE void move_range(const BoundsMove *move, BoundsShape shape, bool is_shared, size_t first, size_t end) {
-    static const uint32_t in_order[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     wdouble item[BOXES];
     UNROLL for (size_t i = 0; i < shape; i++) {
         item[i] = move->shared[i] - (wdouble){0};
@@ -98,7 +97,7 @@ INLINE void move_range(const BoundsMove *move, BoundsShape shape, bool is_shared
     for (; first + LANES <= end; first += LANES) {
         wfloat columns[4][4], numbers[BOXES], moved[BOXES], poison = wf(0);
         UNROLL for (size_t column = 0; column < 4; column++) {
-            wf_gather4(move->models + first * 16 + 4 * column, in_order, 16, columns[column]);
+            wf_gather4(move->models + first * 16 + 4 * column, IN_ORDER, 16, columns[column]);
         }
         if (!is_shared) {
             load_packed(move->items + first * shape, shape, numbers);

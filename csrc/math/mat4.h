@@ -109,5 +109,5 @@ KERNEL(void, mat4_transform_points, const Mat4 *a, const void *points, size_t co
        void *out);
 
 // The inverse transpose of the upper 3x3 times the size of its determinant. It turns normals, which then need
-// normalising, and exists even for a matrix that flattens.
+// normalizing, and exists even for a matrix that flattens.
 Mat4 mat4_normal_transform(const Mat4 *a);

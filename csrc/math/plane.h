@@ -31,7 +31,7 @@ static inline Vec4 planes_meet(Plane a, Plane b, Plane c) {
     return vec4_from(vec3_add(vec3_scale(qr, -a.w), sum), vec3_dot(p, qr));
 }
 
-// Normalised, keeping the side from which p, q, r run counter-clockwise. Fails if they lie on one line.
+// Normalized, keeping the side from which p, q, r run counter-clockwise. Fails if they lie on one line.
 static inline bool plane_from_points(Vec3 p, Vec3 q, Vec3 r, Plane *out) {
     Vec3 normal = vec3_cross(vec3_normalize(vec3_sub(q, p)), vec3_normalize(vec3_sub(r, p)));
     if (!(vec3_length(normal) > 1e-14))

@@ -1,5 +1,5 @@
 // Points and rays are found by intersecting the rows as planes, so no matrix is ever inverted.
-// The oblique near plane generalises Lengyel, "Oblique View Frustum Depth Projection and Clipping", 2005.
+// The oblique near plane generalizes Lengyel, "Oblique View Frustum Depth Projection and Clipping", 2005.
 #include "math/projection.h"
 
 #include <float.h>

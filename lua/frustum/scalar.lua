@@ -90,6 +90,8 @@ end
 function F.wrap(value, low, high)
   if type(value) ~= "number" or type(low) ~= "number" or type(high) ~= "number" then
     options.fail("wrap", first_other("value low high", value, low, high))
+  elseif high <= low then
+    options.fail("wrap", "high", "number greater than low", high)
   end
   local wrapped = low + (value - low) % (high - low)
   return wrapped >= high and low or wrapped

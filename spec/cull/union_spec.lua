@@ -2,6 +2,11 @@ local F = require "frustum"
 local geometry = require "spec.support.geometry"
 
 describe("F.frustum", function()
+  it("holds everything if it has no planes", function()
+    assert.is_true(F.frustum({}):contains_point { 1, 2, 3 })
+    assert.equal("frustum()", tostring(F.frustum {}))
+  end)
+
   it("makes a camera's frustum again from its planes, eye and all", function()
     local random = geometry.random(1)
     for _ = 1, 40 do

@@ -29,6 +29,7 @@ describe("a number", function()
       { F.smoothstep(0, 4, -1), F.smoothstep(0, 4, 1), F.smoothstep(0, 4, 9), F.smoothstep(2, 2, 2) }
     )
     assert.same({ -170, -180, 0 }, { F.wrap(190, -180, 180), F.wrap(180, -180, 180), F.wrap(-1e-20, 0, 1) })
+    refuses("bad argument 'high' to 'wrap' (number greater than low expected, got 2)", F.wrap, 1, 2, 2)
   end)
 end)
 
@@ -52,6 +53,7 @@ describe("a field", function()
     refuses("field or method of a box expected, got 1", reading(F.box(), 1))
     for _, value in ipairs { X, F.quat(), F.mat4(), F.plane(0, 1, 0, 0), F.box(), camera, camera:frustum() } do
       refuses('expected, got string "len"', reading(value, "len"))
+      refuses("everyday_spec.lua:", reading(value, "len"))
       assert.is_nil(value.__probe)
     end
   end)
