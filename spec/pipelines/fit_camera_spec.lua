@@ -40,6 +40,10 @@ describe("fit_camera", function()
     assert.is_true(F.fit_camera({ { 1, 2, 3 }, { 1, 2, 3 } }):frustum():contains_point { 1, 2, 3 })
   end)
 
+  it("takes a point so far away that a unit is lost in rounding", function()
+    assert.is_close(0.5, (F.fit_camera({ { 1e20, 0, 0 } }):project({ 1e20, 0, 0 }, 1, 1)), 0.01)
+  end)
+
   it("frames all of a list of points, such as a frustum's corners", function()
     local corners, positions = stage.camera({ 1, 2, 3 }, { 0, 0, 0 }):frustum():corners(), {}
     for i, corner in ipairs(corners) do

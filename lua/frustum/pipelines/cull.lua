@@ -1,20 +1,11 @@
 -- From a scene's slots and a camera to a list of draws.
 local F = require "frustum"
+local truncate = require("frustum.pipelines.tables").truncate
 
 local cull = {}
 
 local frustum ---@type frustum.frustum?
 local eye, center = F.vec4(), F.vec3()
-
----Drops the items of a list after the first `count`.
----@param list table
----@param count integer
-function cull.truncate(list, count)
-  for i = #list, count + 1, -1 do
-    list[i] = nil
-  end
-end
-local truncate = cull.truncate
 
 ---@param slots frustum.pipelines.Slots
 ---@param camera frustum.projection

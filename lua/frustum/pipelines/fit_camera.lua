@@ -1,6 +1,7 @@
 -- F.fit_camera. Each side of a frustum is a plane, and the subject's reach along a plane's normal is one
 -- coordinate of its bounds under a shear. So the fit is to the vertices themselves, not to a box around them.
 local F = require "frustum"
+local fill = require("frustum.pipelines.tables").fill
 local kinds = require "frustum.pipelines.kinds"
 local options = require "frustum.options"
 
@@ -32,10 +33,7 @@ local function draw_bounds(subject)
   end
   local draws = F.check_draws(items[1] and items or subject)
   for i, draw in ipairs(draws) do
-    copies[i] = {}
-    for key, value in next, draw do
-      copies[i][key] = value
-    end
+    copies[i] = fill({}, draw)
   end
   return function(matrix)
     for i, copy in ipairs(copies) do
@@ -90,7 +88,7 @@ return function(subject, given)
   if not (min and max and options.finite.accepts((max - min):length())) then
     return nil, "there is nothing of finite size to fit"
   end
-  local size = max == min and 1 or (max - min):length()
+  local size = math.max(max == min and 1 or (max - min):length(), 1e-9 * max:length()) -- or rounding would lose it
   local aspect, fov_y, share = given.aspect or 1, given.fov_y or math.rad(30), 1 - 2 * (given.margin or 0.05)
 
   if given.orthographic then

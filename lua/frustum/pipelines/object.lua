@@ -1,5 +1,6 @@
 -- One object of a scene: copies of its draws, which move together, and the box around them.
 local F = require "frustum"
+local tables = require "frustum.pipelines.tables"
 
 ---What `scene:add` gives, for `scene:move` and `scene:remove`.
 ---@class frustum.object
@@ -58,9 +59,7 @@ local function select_draws(draws, blended, spare)
       list[count] = draw
     end
   end
-  for i = list and #list or 0, count + 1, -1 do
-    list[i] = nil
-  end
+  tables.truncate(list or NO_DRAWS, count)
   return count > 0 and list
 end
 
@@ -172,10 +171,7 @@ function object.new(source, draws, given)
   self.bases, self.models = not is_single and {} or nil, find_models(source)
   self.posed = self.models and draws
   for i, draw in ipairs(draws) do
-    local copy = {}
-    for key, value in next, draw do
-      copy[key] = value
-    end
+    local copy = tables.fill({}, draw)
     if self.bases then
       self.bases[i] = (copy.model or IDENTITY):copy()
     end

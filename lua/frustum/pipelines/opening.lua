@@ -1,6 +1,7 @@
 -- What mirrors and portals share: a flat convex shape that shows the scene as moved by a matrix.
 local F = require "frustum"
 local eye_distance = require "frustum.pipelines.eye_distance"
+local fill = require("frustum.pipelines.tables").fill
 local kinds = require "frustum.pipelines.kinds"
 local options = require "frustum.options"
 local sl = F.sl
@@ -78,10 +79,7 @@ local function new(class, given)
   self.draw = { mesh = F.mesh { positions = positions, indices = indices }, model = F.mat4(), id = given.id }
   self.draw.shader, self.draw.uniforms = shader, { tint = F.vec4() }
   self.draw.slope_bias = -1 / 64 -- what snapping the vertices can cost against that wall
-  self.cap = { clip_planes = { XY_PLANE:copy() }, depth_bias = -1 }
-  for key, value in pairs(self.draw) do
-    self.cap[key] = value
-  end
+  self.cap = fill({ clip_planes = { XY_PLANE:copy() }, depth_bias = -1 }, self.draw)
   return setmetatable(self, class)
 end
 

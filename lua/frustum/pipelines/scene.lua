@@ -6,6 +6,7 @@ local cull = require "frustum.pipelines.cull"
 local kinds = require "frustum.pipelines.kinds"
 local object = require "frustum.pipelines.object"
 local options = require "frustum.options"
+local truncate = require("frustum.pipelines.tables").truncate
 
 ---Objects with bounds, which are culled before each pass, and the mirrors, portals and water among them.
 ---@class frustum.scene
@@ -116,7 +117,7 @@ function Scene:refit(item)
     options.fail("refit", "object", "object in this scene", item)
   end
   options.forward("refit", F.check_draws, item.draws, checked)
-  cull.truncate(checked, 0)
+  truncate(checked, 0)
   measure(self, item)
 end
 

@@ -8,7 +8,7 @@ local lighting = require "frustum.lighting"
 local options = require "frustum.options"
 local shadowing = require "frustum.shadowing"
 local tiles = require "frustum.pipelines.shadow_tiles"
-local truncate = require("frustum.pipelines.cull").truncate
+local truncate = require("frustum.pipelines.tables").truncate
 
 local ORIGIN = F.vec3(0, 0, 0)
 local TILE_NAMES = { "shadow_tile1", "shadow_tile2", "shadow_tile3", "shadow_tile4" }

@@ -1,17 +1,11 @@
 -- Sorts draws by the shadow that they cast, and gives the versions of them that a shadow map is drawn with.
 local F = require "frustum"
+local fill = require("frustum.pipelines.tables").fill
 
 local casters = {}
 
 local BOX = F.shapes.box()
 local low, high, scaling = F.vec3(), F.vec3(), F.mat4()
-
-local function fill(copy, source)
-  for key, value in next, source do
-    copy[key] = value
-  end
-  return copy
-end
 
 ---Gives a function from a draw to its copy with some options changed. Each draw keeps its copy, for no garbage.
 ---@param changes table<string, any>

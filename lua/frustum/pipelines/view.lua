@@ -5,6 +5,7 @@ local cull = require "frustum.pipelines.cull"
 local eye_distance = require "frustum.pipelines.eye_distance"
 local kinds = require "frustum.pipelines.kinds"
 local options = require "frustum.options"
+local truncate = require("frustum.pipelines.tables").truncate
 
 ---A mirror, a portal, water, or any table of your own with these methods.
 ---@class frustum.surface
@@ -49,7 +50,7 @@ local ANY_CAMERA = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, 
 local clipped, spare_points, checked = {}, {}, {}
 local point, direction, origin, eye = F.vec3(), F.vec3(), F.vec3(), F.vec4()
 local spare_frustum ---@type frustum.frustum?
-local truncate, max, min = cull.truncate, math.max, math.min
+local max, min = math.max, math.min
 
 ---@param frame frustum.pipelines.Frame
 ---@param level integer
