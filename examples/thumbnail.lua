@@ -13,6 +13,7 @@ Up is z for STL files and scans, and y for the rest.
 local BUNNY = "/usr/share/glmark2/models/bunny.obj"
 local CREASE = math.rad(29) -- in a file without normals, edges that bend further stay sharp
 local LIGHT = { -0.35, 0.9, 0.4 }
+local FLAT = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
 
 local function fail(message)
   io.stderr:write(message, "\n")
@@ -88,30 +89,57 @@ if not min then
   fail(given.file .. ": there is nothing to show")
 end
 
+-- A scan is mostly air. Two small pictures, from the front and from the side, tell which part of its box shows.
+local function visible_part()
+  local side, size, seen = 64, max - min, { F.box(), F.box() }
+  local probe = F.target { width = side, height = side }
+  local into_cube = F.scaling(2 / size) * F.translation(-(min + max) / 2)
+  for i, shares in ipairs(seen) do
+    scene:render(
+      probe,
+      { camera = FLAT * F.rotation({ 0, 1, 0 }, (i - 1) * math.pi / 2) * into_cube, clear = true }
+    )
+    for x = 0, side - 1 do
+      for y = 0, side - 1 do
+        if select(4, probe:image():get(x, side - 1 - y)) > 0.05 then
+          shares:merge({ x / side, y / side, 0 }, shares):merge({ (x + 1) / side, (y + 1) / side, 0 }, shares)
+        end
+      end
+    end
+  end
+  local front, right = seen[1], seen[2]
+  if front:is_empty() or right:is_empty() then
+    return min, max
+  end
+  return min + size * F.vec3(front.min.x, front.min.y, right.min.x),
+    min + size * F.vec3(front.max.x, front.max.y, right.max.x)
+end
+if is_scan then
+  min, max = visible_part()
+end
+local across = min == max and 1 or min:distance(max)
+
 -- On the stage the subject is one unit across and stands on y = 0, whatever the file's units. It is the stage
 -- that moves, so that the file's own lights stay where they belong.
 local function stage_to_world(frame)
   return F.translation { (min.x + max.x) / 2, min.y, (min.z + max.z) / 2 }
-    * F.scaling(math.max(min:distance(max), 1e-30))
+    * F.scaling(across)
     * F.rotation({ 0, 1, 0 }, -2 * math.pi * (frame - 1) / given.turntable)
 end
 
 -- One camera for all frames, fitted to poses from all the way round.
+local outline = is_scan
+  and { { mesh = F.shapes.box(), model = F.translation((min + max) / 2) * F.scaling(max - min) } }
 local poses = {}
 for frame = 1, given.turntable, math.ceil(given.turntable / 24) do
   local to_stage = stage_to_world(frame):inverse()
-  for _, draw in ipairs(subject.draws) do
-    local model = to_stage * draw.model
-    poses[#poses + 1] = {
-      mesh = draw.mesh,
-      instances = draw.instances,
-      volume = draw.volume,
-      transfer = draw.transfer,
-      model = model,
-    }
+  for _, draw in ipairs(outline or subject.draws) do
+    poses[#poses + 1] = { mesh = draw.mesh, instances = draw.instances, model = to_stage * draw.model }
   end
 end
-local camera, problem = F.fit_camera(poses, { margin = is_scan and 0 or 0.09, from = { 0.45, 0.35, 1 } })
+local is_flat = max.y - min.y < across / 20 -- such as a map, which is best seen from above
+local from = { 0.45, is_flat and 1.3 or 0.35, 1 }
+local camera, problem = F.fit_camera(poses, { margin = is_scan and 0.02 or 0.09, from = from })
 if not camera then
   fail(problem)
 end
@@ -142,14 +170,13 @@ local backdrop = {
   },
   depth_test = false,
 }
-local FLAT = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
 
 local target = F.target { width = given.size, height = given.size, samples = is_scan and 1 or 8 }
 for frame = 1, given.turntable do
   floor.model = stage_to_world(frame)
   local turned = camera * floor.model:inverse()
   shadow.uniforms.light = floor.model:transform_direction(LIGHT):normalize()
-  shadow:render(scene)
+  shadow:render(scene, { bounds = { min, max } })
   target:render { camera = FLAT, clear = true, backdrop }
   target:render { camera = turned, uniforms = shadow.uniforms, floor }
   scene:render(target, { camera = turned, uniforms = shadow.uniforms })
