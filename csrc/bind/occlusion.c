@@ -1,4 +1,5 @@
 // F.occlusion. A call that is refused changes nothing.
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "bind/blocks.h"
 #include "bind/bulk.h"
@@ -57,6 +58,7 @@ static Occluder *occluder_of(lua_State *L, const CheckedDraw *draw, bool *alloca
         place_in_mesh_cache(L, draw->mesh, &KEY, &layout);
         occluder = LAYOUT_ARRAY(&layout, Occluder, 1);
         occluder_lay_out(occluder, &layout, mesh);
+        prefer_huge_pages(occluder->sources, (size_t)((char *)occluder->twins - (char *)occluder->sources));
         *allocated = true;
     }
     return occluder;
