@@ -6,8 +6,7 @@
 int push_method(lua_State *L) {
     lua_settop(L, 2);
     lua_pushvalue(L, 2);
-    lua_rawget(L, lua_upvalueindex(1));
-    if (LIKELY(!lua_isnil(L, -1)))
+    if (LIKELY(lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL))
         return 1;
     const Type *type = lua_touserdata(L, lua_upvalueindex(2));
     int kind = lua_type(L, 2);

@@ -348,7 +348,9 @@ describe("a frame of an engine", function()
       m:inverse(m):decompose(a, q, b)
     end
     if jit then
-      jit.off(frame) -- compiling allocates
+      jit.off() -- compiling allocates, and would start in the wrappers that a frame calls
+      jit.flush()
+      finally(jit.on)
     end
     collectgarbage "stop"
     frame()
