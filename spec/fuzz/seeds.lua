@@ -72,9 +72,20 @@ function SEEDS.programs()
         return { x + sl.sample(u.a, v.uv * i).r }, sl.lt(v.depth, i)
       end))
     end,
+    function(v, u)
+      local scanned = sl.sample(u.e, sl.normalize(v.position)) + sl.sample_lod(u.c, v.uv, v.depth).r
+      return sl.select(v.front, scanned, sl.size(u.e))
+    end,
   } do
     F.shader {
-      uniforms = { a = "texture", b = "texture", light = F.vec3(0, 1, 0) },
+      uniforms = {
+        a = "texture",
+        b = "texture",
+        c = "texture",
+        d = "texture",
+        e = "volume",
+        light = F.vec3(0, 1, 0),
+      },
       fragment = fragment,
       vertex = function(v)
         return { position = count > 1 and v.position + v.normal or nil, height = sl.floor(v.uv.y) }
