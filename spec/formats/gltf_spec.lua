@@ -21,6 +21,51 @@ describe("glTF", function()
     assert.matches(problem, folder:refusal("a.glb", document:glb()), 1, true)
   end
 
+  it("does without a wrong map, morph target, skin, camera or channel, and says so", function()
+    json.materials, primitive.material =
+      { { normalTexture = { index = 3 }, occlusionTexture = { index = { { 1 } } }, doubleSided = true } }, 0
+    primitive.targets = { { NORMAL = -1, POSITION = 0, extra = { name = "smile" }, TANGENT = 9 } }
+    json.nodes[1] = { mesh = 0, skin = -1, camera = 0, weights = { 1 } }
+    json.animations = { { channels = { { sampler = 0, target = { node = 1, path = "scale" } } } } }
+    local model = load()
+    assert.same({ 0, 0, 0, 2, 0, 0, 0, 2, 0 }, files.corners(model))
+    assert.is_nil(model[1].cull)
+    local left_out = {}
+    for i, warning in ipairs(model.warnings) do
+      left_out[i] = warning:match("a%.glb: (.-): .* expected, so that part was left out$")
+    end
+    table.sort(left_out)
+    assert.same({
+      "animations[0].channels[0].target.node",
+      "materials[0].normalTexture.index",
+      "materials[0].occlusionTexture.index",
+      "meshes[0].primitives[0].targets[0].NORMAL",
+      "meshes[0].primitives[0].targets[0].TANGENT",
+      "meshes[0].primitives[0].targets[0].extra",
+      "nodes[0].camera",
+      "nodes[0].skin",
+    }, left_out)
+    primitive.indices = 9
+    assert_refused("meshes[0].primitives[0].indices: index of one of the accessors expected")
+  end)
+
+  it("says when there are more warnings than it keeps", function()
+    json.extensionsUsed = {}
+    for i = 1, 101 do
+      json.extensionsUsed[i] = "EXT_" .. i
+    end
+    local warnings = load().warnings
+    assert.equal(100, #warnings)
+    assert.matches("over the limit of 100 warnings", warnings[100])
+  end)
+
+  it("finds a GLB's binary chunk after padding that the JSON's length leaves out", function()
+    local glb = document:glb()
+    local length = F.array("u32", glb:sub(13, 16))[1]
+    local padded = glb:sub(1, 20 + length) .. "  " .. glb:sub(21 + length)
+    assert.same(TRIANGLE, files.corners(folder:load("a.glb", padded)))
+  end)
+
   it("finds its buffer in a GLB, a data URI or a percent-encoded file", function()
     local base64 = folder:shell("base64 < " .. folder:write("data", document.binary)):gsub("%s", "")
     folder:write("my 100% é.bin", document.binary)

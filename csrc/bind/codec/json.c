@@ -9,6 +9,7 @@
 #include <yajl/yajl_parse.h>
 
 #define ABSENT UINT32_MAX // in a record
+#define MAX_DROPPED 256   // more than the warnings that a model keeps
 
 // A collection's table lies on Lua's stack, below one that numbers its keys. An item that has been referred
 // to, but not yet read, has the collection as its metatable.
@@ -36,11 +37,33 @@ typedef struct {
     JsonCollection collections[MAX_COLLECTIONS];
     JsonLevel levels[MAX_RULE_DEPTH + 1], *level; // the first is a list that holds the document
     size_t skipped_depth;
-    bool knows_all; // in a second reading, which looks for the reference that names nothing
+    bool knows_all;             // in a second reading, which looks for the reference that names nothing
+    int dropped, dropped_count; // a list on Lua's stack, of what was wrong with each dispensable value
     Buffer digits;
 } JsonReader;
 
-// Records a problem with the value that `last` is reading, after the path to it.
+// Skips the rest of the innermost dispensable value, if one is being read. Its problem is on top of the
+// stack.
+static bool drop_value(JsonReader *reader) {
+    lua_State *L = reader->L;
+    JsonLevel *holder = reader->level;
+    while (holder > reader->levels && !(holder->next && holder->next->is_dispensable))
+        holder--;
+    if (holder == reader->levels || holder->is_array)
+        return false;
+    if (reader->dropped_count < MAX_DROPPED)
+        lua_rawseti(L, reader->dropped, ++reader->dropped_count);
+    reader->skipped_depth += (size_t)(reader->level - holder);
+    reader->level = holder;
+    if (holder->rule->kind == RULE_OBJECT) { // an earlier reading may have stored it
+        lua_pushnil(L);
+        lua_setfield(L, holder->table, holder->next->key);
+    }
+    lua_settop(L, holder->table);
+    return true;
+}
+
+// Records a problem with the value that `last` is reading, after the path to it. Gives whether to read on.
 static int refuse(JsonReader *reader, const JsonLevel *last, const char *problem, const char *suffix) {
     lua_State *L = reader->L;
     lua_pushstring(L, last == reader->levels ? ".bad JSON" : "");
@@ -52,7 +75,9 @@ static int refuse(JsonReader *reader, const JsonLevel *last, const char *problem
         else
             lua_pushfstring(L, ".%s", lua_tostring(L, level->table + 1));
     }
-    return fail(reader->memory, "%.120s: %s%s", lua_tostring(L, -1) + 1, problem, suffix);
+    fail(reader->memory, "%.120s: %s%s", lua_tostring(L, -1) + 1, problem, suffix);
+    lua_pushstring(L, reader->memory->problem);
+    return drop_value(reader);
 }
 
 static int refuse_value(JsonReader *reader, const JsonRule *rule) {
@@ -304,8 +329,10 @@ static int open_level(JsonReader *reader, bool is_array) {
         return true;
     }
     JsonLevel *outer = reader->level, *level = outer + 1;
-    if (rule->kind < RULE_LIST || (outer->rule->kind == RULE_COLLECTION && rule->kind != RULE_OBJECT))
+    if (rule->kind < RULE_LIST || (outer->rule->kind == RULE_COLLECTION && rule->kind != RULE_OBJECT)) {
+        reader->skipped_depth++;
         return refuse_value(reader, rule);
+    }
     // Lua's and PHP's JSON writers cannot tell an empty array from an empty object.
     bool is_miscast = rule->kind != RULE_COLLECTION && is_array != (rule->kind == RULE_LIST);
     *level = (JsonLevel){rule, is_miscast || rule->kind == RULE_OBJECT ? NULL : rule->inner, is_array,
@@ -375,7 +402,7 @@ static bool fail_parsing(Memory *memory, yajl_handle parser, Text text) {
     return fail_on_line(memory, &text, problem);
 }
 
-// Leaves a list that holds the document on the stack.
+// Leaves the list of dropped values on the stack, and above it one that holds the document.
 static bool read_document(JsonReader *reader, Bytes bytes, const JsonRule *rule) {
     static const yajl_callbacks CALLBACKS = {.yajl_null = read_null,
                                              .yajl_boolean = read_boolean,
@@ -387,6 +414,9 @@ static bool read_document(JsonReader *reader, Bytes bytes, const JsonRule *rule)
                                              .yajl_start_array = open_array,
                                              .yajl_end_array = close_level};
     static const JsonRule HOLDER = {.kind = RULE_LIST};
+    lua_newtable(reader->L);
+    reader->dropped = lua_gettop(reader->L);
+    reader->dropped_count = 0;
     lua_newtable(reader->L);
     reader->level = reader->levels;
     *reader->level = (JsonLevel){&HOLDER, rule, .is_array = true, .table = lua_gettop(reader->L)};
@@ -441,7 +471,8 @@ int codec_decode_json(lua_State *L, Memory *memory) {
         }
     }
     lua_rawgeti(L, -1, 1);
-    return 1;
+    lua_pushvalue(L, reader.dropped);
+    return 2;
 }
 
 int codec_record(lua_State *L, Memory *memory) {

@@ -36,6 +36,7 @@ static void read_rule(lua_State *L, JsonSchema *schema, JsonRule *rule, int dept
     schema->count += (int)count;
     rule->required = get_count(L, "required", UINT32_MAX);
     rule->length = get_count(L, "length", rule->kind == RULE_COLLECTION ? MAX_SLOTS : UINT32_MAX);
+    rule->is_dispensable = get_count(L, "dispensable", 1);
     rule->slot = get_count(L, "slot", MAX_SLOTS);
     rule->collection = get_count(L, "collection", MAX_COLLECTIONS - 1);
     rule->key_size = get_text(L, "key", rule->key, sizeof rule->key);

@@ -31,6 +31,7 @@ typedef struct JsonRule {
     uint32_t length;   // of a list, or 0 for any; the slots in a collection's records; a choice's number
     uint32_t slot;     // from 1, for a field that a record holds
     uint32_t collection;
+    bool is_dispensable;
     size_t key_size;
     char key[48], expected[80];
 } JsonRule;

@@ -113,7 +113,11 @@ end
 
 ---@param problem string
 function Source:warn(problem)
-  if not self.warned[problem] and #self.warnings < MAX_WARNINGS then
+  if self.warned[problem] then
+    return
+  elseif #self.warnings == MAX_WARNINGS then
+    self.warnings[MAX_WARNINGS] = self.path .. ": more was left out, over the limit of 100 warnings"
+  else
     self.warned[problem] = true
     self.warnings[#self.warnings + 1] = self.path .. ": " .. problem
   end

@@ -124,7 +124,8 @@ function codec.has_library(name) end
 ---Reads JSON under a schema.
 ---@param text string
 ---@param schema frustum.formats.Rule
----@return table?, string? problem
+---@return table? document
+---@return string|string[] problems Why there is none, or what was wrong with each value that it does without.
 function codec.decode_json(text, schema) end
 
 ---The slots of one of a collection's records, with nil for each that is absent.

@@ -107,7 +107,7 @@ local function read_differences(gltf, primitive, part, kind, matters)
   local used, count = assert(part.material), accessor.describe(gltf, primitive.attributes.POSITION)
   local semantic, targets, differences = kind.semantic or primitives.uv_name(used[kind.set]), {}, {}
   for i, target in ipairs(primitive.targets or {}) do
-    if target[semantic] and matters(i) then
+    if target[semantic] and matters(i) and accessor.has_data(gltf, target[semantic]) then
       local values = primitives.read_attribute(gltf, target[semantic], kind.shape, count, part.sources)
       if kind.key == "uvs" and used.uv_transform then
         values = geometry.transform_uvs(values, used.uv_transform, true)

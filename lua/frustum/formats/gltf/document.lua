@@ -56,9 +56,12 @@ local function split_glb(source, bytes)
     return json, offset, #bytes - offset
   end
   source:check(take(16, 4) == "JSON", "offset 16: a JSON chunk expected")
-  if bytes:sub(offset + 5, offset + 8) ~= "BIN\0" then
+  -- The JSON's length should count its padding, but may not.
+  local kind_at = bytes:sub(offset + 5, offset + 11):find("BIN\0", 1, true)
+  if not kind_at then
     return json
   end
+  offset = offset + kind_at - 1
   local length = F.array("u32", take(offset, 4))[1]
   take(offset + 8 + length, 0)
   return json, offset + 8, length
@@ -72,7 +75,7 @@ function Gltf.open(source, bytes)
   if bytes:find("^glTF") then
     text, start, length = split_glb(source, bytes)
   end
-  local json = source:check(schema.decode(source:check(source.text(text))))
+  local json = schema.decode(source, source:check(source.text(text)))
   local version = extensions.check_version(source, json.asset or {})
   local required, unread = extensions.check(source, json)
   source.hint = unread and ("the required extension %s is not supported"):format(unread)

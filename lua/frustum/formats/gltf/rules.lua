@@ -28,6 +28,27 @@ function rules.lenient(...)
   return { kind = "either", ... }
 end
 
+---@param rule frustum.formats.Rule
+---@param key string
+---@param value any
+---@return frustum.formats.Rule
+local function with(rule, key, value)
+  local copy = {}
+  for name, old in pairs(rule) do
+    copy[name] = old
+  end
+  copy[key] = value
+  return copy
+end
+
+---For a field of an object or a map that the document can do without. If anything in its value is wrong, the
+---field is absent and the problem is reported. It may not hold a collection, or lie in a record.
+---@param rule frustum.formats.Rule
+---@return frustum.formats.Rule
+function rules.dispensable(rule)
+  return with(rule, "dispensable", 1)
+end
+
 ---@param each frustum.formats.Rule
 ---@param length? integer
 ---@return frustum.formats.Rule
@@ -57,11 +78,8 @@ function rules.object(fields, ...)
   end
   local rule = { kind = "object", expected = "object", required = 0 }
   for i, key in ipairs(keys) do
-    local field = { key = key }
-    for name, value in pairs(fields[key]) do
-      field[name] = value
-    end
-    rule[i], rule.required = field, rule.required + (is_required[key] and 2 ^ (i - 1) or 0)
+    rule[i] = with(fields[key], "key", key)
+    rule.required = rule.required + (is_required[key] and 2 ^ (i - 1) or 0)
   end
   return rule
 end

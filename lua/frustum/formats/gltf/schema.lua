@@ -1,16 +1,18 @@
 -- The parts of a glTF document that the loader reads. After decoding, each is absent or right, each reference
 -- is the item that it names, and nothing else is there. The few fields of glTF 1 that differ are here too.
+-- Without a dispensable part, the meshes can still be drawn in their places and base colors.
 local codec = require "frustum.codec"
 local rules = require "frustum.formats.gltf.rules"
 
 local number, size, text, boolean = rules.number, rules.size, rules.string, rules.boolean
+local dispensable = rules.dispensable
 local lenient, list, object, one_of, reference =
   rules.lenient, rules.list, rules.object, rules.one_of, rules.reference
 
 local accessor, view, node = reference("accessors"), reference("bufferViews"), reference("nodes")
 local attributes, name = rules.map(accessor), lenient(text)
 local vec2, vec3, vec4 = list(number, 2), list(number, 3), list(number, 4)
-local present = object {}
+local present = dispensable(object {})
 
 local texture_use = object({
   index = reference("textures"),
@@ -21,6 +23,7 @@ local texture_use = object({
     KHR_texture_transform = object { offset = vec2, rotation = number, scale = vec2, texCoord = size },
   },
 }, "index")
+local extra_map, factor = dispensable(texture_use), dispensable(number)
 
 local version_1_values = lenient(object { diffuse = lenient(reference("textures"), list(number)) })
 
@@ -28,14 +31,14 @@ local material = object {
   pbrMetallicRoughness = object {
     baseColorFactor = vec4,
     baseColorTexture = texture_use,
-    metallicFactor = number,
+    metallicFactor = factor,
     roughnessFactor = number,
-    metallicRoughnessTexture = texture_use,
+    metallicRoughnessTexture = extra_map,
   },
-  normalTexture = texture_use,
-  occlusionTexture = texture_use,
+  normalTexture = extra_map,
+  occlusionTexture = extra_map,
   emissiveFactor = vec3,
-  emissiveTexture = texture_use,
+  emissiveTexture = extra_map,
   alphaMode = one_of("OPAQUE", "MASK", "BLEND"),
   alphaCutoff = number,
   doubleSided = boolean,
@@ -43,21 +46,21 @@ local material = object {
   extensions = object {
     KHR_materials_common = object { values = version_1_values },
     KHR_materials_emissive_strength = object { emissiveStrength = number },
-    KHR_materials_ior = object { ior = number },
+    KHR_materials_ior = object { ior = factor },
     KHR_materials_pbrSpecularGlossiness = object {
       diffuseFactor = vec4,
       diffuseTexture = texture_use,
-      specularFactor = vec3,
+      specularFactor = dispensable(vec3),
       glossinessFactor = number,
-      specularGlossinessTexture = texture_use,
+      specularGlossinessTexture = extra_map,
     },
     KHR_materials_specular = object {
-      specularFactor = number,
+      specularFactor = factor,
       specularTexture = present,
-      specularColorFactor = vec3,
-      specularColorTexture = texture_use,
+      specularColorFactor = dispensable(vec3),
+      specularColorTexture = extra_map,
     },
-    KHR_materials_transmission = object { transmissionFactor = number, transmissionTexture = texture_use },
+    KHR_materials_transmission = object { transmissionFactor = factor, transmissionTexture = extra_map },
     KHR_materials_unlit = present,
     -- These are left out, with a warning even if the file does not list them.
     KHR_materials_anisotropy = present,
@@ -75,7 +78,7 @@ local primitive = object({
   indices = accessor,
   material = reference("materials"),
   mode = one_of(0, 1, 2, 3, 4, 5, 6),
-  targets = list(attributes),
+  targets = dispensable(list(rules.map(dispensable(accessor)))),
   extensions = object {
     KHR_draco_mesh_compression = object(
       { bufferView = view, attributes = rules.map(size) },
@@ -105,14 +108,13 @@ local meshopt = object({
   filter = one_of("NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"),
 }, "buffer", "byteLength", "byteStride", "count", "mode")
 
+local channel =
+  object({ sampler = lenient(size), target = object { node = dispensable(node), path = text } }, "target")
+local keys = object({ input = accessor, output = accessor, interpolation = text }, "input", "output")
 local animation = object {
   name = name,
-  channels = list(
-    object({ sampler = lenient(size), target = object { node = node, path = text } }, "target")
-  ),
-  samplers = lenient(
-    list(object({ input = accessor, output = accessor, interpolation = text }, "input", "output"))
-  ),
+  channels = dispensable(list(channel)),
+  samplers = dispensable(lenient(list(keys))),
 }
 
 local light = object({
@@ -130,20 +132,23 @@ local COLLECTIONS = {
     children = list(node),
     mesh = reference("meshes"),
     meshes = list(reference("meshes")),
-    skin = reference("skins"),
-    camera = reference("cameras"),
-    weights = list(number),
+    skin = dispensable(reference("skins")),
+    camera = dispensable(reference("cameras")),
+    weights = dispensable(list(number)),
     matrix = list(number, 16),
     translation = vec3,
     rotation = vec4,
     scale = vec3,
     extensions = object {
       EXT_mesh_gpu_instancing = object({ attributes = attributes }, "attributes"),
-      KHR_lights_punctual = object({ light = size }, "light"),
+      KHR_lights_punctual = dispensable(object({ light = size }, "light")),
       KHR_node_visibility = object { visible = boolean },
     },
   },
-  meshes = object({ name = name, primitives = list(primitive), weights = list(number) }, "primitives"),
+  meshes = object(
+    { name = name, primitives = list(primitive), weights = dispensable(list(number)) },
+    "primitives"
+  ),
   accessors = object({
     bufferView = view,
     byteOffset = size,
@@ -177,9 +182,9 @@ local COLLECTIONS = {
   skins = object { joints = list(node), inverseBindMatrices = accessor },
   animations = animation,
   cameras = object {
-    type = text,
-    perspective = object { yfov = number, aspectRatio = number, znear = number, zfar = number },
-    orthographic = object { xmag = number, ymag = number, znear = number, zfar = number },
+    type = dispensable(text),
+    perspective = dispensable(object { yfov = number, aspectRatio = number, znear = number, zfar = number }),
+    orthographic = dispensable(object { xmag = number, ymag = number, znear = number, zfar = number }),
   },
 }
 
@@ -196,7 +201,7 @@ local FIELDS = {
   extensionsUsed = lenient(list(text)),
   extensionsRequired = list(text),
   scene = reference("scenes"),
-  extensions = lenient(object { KHR_lights_punctual = object { lights = list(light) } }),
+  extensions = lenient(object { KHR_lights_punctual = dispensable(object { lights = list(light) }) }),
 }
 for key, each in pairs(COLLECTIONS) do
   FIELDS[key] = rules.collection(key, each, RECORDS[key])
@@ -205,11 +210,18 @@ local DOCUMENT = object(FIELDS)
 
 local schema = {}
 
+---@param source frustum.formats.Source
 ---@param json string
----@return table? document
----@return string? problem
-function schema.decode(json)
-  return codec.decode_json(json, DOCUMENT)
+---@return table document
+function schema.decode(source, json)
+  local document, problems = codec.decode_json(json, DOCUMENT)
+  document = source:check(document, problems --[[@as string]])
+  for _, problem in
+    ipairs(problems --[[@as table]])
+  do
+    source:warn(problem .. ", so that part was left out")
+  end
+  return document
 end
 
 ---The names that messages use: for each item that is a table, and by collection and number for the records
