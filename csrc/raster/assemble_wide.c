@@ -1,5 +1,7 @@
 #include "raster/assemble_wide.h"
 
+#define PREFETCHED_SLOTS 64
+
 void WIDE(assembler_add_instance)(RecordAssembler *assembler) {
     Binner *binner = &assembler->scratch->binner;
     assembler->instance = binner_take(binner, SLOTS_FOR(sizeof(Instance)));
@@ -58,6 +60,9 @@ static void write_records(RecordAssembler *assembler, int at, unsigned lanes) {
     if (slot == NO_SLOT)
         return;
     binner->page.next -= LANES - count; // gives back the slots of the empty lanes
+    UNROLL for (int k = 0; k < LANES; k++) {
+        __builtin_prefetch(&binner->arena->slots[slot + PREFETCHED_SLOTS + k], 1);
+    }
     UNROLL for (int k = 0; k < ARENA_SLOT_WORDS; k += 4) {
         wf_scatter4(binner->arena->slots[slot].words + k, ARENA_SLOT_WORDS, words + k);
     }

@@ -20,7 +20,7 @@ typedef struct {
 } Run;
 
 typedef struct {
-    uint32_t patches[LOG_PATCHES];
+    uint32_t patches[LOG_PATCHES + MAX_LANES];
     PixelMask masks[LOG_PATCHES * MAX_SAMPLES]; // by patch and sample
     int count;
     Run runs[LOG_PATCHES];

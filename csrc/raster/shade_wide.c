@@ -37,21 +37,36 @@ INLINE void drop_hidden(Log *log, int samples) {
     }
 }
 
+// Each lane becomes the sum of itself and those before it.
+INLINE wint running_sums(wint values) {
+    UNROLL for (int step = 1; step < LANES; step *= 2) {
+        wint before = wi_permute(values, wi_max(wi_lanes() - step, wi(0)));
+        values += wi_select(wi_lt(wi_lanes(), wi(step)), wi(0), before);
+    }
+    return values;
+}
+
 // Lists the records of the patches from `start` until the group is full, and makes each patch hold its
 // record's place in the list. Returns where it stopped.
 static int gather_group(Group *group, uint32_t *patches, int start, int end) {
-    uint32_t last = NO_SLOT, count = 0;
-    int at = start;
-    for (; at < end; at++) {
-        uint32_t record = PATCH_RECORD(patches[at]), next = count + (record != last);
-        if (next > GROUP_SIZE)
-            break;
-        count = next;
-        group->records[count - 1] = last = record;
-        patches[at] = PATCH(count - 1, (uint32_t)PATCH_BLOCK(patches[at]));
+    wint last = wi(-1);
+    int count = 0, at = start;
+    for (unsigned fitting = ALL_LANES; fitting == ALL_LANES;) {
+        wint old = wi_load(patches + at), records = (wint)PATCH_RECORD((wuint)old);
+        wint before = wi_permute(records, wi_max(wi_lanes() - 1, wi(0)));
+        wmask repeats = wi_eq(records, wi_select(wi_eq(wi_lanes(), wi(0)), last, before));
+        wint places = running_sums(wi_select(repeats, wi(0), wi(1))) + (count - 1);
+        fitting = first_lanes((size_t)(end - at));
+        if (count + LANES > GROUP_SIZE)
+            fitting &= mask_bits(wi_lt(places, wi(GROUP_SIZE)));
+        count += wi_append(group->records + count, records, ~mask_bits(repeats) & fitting);
+        wint placed = (wint)PATCH((wuint)places, (wuint)old & (TILE_BLOCKS - 1));
+        wi_store(patches + at, wi_select(mask_from_bits(fitting), placed, old));
+        last = wi_permute(records, wi(LANES - 1));
+        at += __builtin_popcount(fitting);
     }
-    group->count = (int)count;
-    wi_store(group->records + count, wi((int32_t)last));
+    group->count = count;
+    wi_store(group->records + count, wi((int32_t)group->records[count - 1]));
     return at;
 }
 

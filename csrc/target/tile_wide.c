@@ -15,33 +15,49 @@ INLINE void fill_colors(Tile *tile, const uint32_t *color, int words) {
         }
 }
 
-INLINE void read_image(Tile *tile, int words) {
+// Moves a vector of pixels, or the first `count`, between the tile's colors at (x, y) and the image.
+INLINE void move_pixels(Tile *tile, int x, int y, uint32_t *image, int count, int words, bool reads) {
+    wfloat values[4];
+    if (reads)
+        load_pixels(image, values, words, count);
+    UNROLL for (int k = 0; k < words; k++) {
+        uint32_t *planes = plane_part(tile->colors, k, 0);
+        if (reads)
+            wf_store_quads(tile_row(planes, words, x, y), (size_t)words * PLANE_WORDS, values[k]);
+        else
+            values[k] = load_tile_row(planes, words, x, y);
+    }
+    if (!reads)
+        store_pixels(image, values, words, count);
+}
+
+// Goes a row of blocks at a time. Rows past the image's last are read as copies of it.
+INLINE void move_open_pixels(Tile *tile, int words, bool reads) {
     const Rect pixels = open_pixels(tile);
-    for (int y = pixels.y0; y < tile->open.y1 * BLOCK_SIZE; y++) {
-        const uint32_t *row = image_row(tile, MIN(y, pixels.y1 - 1));
+    const size_t pitch = (size_t)tile->surface->width * (size_t)words;
+    uint32_t *const corner = image_row(tile, 0);
+    for (int y = pixels.y0 & -BLOCK_SIZE; y < pixels.y1; y += BLOCK_SIZE) {
+        const int rows = pixels.y1 - y;
         for (int x = pixels.x0; x < pixels.x1; x += LANES) {
-            wfloat values[4];
-            load_pixels(row + (size_t)x * (size_t)words, values, words, pixels.x1 - x);
-            UNROLL for (int k = 0; k < words; k++) {
-                wf_store_quads(tile_row(plane_part(tile->colors, k, 0), words, x, y),
-                               (size_t)words * PLANE_WORDS, values[k]);
+            uint32_t *image = corner + (size_t)y * pitch + (size_t)x * (size_t)words;
+            if (rows >= BLOCK_SIZE && pixels.x1 - x >= LANES) {
+                UNROLL for (int k = 0; k < BLOCK_SIZE; k++) {
+                    move_pixels(tile, x, y + k, image + (size_t)k * pitch, LANES, words, reads);
+                }
+                continue;
             }
+            for (int k = 0; k < BLOCK_SIZE && (reads || k < rows); k++)
+                move_pixels(tile, x, y + k, image + (size_t)MIN(k, rows - 1) * pitch, pixels.x1 - x, words, reads);
         }
     }
 }
 
-INLINE void write_image(const Tile *tile, int words) {
-    const Rect pixels = open_pixels(tile);
-    for (int y = pixels.y0; y < pixels.y1; y++) {
-        uint32_t *row = image_row(tile, y);
-        for (int x = pixels.x0; x < pixels.x1; x += LANES) {
-            wfloat values[4];
-            UNROLL for (int k = 0; k < words; k++) {
-                values[k] = load_tile_row(plane_part(tile->colors, k, 0), words, x, y);
-            }
-            store_pixels(row + (size_t)x * (size_t)words, values, words, pixels.x1 - x);
-        }
-    }
+INLINE void read_image(Tile *tile, int words) {
+    move_open_pixels(tile, words, true);
+}
+
+INLINE void write_image(Tile *tile, int words) {
+    move_open_pixels(tile, words, false);
 }
 
 // The mean in linear light, weighted by alpha. Where the samples agree it is exactly their color, so it
