@@ -33,40 +33,55 @@ INLINE unsigned lanes_between_samples(const WidePoint p[3], WideBox box) {
     return tiny & mask_bits(is_exact & wi_lt(outside[0] & outside[1] & outside[2] & outside[3], wi(0)));
 }
 
-static void write_records(RecordAssembler *assembler, int at, unsigned lanes) {
-    GeometryScratch *scratch = assembler->scratch;
-    wfloat words[ARENA_SLOT_WORDS];
-    UNROLL for (int k = 0; k < ARENA_SLOT_WORDS; k++) {
-        words[k] = wf_load(scratch->staged[k] + at);
-    }
-    WidePoint p[3];
+INLINE WideBox load_staged(const RecordAssembler *assembler, int at, WidePoint p[3]) {
     UNROLL for (int k = 0; k < 3; k++) {
-        p[k] = (WidePoint){.x = (wint)words[4 * k], .y = (wint)words[4 * k + 1]};
+        p[k] = (WidePoint){.x = wi_load(assembler->scratch->staged[4 * k] + at),
+                           .y = wi_load(assembler->scratch->staged[4 * k + 1] + at)};
     }
     wmask is_empty;
-    WideBox box = triangle_box(p, assembler->samples, assembler->drawn, &is_empty);
-    unsigned dropped = assembler->samples == 1 ? lanes & lanes_between_samples(p, box) : 0;
-    if (dropped) {
-        lanes &= ~dropped;
-        UNROLL for (int k = 0; k < ARENA_SLOT_WORDS; k++) {
-            words[k] = (wfloat)wi_compress((wint)words[k], lanes);
-        }
-        box = (WideBox){wi_compress(box.x0, lanes), wi_compress(box.y0, lanes), wi_compress(box.x1, lanes),
-                        wi_compress(box.y1, lanes)};
-    }
+    return triangle_box(p, assembler->samples, assembler->drawn, &is_empty);
+}
 
+// Closes up the staged triangles before `end` that cover a sample, and returns their number.
+static int drop_between_samples(RecordAssembler *assembler, int end) {
+    GeometryScratch *scratch = assembler->scratch;
+    unsigned dropped[STAGE_SIZE / LANES + 1], any = 0;
+    for (int at = 0; at < end; at += LANES) {
+        WidePoint p[3];
+        WideBox box = load_staged(assembler, at, p);
+        any |= dropped[at / LANES] = lanes_between_samples(p, box) & first_lanes((size_t)(end - at));
+    }
+    int count = any ? 0 : end;
+    for (int at = 0; any && at < end; at += LANES) {
+        unsigned lanes = first_lanes((size_t)(end - at)) & ~dropped[at / LANES];
+        UNROLL for (int k = 0; k < ARENA_SLOT_WORDS; k++) {
+            wi_append(scratch->staged[k] + count, wi_load(scratch->staged[k] + at), lanes);
+        }
+        count += __builtin_popcount(lanes);
+    }
+    return count;
+}
+
+static void write_records(RecordAssembler *assembler, int at, uint32_t count) {
+    GeometryScratch *scratch = assembler->scratch;
     Binner *binner = &scratch->binner;
-    uint32_t slot = binner_take(binner, LANES), count = (uint32_t)__builtin_popcount(lanes);
+    uint32_t slot = binner_take(binner, LANES);
     if (slot == NO_SLOT)
         return;
     binner->page.next -= LANES - count; // gives back the slots of the empty lanes
+    ArenaSlot *slots = binner->arena->slots + slot;
     UNROLL for (int k = 0; k < LANES; k++) {
-        __builtin_prefetch(&binner->arena->slots[slot + PREFETCHED_SLOTS + k], 1);
+        __builtin_prefetch(slots + PREFETCHED_SLOTS + k, 1);
     }
     UNROLL for (int k = 0; k < ARENA_SLOT_WORDS; k += 4) {
-        wf_scatter4(binner->arena->slots[slot].words + k, ARENA_SLOT_WORDS, words + k);
+        wfloat words[4];
+        UNROLL for (int n = 0; n < 4; n++) {
+            words[n] = wf_load(scratch->staged[k + n] + at);
+        }
+        wf_scatter4(slots->words + k, ARENA_SLOT_WORDS, words);
     }
-    binner_add(binner, slot, box, count);
+    WidePoint p[3];
+    binner_add(binner, slot, load_staged(assembler, at, p), count);
 }
 
 void WIDE(assembler_flush)(RecordAssembler *assembler, bool all) {
@@ -75,8 +90,9 @@ void WIDE(assembler_flush)(RecordAssembler *assembler, bool all) {
     // The lanes past the end hold leftovers, which must not overflow the arithmetic.
     for (int k = 0; all && k < 12; k++)
         wi_store(scratch->staged[k] + count, wi(0));
-    for (int at = 0; at < end; at += LANES)
-        write_records(assembler, at, first_lanes((size_t)(end - at)));
+    int kept = assembler->samples == 1 ? drop_between_samples(assembler, end) : end;
+    for (int at = 0; at < kept; at += LANES)
+        write_records(assembler, at, (uint32_t)MIN(kept - at, LANES));
     scratch->staged_count = count - end;
     for (int k = 0; !all && k < ARENA_SLOT_WORDS; k++)
         wi_store(scratch->staged[k], wi_load(scratch->staged[k] + end));

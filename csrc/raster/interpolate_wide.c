@@ -106,8 +106,7 @@ INLINE void interpolate_slots(const Canvas *canvas, const FragmentShares *batch,
     }
 }
 
-INLINE void interpolate_corners(const Canvas *canvas, const uint32_t *fragments, int vectors,
-                                Spread spread) {
+INLINE void interpolate_corners(const Canvas *canvas, const uint32_t *fragments, int vectors, Spread spread) {
     const Group *group = &canvas->group;
     const Slots sloped = group->style->shader->fragment->slopes & group->varying;
     const size_t record = FRAGMENT_RECORD(fragments[0]);
@@ -172,7 +171,8 @@ static void fill_other(const Canvas *canvas, const uint32_t *fragments, int coun
     if (slot == SLOT_PIXEL || slot == SLOT_PIXEL + 1) {
         float start = (float)(slot == SLOT_PIXEL ? canvas->tile.rect.x0 : canvas->tile.rect.y0);
         for (int at = 0; at < count; at += LANES)
-            wf_store(values + at, fragment_place(wi_load(fragments + at), (int)(slot - SLOT_PIXEL), wf(-start)));
+            wf_store(values + at,
+                     fragment_place(wi_load(fragments + at), (int)(slot - SLOT_PIXEL), wf(-start)));
     } else if (slot == SLOT_FRONT) {
         for (int at = 0; at < count; at += LANES)
             wf_store(values + at, fetch_shape(group, fragments + at, SHAPE_FRONT));

@@ -100,6 +100,13 @@ static void shade_batch(Canvas *canvas, uint32_t *fragments, int count, int star
         WIDE(merge_patches)(canvas, start, end, count);
 }
 
+// A block that an edge crosses will be split, and its samples' colors can be on their way during shading.
+INLINE void prefetch_samples(const Tile *tile, int block, int samples) {
+    UNROLL for (int s = 0; s < samples; s++) {
+        __builtin_prefetch(plane_part(tile->sample_colors, (block * samples + s) * tile->color_words, 0), 1);
+    }
+}
+
 INLINE void shade_group(Canvas *canvas, int start, int end, int samples) {
     uint32_t fragments[ROW_LENGTH + PLANE_WORDS * MAX_SAMPLES + LANES];
     const Log *log = &canvas->log;
@@ -113,6 +120,8 @@ INLINE void shade_group(Canvas *canvas, int start, int end, int samples) {
             UNROLL for (int s = 0; s < samples; s++) {
                 pixels |= masks[s];
             }
+            if (samples > 1 && canvas->tile.sample_colors && masks[0] != masks[samples - 1])
+                prefetch_samples(&canvas->tile, PATCH_BLOCK(log->patches[at]), samples);
             if (!shades_samples)
                 next += append_fragments(fragments + next, log->patches[at], pixels, sample_positions(1)[0]);
             for (int s = 0; shades_samples && s < samples; s++)

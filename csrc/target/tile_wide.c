@@ -47,7 +47,8 @@ INLINE void move_open_pixels(Tile *tile, int words, bool reads) {
                 continue;
             }
             for (int k = 0; k < BLOCK_SIZE && (reads || k < rows); k++)
-                move_pixels(tile, x, y + k, image + (size_t)MIN(k, rows - 1) * pitch, pixels.x1 - x, words, reads);
+                move_pixels(tile, x, y + k, image + (size_t)MIN(k, rows - 1) * pitch, pixels.x1 - x, words,
+                            reads);
         }
     }
 }
