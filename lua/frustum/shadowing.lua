@@ -14,7 +14,9 @@ local OUTSIDE = F.vec3(0, 0, -1) -- no stored depth is nearer than this
 function shadowing.declare(uniforms)
   uniforms.shadow_map = "texture?" -- the depth of the opaque casters
   uniforms.shadow_alpha = "texture?" -- the alpha of the translucent casters before those
-  uniforms.shadow_alpha_depth = "texture?" -- the depth of the first of them
+  uniforms.shadow_first_alpha = "texture?" -- the alpha of the first of them
+  uniforms.shadow_first_depth = "texture?" -- its depth
+  uniforms.shadow_last_depth = "texture?" -- one minus the depth of the last
   uniforms.shadow_light = F.vec4(0, 1, 0, 1) -- the unit direction to the light, and the softness
   uniforms.shadow_layout = F.vec4(0, 1, 0, 0) -- tiles, then in uv: a tile's side, the part that holds points, a texel
   uniforms.shadow_texels = F.vec4() -- the size of each tile's texel in the world
@@ -35,22 +37,25 @@ local function step_off(v, u)
   return normal * ((u.shadow_light.w + 1) * 0.75 * (slant + 0.1))
 end
 
----The uv and depth of a fragment, after that step.
+---The uv and depth of a fragment, after that step; and the same as a vec3, after the opposite step.
 local function find_tile(v, u, step)
   local count, side, inner_side = u.shadow_layout:unpack()
   local texels = { u.shadow_texels:unpack() }
-  local place = OUTSIDE ---@type any
+  local place, beneath = OUTSIDE, OUTSIDE ---@type any, any
   for tile = shadowing.MAX_TILES, 1, -1 do
     local matrix = u["shadow_tile" .. tile]
-    local point = (matrix * sl.vec4(v.position, 1)).xyz + matrix:transform_direction(step) * texels[tile]
+    local offset = matrix:transform_direction(step) * texels[tile]
+    local point = (matrix * sl.vec4(v.position, 1)).xyz + offset
     local is_inside = sl.both(
       sl.le(sl.max(sl.abs(point.x), sl.abs(point.y)), inner_side / 2),
       sl.either(sl.le(sl.abs(point.z), 0.5), sl.eq(count, tile)) -- the last tile takes any depth
     )
     local center = sl.vec3(F.vec2((tile - 1) % 2 + 0.5, math.floor((tile - 1) / 2) + 0.5) * side, 0.5)
     place = sl.select(sl.ge(count, tile), sl.select(is_inside, point + center, place), OUTSIDE)
+    beneath =
+      sl.select(sl.ge(count, tile), sl.select(is_inside, point + center - 2 * offset, beneath), OUTSIDE)
   end
-  return place.xy, sl.min(place.z, 1) - DEPTH_BIAS
+  return place.xy, sl.min(place.z, 1) - DEPTH_BIAS, beneath
 end
 
 ---The same in the second map.
@@ -67,6 +72,10 @@ end
 
 local function alpha_at(map, uv)
   return sl.sample_lod(map, uv, 0).a
+end
+
+local function first_alpha_at(u, uv, depth)
+  return alpha_at(u.shadow_first_alpha, uv) * (1 - sl.sample_compare(u.shadow_first_depth, uv, depth))
 end
 
 ---The share of the light that reaches a fragment, from 0 to 1. Without a map it is 1, and costs nothing.
@@ -87,9 +96,19 @@ function shadowing.visibility(v, u, taps)
     end
     return sum / taps ^ 2
   end
-  local uv, depth = find_tile(v, u, step)
-  local is_behind = 1 - filtered(sl.sample_compare, u.shadow_alpha_depth, uv, depth)
-  local alpha = sl.min(filtered(alpha_at, u.shadow_alpha, uv), is_behind)
+  local uv, depth, beneath = find_tile(v, u, step)
+
+  -- The alpha of all the translucent casters would count a receiver that is one of them, and those behind it. So
+  -- it holds only past the last of them, or on an opaque caster. Elsewhere the first one's does.
+  local is_behind = 1 - filtered(sl.sample_compare, u.shadow_first_depth, uv, depth)
+  local is_past_all = sl.max(
+    sl.sample_compare(u.shadow_last_depth, uv, 1 - depth),
+    1 - sl.sample_compare(u.shadow_map, beneath.xy, beneath.z + DEPTH_BIAS)
+  )
+  local of_all = sl.min(filtered(alpha_at, u.shadow_alpha, uv), is_behind)
+  local alpha = sl.mix(filtered(first_alpha_at, u, uv, depth), of_all, is_past_all)
+  alpha = sl.select(sl.is_given(u.shadow_alpha), alpha, 0)
+
   local past_pages = filtered(sl.sample_compare, u.shadow_pages, find_page(v, u, step))
   local share = filtered(sl.sample_compare, u.shadow_map, uv, depth) * (1 - alpha)
   return sl.select(

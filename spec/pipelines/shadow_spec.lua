@@ -129,6 +129,24 @@ describe("a shadow", function()
     assert.is_close({ 0, 0, 1 }, light_at { veil, BOX })
   end)
 
+  it("falls on a translucent thing without counting that thing's own alpha, or what lies below it", function()
+    local cell = F.volume { size = { 1, 1, 1 }, type = "u8", data = { 0 }, spacing = { 4, 0.5, 2 } }
+    local cloud =
+      { volume = cell, transfer = F.transfer { { 0, 1, 1, 1, 1 } }, model = F.translation { 5, 7, -1 } }
+    local function sheet(draw, height, alpha)
+      local options = { blend = "sorted", uniforms = { color = { 1, 1, 1, alpha } } }
+      return stage.moved({ draw }, F.translation { 0, height, 0 }, options)[1]
+    end
+    local veil, below = sheet(ground(16), 0, 1), sheet(ground(16), -2, 0.5)
+    local through = math.exp(-0.5 * math.sqrt(2))
+    assert.is_close({ 0.7, 0.7, 1 }, light_at { veil, below, sheet(ceiling(), 0, 0.3) }, 0.01)
+    assert.is_close({ 1, 1, 1 }, light_at { veil, sheet(ceiling(), 0, 0) }, 0.01)
+    assert.is_close({ through, through, 1 }, light_at { veil, cloud }, 0.01)
+    -- An opaque receiver counts every layer above it, though others lie below.
+    local two = { ground(16), below, cloud, sheet(ceiling(), 0, 0.3) }
+    assert.is_close({ 0.7 * through, 0.7 * through, 1 }, light_at(two), 0.01)
+  end)
+
   it("is cast by a volume, by Beer's law", function()
     local cell = F.volume { size = { 1, 1, 1 }, type = "u8", data = { 0 }, spacing = { 4, 0.5, 2 } }
     local cloud =

@@ -48,7 +48,7 @@ end)
 
 kinds.id = options.integer(0, 2 ^ 32 - 1)
 
-kinds.bounds = options.kind("box or { min, max }", function(value)
+kinds.bounds = options.kind("finite, non-empty box or { min, max }", function(value)
   if kinds.box.accepts(value) then
     return not value:is_empty() and value:size(spare_point):length() < math.huge
   elseif

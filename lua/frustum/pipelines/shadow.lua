@@ -7,10 +7,12 @@ local kinds = require "frustum.pipelines.kinds"
 local lighting = require "frustum.lighting"
 local options = require "frustum.options"
 local shadowing = require "frustum.shadowing"
+local tables = require "frustum.pipelines.tables"
 local tiles = require "frustum.pipelines.shadow_tiles"
-local truncate = require("frustum.pipelines.tables").truncate
+local truncate = tables.truncate
 
-local ORIGIN = F.vec3(0, 0, 0)
+local ORIGIN, FLIP_Z = F.vec3(0, 0, 0), F.scaling { 1, 1, -1 }
+local DECLARED = shadowing.declare {}
 local TILE_NAMES = { "shadow_tile1", "shadow_tile2", "shadow_tile3", "shadow_tile4" }
 local UNIT_VIEW = { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
 local UNIT_CAMERA, EVERYTHING = F.orthographic(UNIT_VIEW), { cull = false }
@@ -89,14 +91,17 @@ local near_cut = { F.plane(0, 0, 1, 0) }
 
 -- A tile is drawn in two slabs: its own depths, and all that is nearer to the light, flattened to depth 0.
 local function new_slab()
-  return { camera = UNIT_CAMERA:copy(), opaque = {}, translucent = {}, fronts = {} }
+  return { camera = UNIT_CAMERA:copy(), opaque = {}, translucent = {}, volumes = {}, boxes = {}, sheets = {} }
 end
 local own, nearer = new_slab(), new_slab()
+local backward, own_surfaces = UNIT_CAMERA:copy(), { own.boxes, own.sheets }
 
 local function clear_slab(slab)
-  truncate(slab.opaque, 0)
-  truncate(slab.translucent, 0)
-  truncate(slab.fronts, 0)
+  for key, list in pairs(slab) do
+    if key ~= "camera" then
+      truncate(list, 0)
+    end
+  end
 end
 
 local function aim(slab, near, far)
@@ -133,7 +138,7 @@ local function fill_slab(slab, source, tile, homes)
   if source then
     list_draws(source, slab.camera)
   end
-  local opaque, translucent, count = slab.opaque, slab.translucent, 0
+  local opaque, count = slab.opaque, 0
   for i = 1, #draws do
     -- A finer tile or a page has all of this draw's shadow, and a coarse copy would spill out around it.
     local is_needed = not homes or homes[i] >= tile
@@ -141,14 +146,13 @@ local function fill_slab(slab, source, tile, homes)
       count = count + 1
       opaque[count] = draws[i]
     elseif is_needed then
-      translucent[#translucent + 1] = draws[i]
-      slab.fronts[#translucent] = casters.front_of(draws[i])
+      casters.add_translucent(slab, draws[i])
     end
   end
 end
 
 ---@param target frustum.target
----@param list "opaque"|"translucent"|"fronts"
+---@param list string its key in a slab
 ---@param clear? boolean
 local function draw_slabs(target, list, clear)
   pass.camera, pass.clear, pass.clip_planes, pass[1] = own.camera, clear, nil, own[list]
@@ -159,26 +163,39 @@ local function draw_slabs(target, list, clear)
   end
 end
 
----Draws the alpha of the translucent casters that are before the opaque ones, and the depth of the first of them.
+---@param self frustum.shadow
+---@return table
+local function new_alpha_maps(self)
+  local all, first, last = new_map(self, "rgba8"), new_map(self, "rgba8"), new_map(self, false)
+  local maps = {
+    shadow_alpha = F.texture(all:image(), { filter = "bilinear" }),
+    shadow_first_alpha = F.texture(first:image(), { filter = "bilinear" }),
+    shadow_first_depth = depth_texture(first),
+    shadow_last_depth = depth_texture(last),
+  }
+  return { all = all, first = first, last = last, maps = maps }
+end
+
+---Draws the maps of the translucent casters, which frustum.shadowing describes.
 ---@param self frustum.shadow
 ---@param is_first boolean of the tiles to have any
 local function draw_translucent(self, is_first)
-  if not self.alpha then
-    local target, fronts = new_map(self, "rgba8"), new_map(self, false)
-    local map = F.texture(target:image(), { filter = "bilinear" })
-    self.alpha = { target = target, fronts = fronts, map = map, depths = depth_texture(fronts) }
-  end
-  local alpha = assert(self.alpha)
+  local alpha = self.alpha or new_alpha_maps(self)
+  self.alpha = alpha
   if is_first then -- no point of the other tiles is then behind anything
     pass.camera, pass.clear, pass.scissor, pass[1] = nil, true, nil, nil
-    alpha.fronts:render(pass)
+    alpha.first:render(pass)
     pass.scissor = viewport
   end
-  draw_slabs(alpha.fronts, "fronts")
-  draw_slabs(alpha.target, "opaque", true)
+  draw_slabs(alpha.first, "volumes")
+  draw_slabs(alpha.first, "boxes")
+  draw_slabs(alpha.first, "sheets")
+  pass.camera, pass.clear, pass.clip_planes, pass[1] = backward, true, nil, own_surfaces
+  alpha.last:render(pass)
+  draw_slabs(alpha.all, "opaque", true)
   pass.camera, pass.clear, pass.clip_planes, pass[1] = UNIT_CAMERA, nil, nil, WIPE
-  alpha.target:render(pass)
-  draw_slabs(alpha.target, "translucent")
+  alpha.all:render(pass)
+  draw_slabs(alpha.all, "translucent")
 end
 
 ---Moves the draws that their tiles would blur away to the second map, if they are much sharper there.
@@ -282,6 +299,8 @@ local function draw_tiles(self, source, given)
     local near, far = frame_region(self, tile, regions[tile], side, not unlisted)
     clear_slab(own)
     clear_slab(nearer)
+    view.near, view.far = -far, -near
+    F.orthographic(view, backward):mul(FLIP_Z:mul(turn, scaling), backward)
     aim(own, near, far)
     fill_slab(own, unlisted, tile, homes)
     if top > -near then
@@ -306,8 +325,11 @@ end
 
 ---@param uniforms table<string, any>
 local function drop_maps(uniforms)
-  uniforms.shadow_map, uniforms.shadow_alpha, uniforms.shadow_alpha_depth = nil, nil, nil
-  uniforms.shadow_pages, uniforms.shadow_directory = nil, nil
+  for name, default in pairs(DECLARED) do
+    if default == "texture?" then
+      uniforms[name] = nil
+    end
+  end
 end
 
 ---@class frustum.shadow_pass
@@ -329,7 +351,7 @@ function Shadow:render(source, given)
   uniforms.shadow_layout:set(0, 1, 0, 0)
   local has_translucent, has_pages = options.forward("render", draw_tiles, self, source, given)
   if has_translucent then
-    uniforms.shadow_alpha, uniforms.shadow_alpha_depth = self.alpha.map, self.alpha.depths
+    tables.fill(uniforms, self.alpha.maps)
   end
   if has_pages then
     uniforms.shadow_pages, uniforms.shadow_directory = self.pages.map, self.pages.numbers

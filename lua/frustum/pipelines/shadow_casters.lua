@@ -4,7 +4,7 @@ local fill = require("frustum.pipelines.tables").fill
 
 local casters = {}
 
-local BOX = F.shapes.box()
+local BOX, CLEAR = F.shapes.box(), { color = { 0, 0, 0, 0 }, opaque = false }
 local low, high, scaling = F.vec3(), F.vec3(), F.mat4()
 
 ---Gives a function from a draw to its copy with some options changed. Each draw keeps its copy, for no garbage.
@@ -34,11 +34,11 @@ local as_solid = copier { cull = "none", blend = "none", depth_write = true }
 local as_alpha = copier { cull = "none", blend = "over", depth_write = false }
 local volume_boxes = setmetatable({}, { __mode = "k" })
 
----A volume has no depth of its own, so its box stands in.
+---A volume has no depth of its own, so its box stands in, and leaves the alpha as it is.
 ---@param draw table
 ---@return table
 local function box_around(draw)
-  local box = volume_boxes[draw] or { mesh = BOX, model = F.mat4() }
+  local box = volume_boxes[draw] or { mesh = BOX, model = F.mat4(), uniforms = CLEAR, blend = "over" }
   F.bounds(draw, low, high)
   F.scaling(high:sub(low, high), scaling)
   F.translation(low:add(high:mul(0.5, high), low), box.model):mul(scaling, box.model)
@@ -63,11 +63,17 @@ function casters.of(draw)
   end
 end
 
----What is drawn for the depth of a translucent caster.
+---Adds a translucent caster to the lists that its maps are drawn from.
+---@param lists table<string, table[]>
 ---@param caster table
----@return table
-function casters.front_of(caster)
-  return caster.volume and box_around(caster) or as_solid(caster)
+function casters.add_translucent(lists, caster)
+  table.insert(lists.translucent, caster)
+  if caster.volume then
+    table.insert(lists.volumes, caster)
+    table.insert(lists.boxes, box_around(caster))
+  else
+    table.insert(lists.sheets, as_solid(caster))
+  end
 end
 
 return casters
