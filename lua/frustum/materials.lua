@@ -30,12 +30,14 @@ for _, model in ipairs({ "unlit", "lambert", "phong", "pbr" }) do
   end, { cutoff = 0.5 })
 end
 
--- A program may give a loaded draw another shader and keep its uniforms, so no shader refuses those of pbr alone.
-local pbr_only = {}
-for name in pairs(DEFINITIONS.pbr.uniforms) do
-  pbr_only[name] = DEFINITIONS.phong.uniforms[name] == nil or nil
+-- A program may give a loaded draw another shader and keep its uniforms, so no shader refuses those that
+-- loaders add. It still refuses the commonest, which are more likely to be meant for it.
+local COMMONEST = { color = true, map = true, light = true, light_color = true, ambient = true }
+local tolerated = {}
+for name in pairs(lighting.uniforms("pbr", { cutoff = 0.5 })) do
+  tolerated[name] = not COMMONEST[name] or nil
 end
-backend.tolerate(pbr_only)
+backend.tolerate(tolerated)
 
 DEFINITIONS.normals = {
   uniforms = lighting.uniforms("unlit"),

@@ -26,6 +26,15 @@ describe("materials", function()
     assert.is_close({ 0.5, 1, 0.5, 1 }, rendered("unlit", { map = map, opaque = true }))
   end)
 
+  it("take each other's uniforms, but for the commonest", function()
+    local masked = { cutoff = 0.5, metallic = 1, shininess = 8, emissive = { 0, 0, 0 } }
+    assert.is_close(rendered("phong", { shininess = 8 }), rendered("phong", masked))
+    assert.is_close({ 1, 1, 1, 1 }, rendered("unlit", masked))
+    assert.error_matches(function()
+      rendered("unlit", { light = { 0, 1, 0 } })
+    end, "unknown uniform")
+  end)
+
   it("lambert follows the cosine", function()
     local uniforms =
       { light = { 0, 4, 3 }, light_color = { 1, 2, 0 }, ambient = { 0, 0, 0 }, color = { 0.5, 1, 1 } }
