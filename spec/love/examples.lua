@@ -10,7 +10,15 @@ local REFUSALS = { data_set = "the GPU target cannot give a z_image" }
 -- The share of pixels that may be off by more than 8 levels, by the number of samples. With several, a triangle that
 -- covers part of a pixel is shaded at a place that the driver chooses, and these pictures are mostly such pixels.
 local OUTLIERS = { [1] = 0.01, [4] = 0.04 }
-local MORE_OUTLIERS = { transparency = 0.07, shaders = 0.05 } -- surfaces that cross, and lines a pixel wide
+local MORE_OUTLIERS = {
+  antialiasing = 0.07, -- llvmpipe corrects each sample's perspective as that of its pixel's center
+  atlas = 0.04, -- where volumes mix, the CPU lights labels once a step, and the GPU once a label
+  shaders = 0.05, -- lines a pixel wide
+  transparency = 0.07, -- surfaces that cross
+}
+
+-- It ends by asserting that every sample is covered as by the CPU's rules, which snap vertices in doubles.
+local MAY_FAIL_AFTER_SAVING = { triangle_by_hand = true }
 
 -- With the options that llvmpipe has.
 local function module_with(new_target, samples)
@@ -47,7 +55,7 @@ local function run(name, new_target, samples)
   end
   local ok, problem = pcall(setfenv(assert(loadfile("examples/" .. name .. ".lua")), environment))
   Image.save = save
-  return ok and saved, problem
+  return (ok or MAY_FAIL_AFTER_SAVING[name] and saved[1]) and saved, problem
 end
 
 local function compare(name, samples)

@@ -32,6 +32,16 @@ describe("a texture on the GPU", function()
     agree({ camera = camera, draw }, nil, { outliers = 0.06, tolerance = 16 })
   end)
 
+  it("is filtered anisotropically in bounded time, where coordinates have a pole", function()
+    local pole = F.shader {
+      uniforms = { map = F.texture(both.image "srgb8", { filter = "anisotropic" }) },
+      fragment = function(v, u)
+        return sl.sample(u.map, v.uv / (v.pixel.y - 30.499999))
+      end,
+    }
+    agree({ { mesh = FLOOR, shader = pole } }, nil, { outliers = 0.06, tolerance = 16 })
+  end)
+
   it("takes its level from the chain rule, where coordinates wrap", function()
     local tiles = F.shader {
       uniforms = { map = F.texture(both.image("srgb8", false, 32)) },

@@ -24,7 +24,7 @@ local gpu = {}
 ---@field package surface frustum.love.surface
 ---@field package buffers table for the instances of a pass
 ---@field package is_shown? boolean whether anyone has its canvas
----@field package readings table<string, { version: integer, image: frustum.image }> for single pixels
+---@field package readings table<string, table> the images that were last read back
 local Target = { __name = "GPU target" }
 Target.__index = Target
 
@@ -156,16 +156,29 @@ local function read_back(surface, part)
   return image
 end
 
----Reads the colors back into a new image. A texture of that image follows the target in passes on the GPU.
+-- The same image until the next pass, unless its owner has written to it.
+local function latest(self, part)
+  local surface, reading = self.surface, host.branch(self.readings, part)
+  if reading.version ~= surface.version or reading.image:version() ~= reading.image_version then
+    local image = host.isolated(read_back, surface, part)
+    reading.image, reading.version, reading.image_version = image, surface.version, image:version()
+  end
+  return reading.image
+end
+
+---Reads the colors back into an image, which later passes leave as it is.
+---A texture of that image follows the target in passes on the GPU.
 ---@return frustum.image
 function Target:image()
-  return (host.isolated(read_back, with_colors(self, "image"), "color"))
+  with_colors(self, "image")
+  return latest(self, "color")
 end
 
 ---The same for the depth, in the format "r32f".
 ---@return frustum.image
 function Target:depth_image()
-  return (host.isolated(read_back, surface_of(self, "depth_image"), "depth"))
+  surface_of(self, "depth_image")
+  return latest(self, "depth")
 end
 
 local function with_ids(self, fn)
@@ -179,17 +192,15 @@ end
 ---The same for the ids, in the format "r32u".
 ---@return frustum.image
 function Target:id_image()
-  return (host.isolated(read_back, with_ids(self, "id_image"), "id"))
+  with_ids(self, "id_image")
+  return latest(self, "id")
 end
 
 local function read_pixel(self, part, x, y)
-  local surface, reading = self.surface, host.branch(self.readings, part)
+  local surface = self.surface
   options.check_value(part, "x", x, options.integer(0, surface.width - 1))
   options.check_value(part, "y", y, options.integer(0, surface.height - 1))
-  if reading.version ~= surface.version then
-    reading.image, reading.version = host.isolated(read_back, surface, part), surface.version
-  end
-  return (reading.image:get(x, y))
+  return (latest(self, part):get(x, y))
 end
 
 ---A pixel's depth. The first call after a pass reads all of them back.

@@ -166,7 +166,7 @@ function mesh_draws.writes_depth(draw)
   return draw.depth_write ~= false and draw.depth_test ~= false and draw.blend ~= "sorted"
 end
 
-local variant = { has = {}, kinds = {} }
+local variant = { has = {}, kinds = {}, anisotropic = {} }
 
 local function flag(value, weight)
   return value and weight or 0
@@ -199,8 +199,10 @@ function mesh_draws.prepare_layer(item, layer, picture, medium)
     found = branch(found, v.has[name])
   end
   for number = 0, #shading.textures - 1 do
-    v.kinds[number] = item.textures[number] and item.textures[number].kind
-    found = branch(found, v.kinds[number])
+    local texture = item.textures[number]
+    v.kinds[number], v.anisotropic[number] =
+      texture and texture.kind, texture and texture.is_anisotropic or false
+    found = branch(branch(found, v.kinds[number]), v.anisotropic[number])
   end
   v.known_front = v.corners == 3 and SIDE_DRAWN[draw.cull] or nil
   found = branch(branch(found, v.known_front or false), item.fixed_bits)

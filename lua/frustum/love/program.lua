@@ -16,6 +16,7 @@ local TYPES, join = names.TYPES, Stages.join
 ---@field is_wireframe boolean
 ---@field has table<string, boolean> the mesh's attributes
 ---@field kinds table<integer, frustum.love.texture_kind|false> by texture, from 0
+---@field anisotropic table<integer, boolean>
 ---@field known_sources table<integer, number>
 ---@field known_front? number
 ---@field is_instanced boolean
@@ -71,6 +72,19 @@ mat3 cofactors(mat3 m) {
   mat3 c = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
   float squares = dot(c[0], c[0]) + dot(c[1], c[1]) + dot(c[2], c[2]);
   return c * (inversesqrt(squares / 3.0 + 1e-37) * (dot(m[0], c[0]) < 0.0 ? -1.0 : 1.0));
+}
+// Up to 16 trilinear lookups along the longer slope. A driver's own filter may ignore the slopes that it is given:
+// llvmpipe's walks every texel between neighboring pixels, which can take minutes.
+vec4 anisotropic(sampler2D map, vec2 uv, vec2 dx, vec2 dy) {
+  vec2 size = vec2(textureSize(map, 0));
+  float across = length(dx * size), down = length(dy * size), longer = max(across, down);
+  float ratio = longer / max(min(across, down), 1.0);
+  ratio = ratio > 1.0 ? min(ratio, 16.0) : 1.0;
+  float count = ceil(ratio - 0.05), level = log2(longer / ratio);
+  vec2 span = (across > down ? dx : dy) * (count > 1.0 ? (1.0 - 1.0 / ratio) / (count - 1.0) : 0.0);
+  vec4 sum = vec4(0.0);
+  for (float i = 0.0; i < count; i++) sum += textureLod(map, uv + span * (i - 0.5 * (count - 1.0)), level);
+  return sum / count;
 }
 vec4 unweigh(vec4 color) {
   return vec4(color.rgb / (color.a == 0.0 ? 1.0 : color.a), color.a);
@@ -362,11 +376,15 @@ end
 local COLOR_OF = { straight = "%s", weighted = "unweigh(%s)", gray = "vec4(%s.rrr, 1.0)" }
 COLOR_OF.nearest_gray = COLOR_OF.gray
 
-local function lookup_text(kind, name, scale, op, uv, ...)
+local ANISOTROPIC =
+  { sample = "anisotropic(%s, %s, dFdx(%s), dFdy(%s))", sample_slopes = "anisotropic(%s, %s, %s, %s)" }
+
+local function lookup_text(kind, is_anisotropic, name, scale, op, uv, ...)
   if op == "compare" and kind == "nearest_gray" then
     return ("step(%s, textureLod(%s, %s, 0.0).r)"):format(..., name, uv)
   end
-  local text = spelling.LOOKUPS[op]:format(name, uv, ...)
+  local pattern = is_anisotropic and ANISOTROPIC[op] or spelling.LOOKUPS[op]
+  local text = op == "sample" and pattern:format(name, uv, uv, uv) or pattern:format(name, uv, ...)
   if op == "sample_volume" then
     return ("%s * values[%d].x + values[%d].y"):format(text, scale, scale)
   end
@@ -391,7 +409,7 @@ local function new_dialect(variant, result, first)
     if not is_sampled[number] then
       is_sampled[number], result.samplers[#result.samplers + 1] = true, { name = name, number = number }
     end
-    return lookup_text(kind, name, result.scales[number], op, ...)
+    return lookup_text(kind, variant.anisotropic[number], name, result.scales[number], op, ...)
   end
   return dialect, steady
 end

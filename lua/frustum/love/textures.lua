@@ -10,7 +10,6 @@ local textures = {}
 
 local WRAPS = { ["repeat"] = "repeat", clamp = "clamp", mirror = "mirroredrepeat" }
 local UPLOADED_AS = { srgb8 = "rgba8", rgba8 = "rgba8", rgba32f = "rgba32f", r32f = "r32f", r32u = "rgba8" }
-local ANISOTROPY = 16
 
 ---What a shader must do to a lookup: see program.lua.
 ---@alias frustum.love.texture_kind "straight"|"weighted"|"gray"|"nearest_gray"|"volume"
@@ -20,6 +19,7 @@ local ANISOTROPY = 16
 ---@field texture any LÖVE's
 ---@field kind frustum.love.texture_kind
 ---@field size integer[] in texels
+---@field is_anisotropic? boolean
 ---@field slope? number of a volume's values
 ---@field intercept? number
 
@@ -117,7 +117,7 @@ local function new_canvas(copy, format)
   has_levels = has_levels and width * height > 1
   local canvas = host.canvas(width, height, { format = format, mipmaps = has_levels and "auto" or "none" })
   local shrinking = options.filter == "nearest" and "nearest" or "linear"
-  canvas:setFilter(shrinking, options.mag_filter, options.filter == "anisotropic" and ANISOTROPY or 1)
+  canvas:setFilter(shrinking, options.mag_filter, 1)
   if has_levels then
     canvas:setMipmapFilter("linear", 0)
   end
@@ -148,7 +148,7 @@ function textures.of(texture, drawn)
   local copy = copies[texture]
   if not copy then
     copy = { image = texture:image(), options = texture:options() }
-    copy.size = { copy.image:size() }
+    copy.size, copy.is_anisotropic = { copy.image:size() }, copy.options.filter == "anisotropic"
     copies[texture] = copy
   end
   local origin, version = origins[copy.image], copy.image:version()
