@@ -170,6 +170,28 @@ describe("a glTF model's pose", function()
     end)
   end)
 
+  it("takes hundreds of sparse morph targets, as a face has", function()
+    local count, times, weights = 30000, { 0 }, {}
+    primitive.attributes.POSITION = document:accessor(
+      "f32",
+      "VEC3",
+      count,
+      { bufferView = document:view(files.pack("f32", 1):rep(3 * count)) }
+    )
+    local sparse = {
+      count = 4,
+      indices = { bufferView = document:view("\0\1\2\3"), componentType = 5121 },
+      values = { bufferView = document:view(files.pack("f32", 1):rep(12)) },
+    }
+    primitive.targets = {}
+    for i = 1, 300 do
+      primitive.targets[i] = { POSITION = document:accessor("f32", "VEC3", count, { sparse = sparse }) }
+      weights[i] = i % 2
+    end
+    samples.animate(document, 0, "weights", "STEP", times, weights)
+    assert.is_close({ 151, 151, 151 }, select(2, F.bounds(load():pose(1, 0))))
+  end)
+
   it("lists its animations, and refuses to pose another", function()
     json.animations = { { name = "walk" } }
     samples.animate(document, 0, "translation", "STEP", { 1, 2.5 }, { 1, 0, 0, 2, 0, 0 })

@@ -49,6 +49,25 @@ describe("glTF", function()
     assert_refused("meshes[0].primitives[0].indices: index of one of the accessors expected")
   end)
 
+  it("counts compressed bytes toward its limit only so far, however often they are used", function()
+    local Gltf = require "frustum.formats.gltf.document"
+    local read = function()
+      return document:glb()
+    end
+    local _, problem = require("frustum.formats.source").load(
+      "a.glb",
+      { read = read },
+      function(source, bytes)
+        local gltf = Gltf.open(source, bytes)
+        for _ = 1, 100 do
+          gltf:credit(64 * #bytes, #bytes)
+        end
+        gltf:spend(1, 2 ^ 24 + 16 * 65 * #bytes + 1)
+      end
+    )
+    assert.matches("over the limit of 2^24 numbers", problem, 1, true)
+  end)
+
   it("says when there are more warnings than it keeps", function()
     json.extensionsUsed = {}
     for i = 1, 101 do

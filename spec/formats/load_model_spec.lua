@@ -12,6 +12,25 @@ describe("load_model", function()
     folder:shell("mkdir -p model/deep model-2")
   end)
 
+  it(
+    "asks `read` once for each name, under the folder as it was spelled, down to a lower-case end",
+    function()
+      local asked = {}
+      local archive = {
+        ["pak://art/a.obj"] = "mtllib Old\\A.MTL\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl red\nf 1 2 3\n",
+        ["pak://art/a.mtl"] = "newmtl red\nKd 1 0 0\n",
+      }
+      local model = assert(F.load_model("pak://art/a.obj", {
+        read = function(path)
+          asked[#asked + 1] = path:match("^pak://art/(.*)") or path
+          return archive[path]
+        end,
+      }))
+      assert.same({ "a.obj", "Old/A.MTL", "A.MTL", "old/a.mtl", "a.mtl" }, asked)
+      assert.same({ 1, 0, 0, 1 }, model[1].uniforms.color)
+    end
+  )
+
   it("goes by the name's end, unless it is told the format", function()
     assert.matches("no format was given", folder:refusal("a.dat", TRIANGLE))
     assert.matches("^FBX files are not read; convert it .* `assimp export", folder:refusal("a.FBX", TRIANGLE))

@@ -17,6 +17,7 @@ local MAX_WARNINGS = 100
 ---@field private pixels integer
 ---@field private warned table<string, true>
 ---@field private fetched table<string, string> What the option `read` has given, by path.
+---@field private missing table<string, string> Why it gave nothing.
 ---@field private pictures table<string, frustum.formats.Picture> By format and path.
 ---@field private waiting frustum.formats.Picture[]
 local Source = {}
@@ -82,6 +83,7 @@ function Source.load(path, options, read)
     mesh_options = {},
     warned = {},
     fetched = {},
+    missing = {},
     pictures = {},
     waiting = {},
   }, Source)
@@ -140,13 +142,14 @@ end
 
 ---@param path string
 ---@param root string
----@return boolean
-local function is_inside(path, root)
-  if root == "" then
-    return not (path:find("^/") or path:find("^%a:") or path:find("^%.%./"))
+---@return string? rest What follows the root, if the path lies inside it.
+local function path_within(path, root)
+  if root == "" and (path:find("^/") or path:find("^%a:")) then
+    return nil
   end
-  root = root:gsub("/?$", "/", 1)
-  return path:sub(1, #root) == root and not path:find("^%.%./", #root + 1)
+  root = root:gsub("[^/]$", "%0/")
+  local rest = path:sub(#root + 1)
+  return path:sub(1, #root) == root and not (rest .. "/"):find("^%.%./") and rest or nil
 end
 
 ---@private
@@ -157,16 +160,19 @@ function Source:resolve(path)
   local resolved, problem = resolve(path)
   if not resolved then
     return nil, problem
-  elseif not self.options.allow_outside then
-    local root = resolve(self.folder .. ".")
-    if not root or not is_inside(resolved, root) then
-      return nil, "it is outside the file's folder, which needs allow_outside = true"
-    end
   end
-  if self.options.read and not self.fetched[resolved] then -- nothing else tells whether it exists
-    self.fetched[resolved], problem = fetch(self.options, resolved)
+  local root = resolve(self.folder .. ".")
+  local within = root and path_within(resolved, root)
+  if not within and not self.options.allow_outside then
+    return nil, "it is outside the file's folder, which needs allow_outside = true"
+  elseif not self.options.read then
+    return resolved
   end
-  return not problem and resolved or nil, problem
+  resolved = within and self.folder .. within or resolved -- the folder as the caller spells it
+  if not (self.fetched[resolved] or self.missing[resolved]) then -- nothing else tells whether it exists
+    self.fetched[resolved], self.missing[resolved] = fetch(self.options, resolved)
+  end
+  return self.fetched[resolved] and resolved, self.missing[resolved]
 end
 
 ---The real path of a file that the model names. Exporters on Windows write folders from the author's machine,
@@ -180,11 +186,12 @@ function Source:find(name, folder)
     return nil, "its name holds a zero byte"
   end
   local path, problem = self:resolve((name:find("^/") or name:find("^%a:/")) and name or folder .. name)
-  local tail = name:sub(-MAX_TAIL):match("/(.*)")
-  while tail and not path do
-    path, tail = self:resolve(folder .. tail), tail:match("/(.*)")
+  for _, spelling in ipairs { name, "/" .. name:lower() } do
+    local tail = spelling:sub(-MAX_TAIL):match("/(.*)")
+    while tail and not path do
+      path, tail = self:resolve(folder .. tail), tail:match("/(.*)")
+    end
   end
-  path = path or self:resolve(folder .. name:lower())
   return path, not path and problem or nil
 end
 

@@ -191,6 +191,7 @@ function accessor.floats(gltf, item, shape, vertex_count)
   end
   bytes, offset, stride =
     locate(gltf, item, sparse.values.bufferView, sparse.values.byteOffset, nil, size, sparse.count)
+  gltf:credit(view and 0 or count * size, sparse.count * size)
   gltf:spend(item, sparse.count * width)
   local changes =
     codec.read_floats(bytes, offset, stride, sparse.count, type, components, is_fraction, width, shape.fill)

@@ -8,7 +8,7 @@ local schema = require "frustum.formats.gltf.schema"
 local FREE_NUMBERS, NUMBERS_PER_BYTE = 2 ^ 24, 16
 local MAX_NUMBERS = 2 ^ 30
 
--- For that limit, compressed data counts as its decoded size, up to so many times its own.
+-- For that limit, compressed or sparse data counts as its decoded size, up to so many times its own.
 local MAX_COMPRESSION = 64
 
 local VIEW_SLOTS = 4
@@ -26,6 +26,7 @@ local VIEW_SLOTS = 4
 ---@field last_buffer? frustum.formats.Buffer
 ---@field private cache table<any, table> What has been made so far, by kind and then by item.
 ---@field private numbers number How many have been made from accessors.
+---@field private decoded number The bytes that compressed data counts as.
 ---@field private names? table
 ---@field private files table<string, string>
 local Gltf = {}
@@ -95,6 +96,7 @@ function Gltf.open(source, bytes)
     files = {},
     cache = {},
     numbers = 0,
+    decoded = 0,
   }, Gltf)
 end
 
@@ -146,17 +148,18 @@ function Gltf:spend(item, count)
   self.numbers = self.numbers + count
   if count > MAX_NUMBERS then
     self:refuse(item, "it is over the limit of 2^30 numbers")
-  elseif self.numbers > FREE_NUMBERS + NUMBERS_PER_BYTE * self.source.size then
+  elseif self.numbers > FREE_NUMBERS + NUMBERS_PER_BYTE * (self.source.size + self.decoded) then
     self.numbers = self.numbers - count
     self:refuse(item, "the meshes are over the limit of 2^24 numbers and 16 more for each byte of the files")
   end
 end
 
----Raises the limit for data that was compressed.
+---Raises the limit for data that was compressed. The same bytes may come here any number of times.
 ---@param decoded_size number
 ---@param size number
 function Gltf:credit(decoded_size, size)
-  self.source.size = self.source.size + math.min(decoded_size, MAX_COMPRESSION * size)
+  local total = self.decoded + math.min(decoded_size, MAX_COMPRESSION * size)
+  self.decoded = math.min(total, MAX_COMPRESSION * self.source.size)
 end
 
 ---Makes something of an item once, however often the item is used.
