@@ -154,7 +154,7 @@ static int check_coordinate(lua_State *L, int index, const char *name, int size)
 static int depth(lua_State *L) {
     const Surface *surface = &check_target(L, 1, "self")->surface;
     int x = check_coordinate(L, 2, "x", surface->width), y = check_coordinate(L, 3, "y", surface->height);
-    lua_pushnumber(L, 1 - (double)surface_depth(surface, x, y));
+    lua_pushnumber(L, 1 - (double)DISPATCH(pixel_depth)(surface, x, y));
     return 1;
 }
 

@@ -18,7 +18,7 @@ DistanceMap distance_map(const View *view);
 
 enum { PAST_DEPTH, PAST_DISTANCE, PAST_Z, PAST_PLANES };
 
-// A pixel whose depth is still the past one has the past lengths. Any other belongs to `map`.
+// A pixel whose first sample still has the past depth has the past lengths. Any other belongs to `map`.
 typedef struct TileHistory {
     DistanceMap map;
     bool has_past;

@@ -17,20 +17,8 @@ void surface_lay_out(Surface *surface, Layout *layout, int color_words, bool has
         memset(surface->tiles, 0, tiles * sizeof(TileState));
 }
 
-static size_t first_sample(const Surface *surface, PixelPlace place) {
-    return surface_plane(surface, place.tile, place.block) + (size_t)place.word;
-}
-
-float surface_depth(const Surface *surface, int x, int y) {
-    PixelPlace place = surface_place(surface, x, y);
-    float depth = surface->tiles[place.tile].has_depth ? surface->depth[first_sample(surface, place)] : 0;
-    if (depth == 0 || surface->samples == 1)
-        return depth;
-    size_t plane = surface_plane(surface, place.tile, place.block) / (size_t)surface->samples;
-    return CLAMP(surface->center_depth[plane + (size_t)place.word], 0.0f, 1.0f);
-}
-
 uint32_t surface_id(const Surface *surface, int x, int y) {
     PixelPlace place = surface_place(surface, x, y);
-    return surface->tiles[place.tile].has_ids ? surface->ids[first_sample(surface, place)] : 0;
+    size_t word = surface_plane(surface, place.tile, place.block) + (size_t)place.word;
+    return surface->tiles[place.tile].has_ids ? surface->ids[word] : 0;
 }

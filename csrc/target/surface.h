@@ -36,8 +36,8 @@ typedef struct {
     float *depth;
     uint32_t *ids;           // or NULL
     uint32_t *sample_colors; // with a plane for each word of a pixel; NULL unless blocks can split
-    // With several samples, a plane for each block: the depth that the first sample's surface has at the
-    // pixel's center. It means nothing where that sample shows the background.
+    // With several samples, a plane for each block: the depth that the first sample's triangle has at the
+    // pixel's center, kept within its corners'. It means nothing where that sample shows the background.
     float *center_depth;
     struct TileHistory *history;   // for each tile, or NULL while all depth is one camera's
     const struct DistanceMap *map; // of the running pass, or NULL if that writes no depth
@@ -56,6 +56,11 @@ static inline const SamplePosition *sample_positions(int samples) {
         {9, 5},   {7, 11}, {13, 9}, {5, 3},   {3, 13}, {1, 7}, {11, 15}, {15, 1}, // 8
     };
     return PATTERNS + samples - 1;
+}
+
+// The sample that lies across the pixel's center from the first.
+static inline int sample_opposite_first(int samples) {
+    return samples == 4 ? 3 : 1;
 }
 
 // Takes the stores from `layout`, for a surface whose size and samples are set. Once placed, it is all zero.
@@ -96,6 +101,5 @@ static inline size_t surface_plane(const Surface *surface, size_t tile, int bloc
     return (tile * TILE_BLOCKS + (size_t)block) * (size_t)surface->samples * PLANE_WORDS;
 }
 
-// Of what a pixel's first sample shows, so that they are never averaged and belong together.
-float surface_depth(const Surface *surface, int x, int y);
+// That of the pixel's first sample, so that it belongs with the pixel's depth.
 uint32_t surface_id(const Surface *surface, int x, int y);

@@ -16,9 +16,8 @@ typedef struct {
     Image *image;              // NULL if there is no color
     Image unfiltered;          // the surface's image, if a filter wider than the pixel makes `image`
     uint64_t rendered_version; // the image's, after the last pass
-    // Each is NULL until it is asked for. Its tiles are filled when it is read, unless it has been read since
-    // the last pass: then it probably will be again, and the next pass fills them while they are in the
-    // cache.
+    // Each is NULL until it is asked for, and is filled when it is read. One that was read after the last
+    // pass will probably be read again, so the next pass fills its tiles while they are in the cache.
     Image *readouts[READOUT_COUNT];
     unsigned eager_readouts; // of the running pass, a bit for each
     DistanceMap map;         // of the last pass that wrote depth
@@ -48,4 +47,5 @@ void target_end(Target *target, Rect changed);
 void target_tile_closed(void *context, const Tile *tile); // a TileListener, whose context is the target
 
 KERNEL(void, readout_tile, const Target *target, Readout readout, const Tile *tile);
+KERNEL(float, pixel_depth, const Surface *surface, int x, int y); // reversed
 KERNEL(void, filter_tile, const Target *target, Rect pixels);

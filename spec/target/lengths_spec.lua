@@ -15,6 +15,26 @@ local function ground(half)
   }
 end
 
+-- Strips across the view, many to a pixel in the distance.
+local function ground_of_strips(count)
+  local positions = {}
+  for i = 1, count do
+    local near, far = 6 - 40 * (i - 1) / count, 6 - 40 * i / count
+    for _, corner in ipairs {
+      { -40, near },
+      { 40, near },
+      { 40, far },
+      { -40, near },
+      { 40, far },
+      { -40, far },
+    } do
+      local at = #positions
+      positions[at + 1], positions[at + 2], positions[at + 3] = corner[1], 0, corner[2]
+    end
+  end
+  return F.mesh { positions = positions }
+end
+
 local function wall(distance)
   return { mesh = F.mesh { positions = { -99, -99, -distance, 99, -99, -distance, 0, 99, -distance } } }
 end
@@ -43,9 +63,14 @@ describe("a target's lengths", function()
           return F.sl.vec4(1, 1, 1, 1)
         end,
       }
-      for _, shader in ipairs { F.shaders.unlit, cutout } do
+      for _, draw in ipairs {
+        { mesh = ground(1e5) },
+        { mesh = ground(1e5), shader = cutout },
+        { mesh = ground_of_strips(20) },
+        { mesh = ground_of_strips(200) },
+      } do
         local target = F.target { width = SIZE.width, height = SIZE.height, samples = samples }
-        target:render { camera = camera, clear = true, { mesh = ground(1e5), shader = shader } }
+        target:render { camera = camera, clear = true, draw }
         local distances, zs = target:distance_image(), target:z_image()
         for i = 0, SIZE.width * SIZE.height - 1 do
           local x, y = i % SIZE.width, math.floor(i / SIZE.width)
@@ -65,6 +90,24 @@ describe("a target's lengths", function()
       end
     end)
   end
+
+  it("never lie between a steep sliver and the wall behind it", function()
+    math.randomseed(3)
+    local size, sliver_count = { width = 16, height = 16, samples = 4 }, 0
+    for _ = 1, 20 do
+      local x, y, slant = 16 * math.random(), 16 * math.random(), 4 * math.random() - 2
+      local sliver = { { x - 99, y - 99 * slant, 0.2 }, { x + 99, y + 99 * slant, 0.2 }, { x, y + 0.3, 0.4 } }
+      local target = drawing.render(size, { drawing.sheet(0.5), { mesh = drawing.mesh { sliver }, id = 1 } })
+      for i = 0, 255 do
+        local column, row = i % 16, math.floor(i / 16)
+        if target:id(column, row) == 1 then
+          assert.is_close(0.3, target:depth(column, row), 0.1001)
+          sliver_count = sliver_count + 1
+        end
+      end
+    end
+    assert.is_true(sliver_count > 20)
+  end)
 
   it("measure z from a parallel camera's near plane, and from the eye of an oblique one", function()
     local target, draw = F.target(SIZE), wall(3)
