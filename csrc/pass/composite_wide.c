@@ -220,9 +220,9 @@ static void finish_part(const Compositor *compositor, Pending *pending) {
     if (!tile->color_words || compositor->canvas->window.floor != 0)
         return;
     if (compositor->channels > GLOW)
-        write_lights(tile, pending->place, lights, LIGHT_CHANNELS);
+        write_lights(tile, pending->place, lights, LIGHT_CHANNELS, compositor->nearby_count);
     else
-        write_lights(tile, pending->place, lights, GLOW);
+        write_lights(tile, pending->place, lights, GLOW, compositor->nearby_count);
 }
 
 static bool queues_rays(const Compositor *compositor) {

@@ -4,8 +4,9 @@
 #include "pass/media.h"
 #include "pass/place_wide.h"
 
-// Samples whose light differs by no more than this take its mean, so that their block need not split.
-#define ALIKE (1.0F / 32)
+// In a medium, the samples of nearly every pixel differ a little. Where it is by no more than this they take
+// their mean, so that their block need not split.
+#define ALIKE_IN_MEDIA (1.0F / 32)
 
 enum { GLOW = 4, LIGHT_CHANNELS = 8 };
 
@@ -50,7 +51,8 @@ INLINE wmask find_plain_lanes(Tile *tile, TilePart place) {
 
 // Over one color, the mean of the samples' light resolves to the same as each sample's own. Returns whether
 // any lane's samples still differ.
-INLINE bool average_alike(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels) {
+INLINE bool average_alike(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels,
+                          float alike) {
     wfloat means[LIGHT_CHANNELS], spread = wf(0);
     UNROLL for (int c = 0; c < channels; c++) {
         wfloat sum = wf(0);
@@ -60,7 +62,7 @@ INLINE bool average_alike(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHAN
         }
         means[c] = lights[0][c] + sum * (1.0F / (float)tile->samples);
     }
-    wmask is_alike = wf_le(spread, wf(ALIKE)) & find_plain_lanes(tile, place);
+    wmask is_alike = wf_le(spread, wf(alike)) & find_plain_lanes(tile, place);
     for (int s = 0; s < tile->samples; s++)
         UNROLL for (int c = 0; c < channels; c++) {
             lights[s][c] = wf_select(is_alike, means[c], lights[s][c]);
@@ -68,9 +70,11 @@ INLINE bool average_alike(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHAN
     return mask_bits(is_alike) != ALL_LANES;
 }
 
-INLINE void write_lights(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels) {
+INLINE void write_lights(Tile *tile, TilePart place, wfloat lights[][LIGHT_CHANNELS], int channels,
+                         bool has_media) {
+    float alike = has_media ? ALIKE_IN_MEDIA : 0;
     bool splits = tile->samples > 1 &&
-                  (average_alike(tile, place, lights, channels) || tile->state->split[place.block]);
+                  (average_alike(tile, place, lights, channels, alike) || tile->state->split[place.block]);
     for (int s = 0; s < (splits ? tile->samples : 1); s++)
         lay_over(tile, color_part(tile, place, s, splits), lights[s], channels);
 }

@@ -16,8 +16,8 @@ typedef enum {
 // A uniform medium is convex, and each of its planes has a depth that is linear across the picture. Each
 // triple here acts on (NDC x, NDC y, 1).
 typedef struct {
-    float bounds[2][MAX_FOG_PLANES]
-                [3]; // the depth where a ray enters is the least of [0]; leaves, the most of [1]
+    // A ray enters at the least depth of the first list, and leaves at the greatest of the second.
+    float bounds[2][MAX_FOG_PLANES][3];
     int bound_counts[2];
     float direction[3][3]; // a vector as long as the optical depth of a unit of z
     float color[3];

@@ -41,8 +41,9 @@ static bool lies_behind_volumes(const Pass *pass, const Draw *mesh) {
     return !volume;
 }
 
-// The draws before the last stage: up to the last that is solid or sorted, or a backdrop to a volume, and
-// then those that have a place in the depth order all the same.
+// Where the last stage starts, or 0 if the pass has nothing to sort. Every opaque or sorted draw that tests
+// depth comes before it, and so does an untested opaque one that is listed before a volume. The draws that
+// come next are taken in too, as long as they can be sorted or lie behind every volume.
 static size_t find_sorted_end(const Pass *pass) {
     size_t last_volume = 0, end = 0;
     for (const VolumeDraw *volume = pass->volumes; volume; volume = volume->next)

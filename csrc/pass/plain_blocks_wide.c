@@ -45,7 +45,7 @@ static void composite_stacks(Canvas *canvas, TilePart place) {
     }
     for (int s = 0; s < tile->samples; s++)
         sum_rows(canvas, WIDE(layers_stack)(canvas, place.block, place.part, s, NULL), lights[s]);
-    write_lights(tile, place, lights, GLOW);
+    write_lights(tile, place, lights, GLOW, false);
 }
 
 void WIDE(composite_layers)(Canvas *canvas, int block) {
@@ -82,7 +82,7 @@ INLINE void fog_part(const Fog *fog, const DistanceMap *map, Tile *tile, TilePar
             lights[s][c] = c < 3 ? alpha * fog->color[c] : alpha;
         }
     }
-    write_lights(tile, place, lights, GLOW);
+    write_lights(tile, place, lights, GLOW, true);
 }
 
 void WIDE(composite_fog)(const Fog *fog, const DistanceMap *map, Tile *tile, int block, unsigned pixels) {

@@ -112,6 +112,13 @@ describe("sorted blending", function()
     assert_like_reference(size, triangles, image, 2e-5)
   end)
 
+  it("keeps each sample's own color at a faint edge, for an overlay to cover", function()
+    local faint = drawing.rectangle(0, 0, 0.5, 1, 0.5, { 1, 1, 1, 0.02 }, { blend = "sorted" })
+    local cover = drawing.rectangle(0, 0, 0.5, 1, 0.25, BLACK, { depth_test = false })
+    assert.is_close(0.01, color_of({ clear = BLACK, faint }, { samples = 4 })[1])
+    assert.is_close(BLACK, color_of({ clear = BLACK, faint, cover }, { samples = 4 }))
+  end)
+
   it("puts the later of two at one depth in front, and is tested like any draw", function()
     local red, blue = glass(0.5, { 1, 0, 0, 0.5 }), glass(0.5, { 0, 0, 1, 0.5 })
     assert.is_close({ 0.25, 0, 0.5, 1 }, color_of { clear = BLACK, red, blue })
