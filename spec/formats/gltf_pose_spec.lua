@@ -247,6 +247,16 @@ describe("a glTF model's pose", function()
     assert.is_true(rawequal(matrix, model[1].model))
   end)
 
+  it("moves a node that has a matrix, unless that shears", function()
+    json.nodes[1].matrix = { 0, 2, 0, 0, -2, 0, 0, 0, 0, 0, 2, 0, 0, 0, 5, 1 }
+    samples.animate(document, 0, "translation", "STEP", { 0 }, { 1, 0, 0 })
+    local model = load()
+    assert.is_close({ 0, 0, 5, 0, 2, 5, -2, 0, 5 }, files.corners(model))
+    assert.is_close({ 1, 0, 0, 1, 2, 0, -1, 0, 0 }, files.corners(model:pose(1, 0)))
+    json.nodes[1].matrix[1] = 1
+    assert.matches("a channel was left out: its node's matrix", load().warnings[1])
+  end)
+
   it("leaves out a channel that is wrong, with a warning", function()
     samples.animate(document, 0, "translation", "LINEAR", { 0, 1 }, { 1, 0, 0 })
     samples.animate(document, 0, "scale", "LINEAR", { 0 }, { 0 / 0, 1, 1 })

@@ -121,6 +121,19 @@ local function local_matrix(gltf, node)
   return Rig.compose(node.translation, node.rotation, node.scale)
 end
 
+---Gives a node the translation, rotation and scale of its matrix instead, unless that shears.
+---@param gltf frustum.formats.Gltf
+---@param node table
+---@return boolean
+local function split_matrix(gltf, node)
+  local translation, rotation, scale = local_matrix(gltf, node):decompose()
+  if translation and rotation and scale then
+    node.matrix, node.translation = nil, { translation:unpack() }
+    node.rotation, node.scale = { rotation:unpack() }, { scale:unpack() }
+  end
+  return not node.matrix
+end
+
 ---Runs a function now, and after those before it in each pose.
 ---@param update function
 function Rig:follow(update)
@@ -222,8 +235,9 @@ function Rig:add_animation(item)
   local channels = {}
   for _, channel in ipairs(all) do
     local node, is_morph = channel.node, channel.path == "weights"
-    if node.matrix and not is_morph then
-      self.gltf:warn(item, "a channel was left out: glTF forbids moving a node that has a matrix")
+    local has_parts = not node.matrix or split_matrix(self.gltf, node)
+    if not has_parts and not is_morph then
+      self.gltf:warn(item, "a channel was left out: its node's matrix is no translation, rotation and scale")
     else
       local state = self:state_of(node)
       state.rest, state[is_morph and "is_morphing" or "is_moving"] = state.rest or rest_state(node), true
