@@ -115,10 +115,11 @@ INLINE wmask test_usual_depth(void *stored, wfloat depth, wint edges) {
     return wf_lt(before, after);
 }
 
-INLINE void cover_block(Sink *sink, const Triangle *triangle, uint32_t visit, bool is_inside, Mode mode,
+// `x` and `y` are the pixels of the block's first part.
+INLINE void cover_block(Sink *sink, const Triangle *triangle, int block, wint x, wint y, bool is_inside, Mode mode,
                         int samples) {
-    const int rows_in_part = LANES / BLOCK_SIZE, block = (int)VISIT_BLOCK(visit);
-    wint x = VISIT_X(wi((int32_t)visit)) + part_x(0), y = VISIT_Y(wi((int32_t)visit)) + part_y(0), edges[3];
+    const int rows_in_part = LANES / BLOCK_SIZE;
+    wint edges[3];
     UNROLL for (int k = 0; k < 3; k++) {
         edges[k] = triangle->a[k] * x + triangle->b[k] * y + triangle->origin[k];
     }
@@ -155,6 +156,21 @@ INLINE void cover_block(Sink *sink, const Triangle *triangle, uint32_t visit, bo
     sink->count += any != 0;
 }
 
+INLINE void cover_visit(Sink *sink, const Triangle *triangle, uint32_t visit, bool is_inside, Mode mode,
+                        int samples) {
+    wint x = VISIT_X(wi((int32_t)visit)) + part_x(0), y = VISIT_Y(wi((int32_t)visit)) + part_y(0);
+    cover_block(sink, triangle, (int)VISIT_BLOCK(visit), x, y, is_inside, mode, samples);
+}
+
+// Without a list to follow, what depends on the row alone is found once for each.
+INLINE void cover_whole_tile(Sink *sink, const Triangle *triangle, Mode mode, int samples) {
+    for (int row = 0; row < BLOCKS_ACROSS; row++) {
+        wint x = part_x(0), y = part_y(0) + row * BLOCK_SIZE;
+        for (int column = 0; column < BLOCKS_ACROSS; column++, x += BLOCK_SIZE)
+            cover_block(sink, triangle, row * BLOCKS_ACROSS + column, x, y, true, mode, samples);
+    }
+}
+
 // Calls function(cover, arguments..., mode, samples) with constants for the last two.
 #define WITH_MODE(function, cover, ...)                                                                      \
     ((cover)->mode == DEPTH_ALONE ? function(cover, __VA_ARGS__, DEPTH_ALONE, 1)                             \
@@ -168,7 +184,7 @@ INLINE void cover_visits(Cover *cover, int count, Mode mode, int samples) {
     for (const uint32_t *visit = cover->visits; visit < cover->visits + count; visit++) {
         Triangle triangle;
         pick(cover, *visit >> VISIT_PLACE_SHIFT, samples, &triangle);
-        cover_block(&sink, &triangle, *visit, false, mode, samples);
+        cover_visit(&sink, &triangle, *visit, false, mode, samples);
     }
     close_sink(cover, &sink);
 }
@@ -188,10 +204,13 @@ INLINE void cover_survey(Cover *cover, size_t place, const Survey *survey, Mode 
     Sink sink = open_sink(cover, inside_count + on_edge_count);
     Triangle triangle;
     pick(cover, place, samples, &triangle);
-    for (int k = 0; k < inside_count; k++)
-        cover_block(&sink, &triangle, survey->inside[k], true, mode, samples);
+    if (inside_count == TILE_BLOCKS)
+        cover_whole_tile(&sink, &triangle, mode, samples);
+    else
+        for (int k = 0; k < inside_count; k++)
+            cover_visit(&sink, &triangle, survey->inside[k], true, mode, samples);
     for (int k = 0; k < on_edge_count; k++)
-        cover_block(&sink, &triangle, survey->on_edge[k], false, mode, samples);
+        cover_visit(&sink, &triangle, survey->on_edge[k], false, mode, samples);
     close_sink(cover, &sink);
 }
 

@@ -140,7 +140,8 @@ void WIDE(canvas_shade)(Canvas *canvas) {
     Log *log = &canvas->log;
     if (log->count == 0)
         return;
-    if (!canvas->list->is_sorted)
+    bool has_one_record = PATCH_RECORD(log->patches[0] ^ log->patches[log->count - 1]) == 0;
+    if (!canvas->list->is_sorted && !has_one_record)
         WITH_SAMPLES(canvas->tile.samples, drop_hidden, log);
     for (const Run *run = log->runs; run < log->runs + log->run_count; run++) {
         canvas->group.style = run->style;
