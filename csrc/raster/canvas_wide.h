@@ -5,6 +5,9 @@
 #include "raster/triangle_wide.h"
 #include "target/tile_wide.h"
 
+// Where a block is one vector, masking it costs less than mispredicting whether it is whole.
+#define MASKS_ARE_FREE (PARTS == 1)
+
 // A depth test, as integers: the bits of floats from 0 to 1 are in the order of their values.
 typedef struct {
     wint kept, slack; // passes if depth > (stored & kept) - slack

@@ -116,8 +116,8 @@ INLINE wmask test_usual_depth(void *stored, wfloat depth, wint edges) {
 }
 
 // `x` and `y` are the pixels of the block's first part.
-INLINE void cover_block(Sink *sink, const Triangle *triangle, int block, wint x, wint y, bool is_inside, Mode mode,
-                        int samples) {
+INLINE void cover_block(Sink *sink, const Triangle *triangle, int block, wint x, wint y, bool is_inside,
+                        Mode mode, int samples) {
     const int rows_in_part = LANES / BLOCK_SIZE;
     wint edges[3];
     UNROLL for (int k = 0; k < 3; k++) {

@@ -70,7 +70,7 @@ INLINE void write_colors(const Source *source, int block, unsigned pixels, const
     if (samples > 1 && !blends && all == ALL_PIXELS)
         tile->state->split[block] = false;
     bool splits = samples > 1 && (all != any || tile->state->split[block]);
-    if (all == ALL_PIXELS && !splits) {
+    if (all == ALL_PIXELS && !splits && (blends || !MASKS_ARE_FREE)) {
         write_whole_block(source, plane_part(tile->colors, block * words, 0), offset, words, blends);
         return;
     }

@@ -76,7 +76,7 @@ INLINE int append_fragments(uint32_t *fragments, uint32_t patch, unsigned pixels
                              block_y(block) * 16 + sample.y);
     UNROLL for (int part = 0; part < PARTS; part++) {
         wint steps = FRAGMENT(0, part_x(part) * 16, part_y(part) * 16);
-        if (pixels == ALL_PIXELS) {
+        if (!MASKS_ARE_FREE && pixels == ALL_PIXELS) {
             wi_store(fragments + count, steps + first);
             count += LANES;
         } else {
