@@ -1,5 +1,6 @@
 #include "bind/target.h"
 
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "bind/blocks.h"
 #include "bind/image.h"
@@ -50,6 +51,7 @@ static int new_target(lua_State *L) {
     Target *target = new_object_with_buffers(L, &TARGET_TYPE, &layout);
     *target = plan;
     target_lay_out(target, &layout, has_ids);
+    prefer_huge_pages(layout.base, layout.size);
     lua_insert(L, -2);
     keep_value(L, -2, KEPT_IMAGE);
     return 1;
