@@ -178,6 +178,20 @@ describe("a glTF material", function()
     )
   end)
 
+  it("takes another shader even if it is a mask", function()
+    local model = load { alphaMode = "MASK", emissiveFactor = { 0, 1, 0 } }
+    local own = F.shader {
+      uniforms = { color = { 0, 0, 0, 0 } },
+      fragment = function(_, u)
+        return u.color
+      end,
+    }
+    for _, shader in ipairs { F.shaders.phong, F.shaders.unlit, own } do
+      model[1].shader = shader
+      assert.equal(1, seen(model)[4])
+    end
+  end)
+
   it("keeps working, without glowing all over, when the shader is swapped", function()
     local dark = texture(0, 0, 0, 255)
     local model = load {

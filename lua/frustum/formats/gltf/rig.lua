@@ -127,7 +127,8 @@ end
 ---@return boolean
 local function split_matrix(gltf, node)
   local translation, rotation, scale = local_matrix(gltf, node):decompose()
-  if translation and rotation and scale then
+  if translation and scale then
+    ---@cast rotation frustum.quat
     node.matrix, node.translation = nil, { translation:unpack() }
     node.rotation, node.scale = { rotation:unpack() }, { scale:unpack() }
   end
