@@ -105,7 +105,7 @@ local FROM_RASTERIZER = {
 local function fragment_main(code)
   local inputs = {}
   for _, field in ipairs(code.reads) do
-    local type, variable = TYPES[field.size], field.variable or "v_" .. field.id
+    local type, variable = TYPES[field.size], field.variable or ("v_" .. field.id)
     inputs[#inputs + 1] = FROM_RASTERIZER[field.variable]
     inputs[#inputs + 1] = code.sloped[field]
         and ("%s dx_%s = dFdx(%s), dy_%s = -dFdy(%s);"):format(type, field.id, variable, field.id, variable)

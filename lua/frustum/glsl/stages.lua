@@ -22,6 +22,7 @@ local AXES = { "dx_", "dy_" }
 ---@field slot integer
 ---@field size integer
 ---@field default? number[] for a mesh that lacks it
+---@field is_tangent? boolean
 ---@field variable? string if the rasterizer gives it
 
 ---What differs between the two users.
@@ -131,7 +132,7 @@ function Stages:write(results, is_fragment)
       end
       return self.dialect.find_steady(n)
     end
-    local slot, axis, field = math.floor(n.detail / 3), n.detail % 3, nil
+    local slot, axis, field = math.floor(n.detail / 3), n.detail % 3, self.fields[1]
     for _, other in ipairs(self.fields) do
       field = other.slot <= slot and other or field
     end

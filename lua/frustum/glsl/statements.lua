@@ -20,8 +20,8 @@ local OUTSIDE = {} -- the scope of what is in no loop
 ---@field surroundings frustum.glsl.surroundings
 ---@field places table<frustum.shader.node, frustum.glsl.place>
 ---@field blocks table<table, string[]> the lines of each scope
----@field counters table<table, frustum.glsl.value> of the loops, and `states` their variables
----@field states table<frustum.shader.node, frustum.glsl.value>
+---@field counters table<table, table> of the loops
+---@field states table<frustum.shader.node, table> their variables
 ---@field count integer of variables
 local Writer = {}
 Writer.__index = Writer

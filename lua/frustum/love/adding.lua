@@ -36,7 +36,7 @@ end
 ---@param surface frustum.love.surface
 ---@param area integer[] the scissor
 function adding.begin(surface, area)
-  local main, color_format, alpha_format = surface.main, formats(surface)
+  local main, color_format, alpha_format = assert(surface.main), formats(surface)
   canvases[1] = surface:scratch_canvas("color sums", color_format, main.samples)
   canvases[2] = surface:scratch_canvas("alpha sums", alpha_format, main.samples)
   canvases.depthstencil = main.canvases.depthstencil
@@ -50,7 +50,7 @@ end
 ---@param surface frustum.love.surface
 ---@param area integer[] the scissor
 function adding.finish(surface, area)
-  local main = surface.main
+  local main = assert(surface.main)
   before.texture = surface:scratch_canvas("before adding", (formats(surface)))
   pictures.copy(main.picture, before)
   host.overwrite(main.canvases)

@@ -141,7 +141,7 @@ function Target:canvas()
 end
 
 local function read_back(surface, part)
-  local picture = part == "color" and surface:plain_picture() or part == "id" and surface.probe.picture
+  local picture = part == "color" and surface:plain_picture() or part == "id" and surface.probe.picture or nil
   if not picture then
     picture = { texture = surface:scratch_canvas("depth as a color", "r32f") }
     pictures.copy({ texture = surface:depth_texture() }, picture)
@@ -221,11 +221,13 @@ function Target:id(x, y)
   return read_pixel(self, "id", x, y)
 end
 
-for _, name in ipairs { "distance_image", "z_image" } do
-  Target[name] = function()
+local function refusal(name)
+  return function()
     host.refuse("give a %s: use depth_image, or a CPU target", name)
   end
 end
+
+Target.distance_image, Target.z_image = refusal "distance_image", refusal "z_image"
 
 ---Frees its memory on the GPU now, which Lua's collector does not feel. It cannot be used afterwards.
 function Target:release()

@@ -22,6 +22,7 @@ local RECTANGLE = { 0, 1, 2, 2, 1, 3 }
 ---@field corners integer of a primitive
 ---@field count integer of primitives
 ---@field sizes table<string, integer> of the attributes that it has
+---@field has_named_sizes boolean whether those of its named attributes are among them yet
 ---@field center number[]
 ---@field layouts table<string, table<boolean, frustum.love.layout>> by name, and by whether it is sorted
 
@@ -45,6 +46,7 @@ local RECTANGLE = { 0, 1, 2, 2, 1, 3 }
 ---@field corners integer of a primitive
 ---@field is_sorted boolean
 ---@field sorting? table
+---@field instances? any the buffer that is attached
 
 local known = setmetatable({}, { __mode = "k" })
 local low, high = F.vec3(), F.vec3()
@@ -147,7 +149,8 @@ end
 local function upload(layout, mesh, input)
   local before, getter = layout.buffers[input.name], GETTERS[input.attribute]
   local entry = before or {}
-  local values = getter and mesh[getter](mesh, entry.values) or mesh:attribute(input.attribute, entry.values)
+  local values = getter and mesh[getter](mesh, entry.values)
+    or assert(mesh:attribute(input.attribute, entry.values))
   local gathered = layout.name ~= "shared"
     and values:gather(layout.sources[input.corner], input.size, entry.gathered)
   local floats = gathered or values

@@ -142,7 +142,7 @@ return function(surface, pass, draws, buffers)
       draw_layer(probe, surface, pass)
     end
     if main then
-      surface:use_picture(picture, keeps_colors)
+      surface:use_picture(assert(picture), keeps_colors)
       draw_layer(main, surface, pass)
     end
   end

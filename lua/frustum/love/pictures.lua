@@ -15,6 +15,7 @@ local pictures = {}
 ---@field is_weighted? boolean by alpha
 ---@field is_clamped? boolean to 0..1
 ---@field is_opaque? boolean its alpha is taken as 1
+---@field has_no_alpha? boolean all its pixels are known to be opaque
 ---@field is_id? boolean its four bytes are one integer
 
 local DECODE = [[

@@ -6,7 +6,7 @@ local sort = require "frustum.love.sort"
 local volume_draws = require "frustum.love.volume_draws"
 
 ---@class frustum.love.plan
----@field steps (frustum.love.item|frustum.love.group)[]
+---@field steps any[] each is a mesh's item, which has a `draw`, or a group of volumes
 ---@field medium? frustum.love.group the one that holds all the composite volumes, if one does
 ---@field blends boolean whether any draw does
 ---@field reads_depth boolean

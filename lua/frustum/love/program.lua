@@ -120,7 +120,7 @@ local CORNER_PREFIXES = { "own_", "second_", "third_" }
 ---@field variant frustum.love.variant
 ---@field stages frustum.glsl.stages
 ---@field inputs frustum.love.input[]
----@field declared table<string, string> the vertex shader's inputs
+---@field declared table<string, true> the vertex shader's inputs
 local Writing = {}
 Writing.__index = Writing
 

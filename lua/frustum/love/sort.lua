@@ -6,7 +6,8 @@ local ffi = require("frustum.love.host").ffi
 local sort = {}
 
 local FEW = 48 -- below which inserting is quicker than counting
-local capacity, distances, keys, order, spare = 0, nil, nil, nil, nil
+local capacity = 0
+local distances, keys, order, spare ---@type any, any, any, any
 local starts = ffi.new("uint32_t[256]")
 
 ---Gives the array to fill with distances, from index 0.

@@ -120,7 +120,7 @@ function Surface:picture_for(blends, keeps_colors)
   if blends or self.main.samples > 1 then
     return self:weighted_picture()
   end
-  return keeps_colors and self.main.picture or self.plain
+  return keeps_colors and self.main.picture or assert(self.plain)
 end
 
 ---Makes that picture `main`'s.
