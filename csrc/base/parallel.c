@@ -131,6 +131,57 @@ void parallel_for(size_t count, int workers, ParallelTask *task, void *context) 
     pthread_mutex_unlock(&pool.owner);
 }
 
+// The indices that a worker has yet to run: the first in the low half of a word, and the end in the high
+// half.
+typedef struct {
+    _Alignas(64) _Atomic uint64_t bounds;
+} IndexRun;
+
+typedef struct {
+    ParallelTask *task;
+    void *context;
+    size_t run_count;
+    IndexRun runs[MAX_THREADS];
+} RunLoop;
+
+static uint64_t run_bounds(uint64_t first, uint64_t end) {
+    return end << 32 | first;
+}
+
+// Moves the later half of what is left of another run to an empty one. Returns false if all are empty.
+static bool steal_run(RunLoop *loop, size_t own) {
+    for (size_t k = 1; k < loop->run_count; k++) {
+        IndexRun *other = &loop->runs[(own + k) % loop->run_count];
+        for (uint64_t bounds = other->bounds; (uint32_t)bounds < bounds >> 32;) {
+            uint64_t first = (uint32_t)bounds, end = bounds >> 32, middle = (first + end) / 2;
+            if (atomic_compare_exchange_weak(&other->bounds, &bounds, run_bounds(first, middle))) {
+                loop->runs[own].bounds = run_bounds(middle, end);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void finish_runs(void *context, size_t own, int worker) {
+    RunLoop *loop = context;
+    _Atomic uint64_t *left = &loop->runs[own].bounds;
+    do {
+        for (uint64_t bounds = (*left)++; (uint32_t)bounds < bounds >> 32; bounds = (*left)++)
+            loop->task(loop->context, (uint32_t)bounds, worker);
+    } while (steal_run(loop, own));
+}
+
+void parallel_for_neighbors(uint32_t count, int workers, ParallelTask *task, void *context) {
+    RunLoop loop; // too large to zero for each small pass
+    loop.task = task, loop.context = context;
+    loop.run_count = MIN(count, (uint32_t)workers);
+    for (uint64_t k = 0; k < loop.run_count; k++)
+        atomic_init(&loop.runs[k].bounds,
+                    run_bounds(count * k / loop.run_count, count * (k + 1) / loop.run_count));
+    parallel_for(loop.run_count, workers, finish_runs, &loop);
+}
+
 int parallel_threads(void) {
     if (planned_threads == 0)
         parallel_set_threads(processor_count());

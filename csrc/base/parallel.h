@@ -13,6 +13,10 @@ typedef void ParallelTask(void *context, size_t index, int worker);
 // caller's. Pass 1 for a small job. If another thread's loop has the pool, the caller works alone.
 void parallel_for(size_t count, int workers, ParallelTask *task, void *context);
 
+// The same, but each thread stays with consecutive indices, and so off the cache lines of the others' tasks.
+// Tasks start in no particular order.
+void parallel_for_neighbors(uint32_t count, int workers, ParallelTask *task, void *context);
+
 // The number of threads to plan for. It starts as the number of processors that this process may use.
 int parallel_threads(void);
 void parallel_set_threads(int count);

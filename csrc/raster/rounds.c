@@ -203,7 +203,7 @@ static void run_tiles(Round *round, Rect pixels) {
         return;
     size_t count = rect_area(tiles);
     bool is_small = count + work / RECORDS_LIKE_A_TILE < THREADED_TILE_WORK;
-    parallel_for(count, is_small ? 1 : round->workspace->worker_count, run_tile, round);
+    parallel_for_neighbors((uint32_t)count, is_small ? 1 : round->workspace->worker_count, run_tile, round);
 }
 
 void rasterize(const DrawList *list, const Clear *clear, Workspace *workspace, TileListener *listener,
