@@ -144,12 +144,9 @@ static Vectors where_not_zero(const Frame *frame, int32_t operand, Vectors vecto
     if (!condition.place_mask)
         return condition.values[0] != 0 ? vectors : 0;
     Vectors found = 0;
-    for (Vectors left = vectors; left; left &= left - 1) {
-        int vector = __builtin_ctzll(left);
-        found |= (Vectors)(mask_bits(wf_eq(wf_load(condition.values + vector * LANES), wf(0))) != ALL_LANES)
-                 << vector;
-    }
-    return found;
+    for (size_t vector = 64 - (size_t)__builtin_clzll(vectors); vector-- > 0;)
+        found += found + (mask_bits(wf_eq(wf_load(condition.values + vector * LANES), wf(0))) < ALL_LANES);
+    return found & vectors;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): MAX_NESTING bounds it
