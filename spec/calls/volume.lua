@@ -27,6 +27,7 @@ return function(folder)
     { "load_volume of Analyze", function() return F.load_volume, folder.path .. "/pair.img", { space = "LPS" } end },
     { "load_volume of NRRD", function() return F.load_volume, folder.path .. "/a.nrrd" end },
     { "load_volume of NIfTI-2 labels", function() return F.load_volume, folder.path .. "/two.nii" end },
+    { "load_volume, renumbered", function() return F.load_volume, folder.path .. "/a.nrrd", { renumber = true } end },
     { "volume", function() return F.volume, voxels() end },
     { "transfer", function() return F.transfer, points() end },
     { "load_volume", function() return F.load_volume, folder.path .. "/a.nii.gz", { frame = 1 } end },

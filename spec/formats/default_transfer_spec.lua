@@ -67,6 +67,22 @@ describe("a scan's default transfer", function()
     assert_shows_balls(load("u16", ct(0, 12, 3024)), 1, 0.5)
   end)
 
+  it("finds padding that has two values, or a stray voxel in a corner", function()
+    for _, grain in ipairs { 0, 12 } do
+      local padded = ct(-2000, grain)
+      local scan = load("i16", function(x, y, z)
+        return z > 0.8 and -3024 or padded(x, y, z)
+      end)
+      assert_shows_balls(scan, 1, 0.5)
+      for _, value in ipairs { padded, ct(0, grain, 2000) } do
+        scan = load("i16", function(x, y, z)
+          return x + y + z < -2.8 and 30000 or value(x, y, z)
+        end)
+        assert_shows_balls(scan, 1, 0.5)
+      end
+    end
+  end)
+
   it("shows a subject that reaches the faces of the box", function()
     for _, background in ipairs { -1000, 0 } do
       local scan = load("f32", function(x, y, z)
@@ -106,7 +122,7 @@ describe("a scan's default transfer", function()
   end)
 
   it("shows both signs of a signed map, on nothing", function()
-    for _, case in ipairs { { -5, 5 }, { -3, 10 }, { -0.01, 0.004 }, { -6, 6, 0.5 } } do
+    for _, case in ipairs { { -5, 5 }, { -3, 10 }, { -0.5, 10 }, { -0.01, 0.004 }, { -6, 6, 0.5 } } do
       local scan = load("f32", two_balls(case[1], case[2], 0, case[3]))
       assert_shows_balls(scan, 2, 0.35)
       local image = picture(scan)
@@ -115,6 +131,14 @@ describe("a scan's default transfer", function()
     end
     assert_shows_balls(load("f32", two_balls(-0.5, 10, 0), { [68] = { "i16", 3 } }), 2, 0.35)
     assert_shows_balls(load("f32", two_balls(6, 6, 0, 0.5)), 2, 0.35)
+  end)
+
+  it("does not take the ringing around a resampled subject for a negative side", function()
+    local scan = load("f32", function(x, y, z)
+      local r = length(x, y, z)
+      return r < 0.5 and 100.5 or r < 0.65 and -8 or 0
+    end)
+    assert_shows_balls(scan, 1, 0.5)
   end)
 
   it("hides the noise of a signed map that is 0 outside a mask", function()
@@ -138,6 +162,29 @@ describe("a scan's default transfer", function()
       end
       assert.is_true((colors[1] - colors[2]):length() > 0.3)
     end
+  end)
+
+  it("refuses labels that a float would round, and renumbers them if asked", function()
+    for _, case in ipairs {
+      { "u32", 614454278, 614454277, 1002 },
+      { "i32", 2 ^ 24 + 1, 7 },
+      { "f64", 2 ^ 40 + 1, 7 },
+    } do
+      local bytes =
+        scans.cube(SIDE, case[1], two_balls(case[2], case[3], 0), { [68] = { "i16", case[4] or 0 } })
+      for _, contents in ipairs { bytes, scans.gzip(folder, bytes) } do
+        local path = folder:write("atlas.nii", contents)
+        assert.matches("above 2^24 would be rounded", select(2, F.load_volume(path)), 1, true)
+        local scan = assert(F.load_volume(path, { renumber = true }))
+        assert.same({ case[3], case[2] }, scan.labels)
+        assert.same(
+          { 0, 2, 1 },
+          { scan.volume:get(0, 0, 0), scan.volume:get(12, 6, 12), scan.volume:get(12, 18, 12) }
+        )
+        assert_shows_balls(scan, 2, 0.35)
+      end
+    end
+    assert.same({ 0, 7, 2 ^ 30 }, load("u32", two_balls(7, 2 ^ 30, 0)).volume:labels())
   end)
 
   it("shows a chosen label only where it is", function()

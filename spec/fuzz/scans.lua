@@ -16,7 +16,10 @@ local camera = F.perspective { fov_y = 1, aspect = 1, near = 0.1, far = 100 } * 
 return function(bytes)
   input = bytes
   local path = #bytes % 2 == 0 and "input.hdr" or "input.img"
-  local scan, problem = F.load_volume(path, { allow_outside = true, frame = #bytes % 3 == 0 and 2 or 1 })
+  local scan, problem = F.load_volume(
+    path,
+    { allow_outside = true, frame = #bytes % 3 == 0 and 2 or 1, renumber = #bytes % 5 == 0 }
+  )
   if scan then
     F.bounds { scan }
     target:render { camera = camera, clear = true, scan }

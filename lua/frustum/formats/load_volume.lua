@@ -9,6 +9,7 @@ local survey = require "frustum.formats.scans.survey"
 local voxels = require "frustum.formats.scans.voxels"
 
 local MAX_SIDE = 65536
+local MAX_EXACT_LABEL = 2 ^ 24 -- a float holds every whole number up to here
 local DICOM_START = "^" .. ("."):rep(128) .. "DICM"
 
 -- Formats that are not read: a name, a converter, and the first bytes or endings that tell them.
@@ -42,6 +43,7 @@ local SCAN_KINDS = {
   frame = options.integer(1, 2 ^ 31),
   allow_outside = options.boolean,
   space = options.choice("RAS", "LPS"),
+  renumber = options.boolean,
 }
 local RAW_KINDS = {
   size = options.required(three_of("3 integers from 1 to 65536", options.integer(1, MAX_SIDE))),
@@ -49,6 +51,7 @@ local RAW_KINDS = {
   spacing = three_of("3 numbers from 1e-15 to 1e15", options.number(1e-15, 1e15)),
   offset = options.integer(0, 2 ^ 31),
   big_endian = options.boolean,
+  renumber = options.boolean,
 }
 
 ---@param source frustum.formats.Source
@@ -60,28 +63,12 @@ local function refuse_unknown(source, start)
       source:refuse(("it is %s, which is not read: convert it to NIfTI with %s"):format(format[1], format[2]))
     end
   end
+  source:check(not nrrd.recognizes(start), "it is NRRD inside a gzip file: unzip it first")
   source:check(#start >= 4, ("truncated at offset %d: it has no header"):format(#start))
   source:refuse(
     (ending == " img " and "no .hdr file lies beside it" or "not NIfTI, Analyze or NRRD")
       .. ". A raw file needs size and type"
   )
-end
-
----The other file of a pair, in either case and gzipped or not.
----@param source frustum.formats.Source
----@param stem string
----@param ending string
----@return string?, string? problem
-local function read_partner(source, stem, ending)
-  local first_problem
-  for _, tail in ipairs { ending, ending .. ".gz", ending:upper(), ending:upper() .. ".GZ" } do
-    local path, problem = source:find(stem .. tail)
-    if path then
-      return source:read(path)
-    end
-    first_problem = first_problem or problem
-  end
-  return nil, first_problem
 end
 
 ---@param source frustum.formats.Source
@@ -90,7 +77,7 @@ end
 local function open_scan(source, bytes)
   local stem, ending = source.path:sub(#source.folder + 1):gsub("%.[Gg][Zz]$", ""):match "^(.*)%.(%a+)$"
   ending = ending and ending:lower()
-  local pair_header = ending == "img" and read_partner(source, stem, ".hdr")
+  local pair_header = ending == "img" and voxels.read_partner(source, stem, ".hdr")
   local file = pair_header or bytes
   if nrrd.recognizes(file) then
     return nrrd.read(source, file)
@@ -108,7 +95,7 @@ local function open_scan(source, bytes)
     data = bytes
   elseif is_pair then
     source:check(ending == "hdr", "it is the header of a pair, so its name must end in .hdr")
-    local found, problem = read_partner(source, stem, ".img")
+    local found, problem = voxels.read_partner(source, stem, ".img")
     data = source:check(found, ("its voxels, in %s.img: %s"):format(stem, tostring(problem)))
   end
   -- Voxels can look like the start of a gzip file, but then there are exactly as many as the header says.
@@ -165,9 +152,30 @@ local function model_of(source, layout, space)
     * F.scaling { 1 / spacing[1], 1 / spacing[2], 1 / spacing[3] }
 end
 
+---@param source frustum.formats.Source
+---@param layout frustum.formats.VoxelLayout
+---@param data string
+---@param frame integer
+---@return frustum.volume, frustum.formats.Findings
+local function read_values(source, layout, data, frame)
+  local volume = voxels.read(source, layout, data, frame)
+  if volume:nan_count() > 0 then
+    volume = voxels.read(source, layout, data, frame, survey.value_for_nan(volume, layout))
+  end
+  local findings, low, high = survey.examine(volume, layout), volume:range()
+  if findings.has_labels and math.max(-low, high) >= MAX_EXACT_LABEL then
+    source:check(
+      voxels.are_exact(source, layout, data, frame),
+      "its labels above 2^24 would be rounded: load it with renumber = true"
+    )
+  end
+  return volume, findings
+end
+
 ---@class frustum.load_volume_options
 ---@field frame? integer Which of a series to read. Default 1.
 ---@field space? "RAS"|"LPS" Converts world positions to NIfTI's axes or to DICOM's. Default: the file's own.
+---@field renumber? boolean Takes the values as labels, and numbers them from 1.
 ---@field allow_outside? boolean Lets a header's voxels lie outside its folder tree.
 ---@field size? frustum.vec3|integer[] With `type`, says that the file is raw.
 ---@field type? "u8"|"i8"|"u16"|"i16"|"u32"|"i32"|"f32"|"f64" Of a raw file's numbers.
@@ -178,6 +186,7 @@ end
 ---A draw of a volume that came from a file.
 ---@class frustum.scan: frustum.volume_draw
 ---@field frames integer How many the file holds.
+---@field labels? number[] With `renumber`, the file's number for each label.
 ---@field space? "RAS"|"LAS"|"LPS" Which way the world's axes point in the patient, if the file says.
 
 ---Reads a NIfTI, Analyze, NRRD or raw file, as a draw with its orientation and a transfer that shows its subject.
@@ -189,7 +198,7 @@ return function(path, given)
   options.check_value("load_volume", "path", path, options.path)
   local is_raw = false
   for key in pairs(RAW_KINDS) do
-    is_raw = is_raw or type(given) == "table" and given[key] ~= nil
+    is_raw = is_raw or not SCAN_KINDS[key] and type(given) == "table" and given[key] ~= nil
   end
   local settings = options.check("load_volume", given, is_raw and RAW_KINDS or SCAN_KINDS)
   local scan, problem = Source.load(path, { allow_outside = settings.allow_outside }, function(source, bytes)
@@ -199,15 +208,18 @@ return function(path, given)
       frame <= layout.frames,
       ("frame %.0f was asked for, and it has %.0f"):format(frame, layout.frames)
     )
-    local volume = voxels.read(source, layout, data, frame)
-    local nan = volume:nan_count() > 0 and survey.value_for_nan(volume, layout)
-    if nan then
-      volume = voxels.read(source, layout, data, frame, nan)
+    local volume, findings, labels
+    if settings.renumber then
+      volume, labels = voxels.read_renumbered(source, layout, data, frame)
+      findings = { has_labels = true }
+    else
+      volume, findings = read_values(source, layout, data, frame)
     end
     local draw = { volume = volume, model = model_of(source, layout, settings.space) }
-    draw.transfer, draw.filter = default_transfer(volume, survey.examine(volume, layout))
+    draw.transfer, draw.filter = default_transfer(volume, findings)
     -- These are no options of a draw, so they are not among its keys.
-    local facts = { frames = math.floor(layout.frames), space = settings.space or layout.space }
+    local facts =
+      { frames = math.floor(layout.frames), space = settings.space or layout.space, labels = labels }
     return setmetatable(draw, { __index = facts })
   end)
   if problem then

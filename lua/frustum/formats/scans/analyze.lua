@@ -1,9 +1,12 @@
 -- What an Analyze 7.5 header leaves to convention. These are SPM's, which nibabel follows too.
 local F = require "frustum"
+local codec = require "frustum.codec"
+local voxels = require "frustum.formats.scans.voxels"
 
 local analyze = {}
 
 local MATRIX_SIZE = 16 * 8
+local MAX_MAT_SIZE = 2 ^ 24 -- unzipped
 
 -- What stands right before a 4 x 4 matrix of doubles in a MATLAB file of level 4, or an uncompressed one of level 5.
 -- `mat` is meant as it is, and `M` with x flipped.
@@ -19,8 +22,10 @@ local MATRIX_MARKS = {
 ---@param stem string
 ---@return frustum.mat4?
 local function matrix_beside(source, stem)
-  local path = source:find(stem .. ".mat")
-  local bytes = path and source:read(path) or ""
+  local bytes = voxels.read_partner(source, stem, ".mat") or ""
+  if voxels.is_gzip(bytes) then
+    bytes = source:check(codec.gunzip(bytes, MAX_MAT_SIZE))
+  end
   for _, mark in ipairs(MATRIX_MARKS) do
     local _, offset = bytes:find(mark[1], 1, true)
     if offset and offset + MATRIX_SIZE <= #bytes then

@@ -289,8 +289,8 @@ local function locate_voxels(header, layout, bytes, offset)
     for word in bytes:sub(offset + skip + 1):gmatch "[^%s,]+" do
       local lower = word:lower()
       numbers[#numbers + 1] = tonumber(word)
-        or lower:find "nan" and 0 / 0
-        or lower:find "inf" and (lower:find "^%-" and -math.huge or math.huge)
+        or lower:find "^[+-]?nan" and 0 / 0
+        or lower:find "^[+-]?inf" and (lower:find "^%-" and -math.huge or math.huge)
         or source:refuse(("value %d of its text is not a number"):format(#numbers + 1))
     end
     source:check(

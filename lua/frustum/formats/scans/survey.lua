@@ -9,11 +9,14 @@ local ENOUGH_HITS, FEWEST_HITS = 300, 20
 local BRIGHT_SHARE = 0.995 -- of the subject lies below what is taken as its top
 local NOISE_WIDTHS = 7 -- median deviations that noise stays within, which are 4.7 standard ones
 local MASKED_NOISE_WIDTHS = 5.5 -- 3.7 standard deviations, a usual threshold for a statistic
+local RINGING_REACH = 3 -- voxels
+
+local LOWEST_AIR, HIGHEST_AIR = -1100, -900 -- in Hounsfield units
 
 ---@param value number
 ---@return boolean
-local function is_air(value) -- in Hounsfield units
-  return value > -1100 and value < -900
+local function is_air(value)
+  return value > LOWEST_AIR and value < HIGHEST_AIR
 end
 
 ---@param sorted number[]
@@ -124,6 +127,47 @@ function Probes:outside(low, high)
   return hits
 end
 
+---Forgets the values that are no data.
+---@param is_data fun(value: number): boolean
+function Probes:keep(is_data)
+  local faces = those(self.faces, is_data)
+  self.inside = those(self.inside, is_data)
+  self.faces = #faces > 0 and faces or { quantile(self.inside, 0.1) }
+end
+
+---The value of most of the box's corners, if any.
+---@return number?
+function Probes:corner_value()
+  local last, counts = { self.size[1] - 1, self.size[2] - 1, self.size[3] - 1 }, {}
+  for i = 0, 7 do
+    local value =
+      self.volume:get(i % 2 * last[1], math.floor(i / 2) % 2 * last[2], math.floor(i / 4) * last[3])
+    counts[value] = (counts[value] or 0) + 1
+    if counts[value] == 4 then
+      return value
+    end
+  end
+end
+
+---Whether most of the negative values lie away from positive ones, unlike the ringing of a resampled scan.
+---@param floor number What lies nearer to 0 is neither.
+---@return boolean
+function Probes:has_negative_region(floor)
+  local hits, near = self:outside(-floor, math.huge), 0
+  for _, i in ipairs(hits) do
+    local is_near = false
+    for axis = 1, 3 do
+      local at = { self:place(i) }
+      for place = math.max(at[axis] - RINGING_REACH, 0), math.min(at[axis] + RINGING_REACH, self.size[axis] - 1) do
+        at[axis] = place
+        is_near = is_near or self.volume:get(at[1], at[2], at[3]) > floor
+      end
+    end
+    near = near + (is_near and 1 or 0)
+  end
+  return 2 * near < #hits
+end
+
 ---@param volume frustum.volume
 ---@return frustum.formats.Probes
 local function probe(volume)
@@ -178,14 +222,24 @@ local function holds_labels(probes)
   return labels > 0 and solid_labels > 0.6 * labels and not is_smooth
 end
 
+---In a CT, whatever lies well below air is padding, however many values it has and wherever it is.
+---@param probes frustum.formats.Probes
+local function forget_values_below_air(probes)
+  local function is_data(value)
+    return value > LOWEST_AIR
+  end
+  if #those(probes.inside, is_air) > 0.1 * #those(probes.inside, is_data) then
+    probes:keep(is_data)
+  end
+end
+
 ---The one value that a scanner wrote outside its field of view. It fills the box's corners, and between it and
 ---the subject lies the real background.
 ---@param probes frustum.formats.Probes
 ---@return number?
 local function find_padding(probes)
-  local size = probes.size
-  local corner = probes.volume:get(0, 0, 0)
-  if corner ~= probes.volume:get(size[1] - 1, size[2] - 1, size[3] - 1) then
+  local corner = probes:corner_value()
+  if not corner then
     return nil
   end
   local function is_data(value)
@@ -308,7 +362,11 @@ local function is_signed(probes, is_statistic)
   end
   local negative, positive =
     subject_above(probes, -1, NOISE_WIDTHS * noise), subject_above(probes, 1, NOISE_WIDTHS * noise)
-  return #negative > 0 and (#positive == 0 or quantile(negative, 0.95) > 0.15 * quantile(positive, 0.95))
+  if #negative == 0 or #positive == 0 then
+    return #negative > 0
+  end
+  local ratio = quantile(negative, 0.95) / quantile(positive, 0.95)
+  return ratio > 0.15 or ratio > 0.01 and probes:has_negative_region(NOISE_WIDTHS * noise)
 end
 
 ---The top of the noise in a signed map that is 0 outside a mask, so that the faces show none. Noise is where
@@ -356,19 +414,20 @@ function survey.examine(volume, layout)
     return { has_labels = true }
   end
   local probes = probe(volume)
-  local padding = layout.intent == nil and find_padding(probes) or nil
+  local padding
+  if not layout.intent then
+    forget_values_below_air(probes)
+    padding = find_padding(probes)
+  end
   local _, high = volume:range()
   -- A CT that is stored from 0 up has air all around, and values a thousand above that.
   if not layout.intent and not (padding and high > 900) and holds_labels(probes) then
     return { has_labels = true }
   end
   if padding then
-    local function is_data(value)
+    probes:keep(function(value)
       return value ~= padding
-    end
-    local faces = those(probes.faces, is_data)
-    probes.inside = those(probes.inside, is_data)
-    probes.faces = #faces > 0 and faces or { quantile(probes.inside, 0.1) }
+    end)
   end
 
   local range = layout.display_range or { -math.huge, math.huge }

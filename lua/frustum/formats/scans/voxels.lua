@@ -7,6 +7,7 @@ local voxels = {}
 
 local MAX_SIDE, MAX_VOXELS, MAX_BYTES, MAX_VALUE = 65536, 2 ^ 30, 2 ^ 33, 1e37
 local MAX_DEFLATE_RATIO = 1032
+local MAX_RANK = 65535
 local PIECE_SIZE = 2 ^ 19 -- bytes, which stay in the cache
 
 -- The type of volume that holds each type of number.
@@ -33,6 +34,23 @@ local HELD_AS = { u8 = "u8", i8 = "i16", u16 = "u16", i16 = "i16" }
 ---@return boolean
 function voxels.is_gzip(bytes)
   return bytes:sub(1, 3) == "\31\139\8"
+end
+
+---Another file of the same scan, in either case and gzipped or not.
+---@param source frustum.formats.Source
+---@param stem string
+---@param ending string
+---@return string?, string? problem
+function voxels.read_partner(source, stem, ending)
+  local first_problem
+  for _, tail in ipairs { ending, ending .. ".gz", ending:upper(), ending:upper() .. ".GZ" } do
+    local path, problem = source:find(stem .. tail)
+    if path then
+      return source:read(path)
+    end
+    first_problem = first_problem or problem
+  end
+  return nil, first_problem
 end
 
 ---@param source frustum.formats.Source
@@ -112,10 +130,12 @@ end
 ---@param layout frustum.formats.VoxelLayout
 ---@param bytes string
 ---@param frame integer
----@return string|fun(): frustum.array data, number? skip
-local function data_of(source, layout, bytes, frame)
+---@param type frustum.number_type
+---@return fun(): frustum.array? next_piece
+---@return number? skip Given if `bytes` can be taken as they are, after so many numbers.
+local function pieces_of(source, layout, bytes, frame, type)
   local left, number_size = voxels.measure(source, layout)
-  local type, interleaved = HELD_AS[layout.type] or "f32", layout.interleaved or 1
+  local interleaved = layout.interleaved or 1
   local stride, lane = number_size * interleaved, (frame - 1) % interleaved
   local position = layout.offset + math.floor((frame - 1) / interleaved) * left * stride
   local finish = position + left * stride
@@ -123,13 +143,14 @@ local function data_of(source, layout, bytes, frame)
   local is_ready = type == layout.type and interleaved == 1 and not (layout.big_endian and number_size > 1)
   local stream = layout.is_gzip and unzip_from(source, bytes, position, finish)
   if not stream then
-    check_length(source, #bytes, finish)
-    if is_ready and #bytes == finish and position % number_size == 0 then
-      return bytes, position / number_size
-    end
+    check_length(source, #bytes, layout.offset + layout.frames * left * number_size)
   end
+  local is_whole = is_ready and not stream and #bytes == finish and position % number_size == 0
 
-  return function()
+  local function next_piece()
+    if left == 0 then
+      return nil
+    end
     local count = math.min(left, math.ceil(PIECE_SIZE / stride))
     local size = count * stride
     local piece = stream and stream:read(is_ready and type or "u8", is_ready and count or size, size)
@@ -148,6 +169,63 @@ local function data_of(source, layout, bytes, frame)
     end
     return piece
   end
+  return next_piece, is_whole and position / number_size or nil
+end
+
+---Whether a volume holds each of the file's numbers as it is.
+---@param source frustum.formats.Source
+---@param layout frustum.formats.VoxelLayout
+---@param bytes string
+---@param frame integer
+---@return boolean
+function voxels.are_exact(source, layout, bytes, frame)
+  for piece in (pieces_of(source, layout, bytes, frame, "f64")) do
+    if F.array("f64", F.array("f32", piece)):bytes() ~= piece:bytes() then
+      return false
+    end
+  end
+  return true
+end
+
+---@param source frustum.formats.Source
+---@param layout frustum.formats.VoxelLayout
+local function check_spacing(source, layout)
+  for _, side in ipairs(layout.spacing) do
+    source:check(side >= 1e-15 and side <= 1e15, "a side of its voxels is not from 1e-15 to 1e15")
+  end
+end
+
+---A volume in which the labels are numbered from 1 in ascending order. 0 stays, and NaN becomes 0.
+---@param source frustum.formats.Source
+---@param layout frustum.formats.VoxelLayout
+---@param bytes string
+---@param frame integer
+---@return frustum.volume, number[] labels
+function voxels.read_renumbered(source, layout, bytes, frame)
+  check_spacing(source, layout)
+  local labels, ranks = {}, { [0] = 0 }
+  for piece in (pieces_of(source, layout, bytes, frame, "f64")) do
+    for _, label in ipairs(piece:to_table()) do
+      if label == label and not ranks[label] then
+        source:check(math.abs(label) < 2 ^ 53, "one of its labels is over the limit of 2^53")
+        source:check(#labels < MAX_RANK, "it has more labels than the limit of 65535")
+        labels[#labels + 1], ranks[label] = label, true
+      end
+    end
+  end
+  table.sort(labels)
+  for rank, label in ipairs(labels) do
+    labels[rank], ranks[label] = label * (layout.slope or 1) + (layout.intercept or 0), rank
+  end
+  local next_piece = pieces_of(source, layout, bytes, frame, "f64")
+  local function next_ranks()
+    local numbers = assert(next_piece()):to_table()
+    for i = 1, #numbers do
+      numbers[i] = ranks[numbers[i]] or 0
+    end
+    return numbers
+  end
+  return F.volume { size = layout.size, type = "u16", data = next_ranks, spacing = layout.spacing }, labels
 end
 
 ---@param source frustum.formats.Source
@@ -157,19 +235,18 @@ end
 ---@param nan? number What NaN becomes.
 ---@return frustum.volume
 function voxels.read(source, layout, bytes, frame, nan)
-  for _, side in ipairs(layout.spacing) do
-    source:check(side >= 1e-15 and side <= 1e15, "a side of its voxels is not from 1e-15 to 1e15")
-  end
+  check_spacing(source, layout)
   local beyond = "scl_slope and scl_inter take its values beyond the limit of 1e37"
   source:check(
     math.abs(layout.slope or 1) <= MAX_VALUE and math.abs(layout.intercept or 0) <= MAX_VALUE,
     beyond
   )
-  local data, skip = data_of(source, layout, bytes, frame)
+  local type = HELD_AS[layout.type] or "f32"
+  local next_piece, skip = pieces_of(source, layout, bytes, frame, type)
   local ok, result = pcall(F.volume, {
     size = layout.size,
-    type = HELD_AS[layout.type] or "f32",
-    data = data,
+    type = type,
+    data = skip and bytes or next_piece,
     skip = skip,
     spacing = layout.spacing,
     slope = layout.slope,
