@@ -7,6 +7,8 @@
 #define PLACE_ERROR 0x1p-22f
 #define SIZE_ERROR 0x1p-20f
 
+#define CUBE_IN_SPHERE 0.57f // just under 1 / sqrt(3): such a cube lies inside a sphere of radius 1
+
 INLINE void add_plane(Hull *hull, Vec4 plane) {
     plane = vec4_scale(plane, 1 / vec3_sum_of_sizes(vec4_xyz(plane)));
     hull->planes[hull->count].x = (float)plane.x, hull->planes[hull->count].y = (float)plane.y;
@@ -82,22 +84,19 @@ INLINE wmask centers_show(const Occlusion *occlusion, const wfloat clip[4], cons
     const double(*to_world)[4] = occlusion->to_world.m;
     wfloat step = wf(INFINITY), inverse_w = 1 / clip[SCREEN_W];
     UNROLL for (int k = 0; k < 3; k++) {
-        Vec4 towards_eye = {-to_world[3][SCREEN_Z], 0, 0, to_world[k][SCREEN_Z]};
+        Vec4 toward_eye = {-to_world[3][SCREEN_Z], 0, 0, to_world[k][SCREEN_Z]};
         step =
-            wf_min(half[k] / wf_abs(apply_row(towards_eye, (const wfloat[]){center[k], wf(0), wf(0)})), step);
+            wf_min(half[k] / wf_abs(apply_row(toward_eye, (const wfloat[]){center[k], wf(0), wf(0)})), step);
     }
     const wfloat point[3] = {clip[SCREEN_X] * inverse_w, clip[SCREEN_Y] * inverse_w,
-                             (clip[SCREEN_Z] + step * (shape == SPHERES ? 0.57f : 1)) * inverse_w};
+                             (clip[SCREEN_Z] + step * (shape == SPHERES ? CUBE_IN_SPHERE : 1)) * inverse_w};
     wmask is_in_view = wf_le(wf(0), point[0]) & wf_lt(point[0], wf((float)occlusion->width)) &
                        wf_le(wf(0), point[1]) & wf_lt(point[1], wf((float)occlusion->height)) &
                        wf_le(point[2], wf(1));
     wint x = wf_truncate(wf_select(is_in_view, point[0], wf(0))),
          y = wf_truncate(wf_select(is_in_view, point[1], wf(0)));
     wint index = subtile_index(occlusion, x, y);
-    wmask is_in_mask = wi_eq(wi_gather(occlusion->tiles->layers[LAYERS - 1].mask, index) >>
-                                     ((y & 3) * SUBTILE_WIDTH + (x & 7)) &
-                                 1,
-                             wi(1));
+    wmask is_in_mask = has_bit(wi_gather(occlusion->tiles->layers[LAYERS - 1].mask, index), pixel_bit(x, y));
     return is_in_view & wf_le(wf_gather(occlusion->tiles->far, index), point[2]) &
            (mask_not(is_in_mask) | wf_le(wf_gather(occlusion->tiles->layers[0].depth, index), point[2]));
 }

@@ -74,15 +74,31 @@ INLINE Footprints footprints_of(const ClipBoxes *boxes, Rect within) {
 
 // The tile at a pixel, moved on so that its first subtiles are those of row `y`, a multiple of LANES.
 INLINE DepthTile *tile_at(const Occlusion *occlusion, int x, int y) {
-    DepthTile *tile = occlusion->tiles + (y >> 4) * (occlusion->width >> 5) + (x >> 5);
-    return (DepthTile *)((float *)tile + (y & 15));
+    unsigned column = (unsigned)x, row = (unsigned)y, across = (unsigned)occlusion->width / TILE_WIDTH;
+    DepthTile *tile = occlusion->tiles + (row / TILE_HEIGHT * across + column / TILE_WIDTH);
+    return (DepthTile *)((float *)tile + row % TILE_HEIGHT);
 }
 
 // The subtiles of pixels, as indices into the buffer's words that start from `far`.
 INLINE wint subtile_index(const Occlusion *occlusion, wint x, wint y) {
     wuint column = (wuint)x, row = (wuint)y;
     wuint tile = row / TILE_HEIGHT * ((unsigned)occlusion->width / TILE_WIDTH) + column / TILE_WIDTH;
-    return (wint)(tile * (unsigned)(sizeof(DepthTile) / 4) + (row & 12) + column / SUBTILE_WIDTH % 4);
+    wuint subtile = row / SUBTILE_HEIGHT % 4 * 4 + column / SUBTILE_WIDTH % 4;
+    return (wint)(tile * (unsigned)(sizeof(DepthTile) / sizeof(float)) + subtile);
+}
+
+// The place of a pixel's bit in its subtile's mask.
+INLINE wint pixel_bit(wint x, wint y) {
+    return (wint)((wuint)y % SUBTILE_HEIGHT * SUBTILE_WIDTH + (wuint)x % SUBTILE_WIDTH);
+}
+
+// Counts from a pixel, which is not negative, to its tile or subtile.
+INLINE wint cell_of(wint pixel, unsigned cell_size) {
+    return (wint)((wuint)pixel / cell_size);
+}
+
+INLINE wmask has_bit(wint words, wint place) {
+    return wi_eq(words >> (place & 31) & 1, wi(1));
 }
 
 // The middle of each lane's subtile, in the vector at that pixel.
@@ -139,8 +155,9 @@ INLINE bool subtile_shows_hull(const DepthTile *tile, int lane, float x, float y
             depth = wf_select(mask_from_bits(tile->layers[k].mask[lane] >> first),
                               wf_max(depth, wf(tile->layers[k].depth[lane])), depth);
         }
-        shows |= pixels >> first & meets_hull(hull, wf_from_int(bit & 7) + (x - 3.5f),
-                                              wf_from_int(bit >> 3) + (y - 1.5f), 1, 1, depth);
+        wfloat xs = wf_from_int(bit % SUBTILE_WIDTH) + (x - (SUBTILE_WIDTH - 1) / 2.0f);
+        wfloat ys = wf_from_int(bit / SUBTILE_WIDTH) + (y - (SUBTILE_HEIGHT - 1) / 2.0f);
+        shows |= pixels >> first & meets_hull(hull, xs, ys, 1, 1, depth);
     }
     return shows;
 }

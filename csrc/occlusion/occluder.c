@@ -48,6 +48,7 @@ static uint32_t find_root(uint32_t *parents, uint32_t vertex) {
 static SortItem sort_item(const Mesh *mesh, uint32_t triangle, const uint32_t v[3]) {
     Vec3 sum =
         vec3_add(vec3_add(mesh_position(mesh, v[0]), mesh_position(mesh, v[1])), mesh_position(mesh, v[2]));
+    // Any scale sorts alike, and this one fits a float.
     Vec3 center = vec3_is_finite(sum) ? vec3_scale(sum, 0.25) : (Vec3){0};
     return (SortItem){{(float)center.x, (float)center.y, (float)center.z}, triangle};
 }
@@ -72,7 +73,7 @@ static void find_pieces(Occluder *occluder, uint32_t *scratch) {
             continue;
         uint32_t *piece = &piece_at[find_root(parents, v[0])];
         if (*piece == NONE)
-            pieces[ *piece = occluder->piece_count++] = (Piece){0};
+            *piece = occluder->piece_count++, pieces[*piece] = (Piece){0};
         pieces[*piece].count++;
     }
     for (uint32_t k = 0, end = 0, batches = 0; k < occluder->piece_count; k++) {
@@ -105,7 +106,8 @@ typedef struct {
     uint32_t next, lower_vertex;
 } WaitingEdge;
 
-static void link_edges(const Occluder *occluder, Piece *piece, bool twisted, uint32_t *heads,
+// Links the edges that run against each other, as those of neighbors do, or else those that run the same way.
+static void link_edges(const Occluder *occluder, Piece *piece, bool flipped, uint32_t *heads,
                        WaitingEdge *waiting) {
     uint32_t unlinked = 0;
     for (uint32_t edge = 0; edge < 3 * piece->count; edge++) {
@@ -116,7 +118,7 @@ static void link_edges(const Occluder *occluder, Piece *piece, bool twisted, uin
         for (int tries = 0; *at != NONE && tries < MAX_TRIES; tries++, at = &waiting[*at].next) {
             // The back of a two-sided triangle is no neighbor.
             if (waiting[*at].lower_vertex == MIN(from, to) &&
-                edge_vertex(occluder, piece, *at, 0) == (twisted ? from : to) &&
+                edge_vertex(occluder, piece, *at, 0) == (flipped ? from : to) &&
                 edge_vertex(occluder, piece, *at, 2) != edge_vertex(occluder, piece, edge, 2)) {
                 match = *at;
                 break;
@@ -128,9 +130,9 @@ static void link_edges(const Occluder *occluder, Piece *piece, bool twisted, uin
             unlinked++;
         } else {
             *at = waiting[match].next;
-            *edge_link(occluder, piece, edge) = link_to_triangle(match / 3, twisted);
-            *edge_link(occluder, piece, match) = link_to_triangle(edge / 3, twisted);
-            piece->is_twisted |= twisted;
+            *edge_link(occluder, piece, edge) = link_to_triangle(match / 3, flipped);
+            *edge_link(occluder, piece, match) = link_to_triangle(edge / 3, flipped);
+            piece->has_mixed_winding |= flipped;
             unlinked--;
         }
     }

@@ -13,15 +13,15 @@
 #define WORD_TRIANGLES 16
 #define BATCH_WORDS (BATCH_TRIANGLES / WORD_TRIANGLES)
 
-static inline uint32_t link_to_triangle(uint32_t triangle, bool is_twisted) {
-    return (triangle / WORD_TRIANGLES + 1) * 32 + is_twisted * WORD_TRIANGLES + triangle % WORD_TRIANGLES;
+static inline uint32_t link_to_triangle(uint32_t triangle, bool is_flipped) {
+    return (triangle / WORD_TRIANGLES + 1) * 32 + is_flipped * WORD_TRIANGLES + triangle % WORD_TRIANGLES;
 }
 
 typedef struct {
     uint32_t first, count; // of its triangles
     uint32_t first_batch;
-    bool is_open,
-        is_twisted; // at some edge; a twisted edge lies between triangles that are wound differently
+    bool is_open;           // some edge has a triangle on only one side
+    bool has_mixed_winding; // some edge lies between triangles that are wound differently
 } Piece;
 
 typedef struct {

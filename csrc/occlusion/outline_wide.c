@@ -5,12 +5,13 @@
 // outside it. The other edges are folds, where a surface passes before itself, and must leave no crack.
 #include "occlusion/render_wide.h"
 
+#define MAX_TILE_COLUMNS (2 * MAX_OCCLUSION_SIZE / TILE_WIDTH)
 #define MAX_BUCKETS 1024
 #define MAX_NEARBY 8192  // edges that start in the rows of any one; their pairs would take too long
 #define MAX_CROSSINGS 16 // of one edge, which is otherwise taken for a silhouette
 #define OUTSIDE 0x1p-17f // of the longest edge: how far outside an edge its winding number is taken
 
-// Turns the waiting edges downwards, and splits the long ones. An edge and its reverse get the same points.
+// Turns the waiting edges downward, and splits the long ones. An edge and its reverse get the same points.
 static void split_edges(const EdgeList *waiting, float longest, EdgeList *out) {
     out->count = 0;
     for (size_t at = 0; at < waiting->count; at += LANES) {
@@ -188,6 +189,11 @@ static void find_silhouettes(const OccluderScratch *scratch, const EdgeIndex *in
     wi_store(scratch->is_silhouette + first, wi_select(mask_from_bits(lanes), wi(-1), wi(0)));
 }
 
+// All ones where the highest bit is set, which is a float's sign and the last pixel of a tile's row.
+INLINE wint spread_top_bit(wint words) {
+    return words >> 31;
+}
+
 // LANES rows of a tile, with a bit for each pixel. The winding number is counted from the tile's left side,
 // and has a word for each of its bits. When it wraps to 0, a pixel merely stays open.
 typedef struct {
@@ -207,16 +213,17 @@ INLINE wint bits_from(wint first) {
     return wi_select(wi_lt(first, wi(32)), (wint)((wuint)wi(-1) << (wuint)(first & 31)), wi(0));
 }
 
-// `visits` holds 1024 times an edge, plus a tile's column. The first tile also takes what lies to its left.
+// A visit is MAX_TILE_COLUMNS times an edge, plus the column of a tile that it may cross. The first tile also
+// takes what lies to its left.
 static void rasterize_edges(const OccluderScratch *scratch, const uint32_t *visits, size_t count, int y,
                             int left) {
     const EdgeList edges = scratch->edges;
     wfloat middle = wf_from_int(wi_lanes() + y) + 0.5f, top = middle - (0.5f + MARGIN),
            bottom = middle + (0.5f + MARGIN);
     for (const uint32_t *visit = visits; visit < visits + count; visit++) {
-        uint32_t index = *visit / 1024;
-        int x = (int)(*visit % 1024) * TILE_WIDTH;
-        TileRows *rows = (TileRows *)scratch->band + *visit % 1024;
+        uint32_t index = *visit / MAX_TILE_COLUMNS;
+        int x = (int)(*visit % MAX_TILE_COLUMNS) * TILE_WIDTH;
+        TileRows *rows = (TileRows *)scratch->band + *visit % MAX_TILE_COLUMNS;
         wfloat edge[EDGE_SIGN], span[2], slope = wf(scratch->slopes[index]);
         UNROLL for (int k = 0; k < EDGE_SIGN; k++) {
             edge[k] = wf(edges.fields[k][index]);
@@ -230,7 +237,7 @@ static void rasterize_edges(const OccluderScratch *scratch, const uint32_t *visi
         wint carry =
             wi_select(wf_le(edge[EDGE_Y0], middle) & wf_lt(middle, edge[EDGE_Y1]) & wi_lt(wi(-1), column),
                       bits_from(column), wi(0));
-        wint borrows = (wint)wf(edges.fields[EDGE_SIGN][index]) >> 31;
+        wint borrows = spread_top_bit((wint)wf(edges.fields[EDGE_SIGN][index]));
         UNROLL for (int bit = 0; bit < WINDING_BITS; bit++) {
             wint before = rows->winding[bit];
             rows->winding[bit] = before ^ carry;
@@ -248,12 +255,13 @@ static void rasterize_band(const OccluderScratch *scratch, const EdgeIndex *inde
         wfloat edge[EDGE_FIELDS], span[2];
         load_edges(&scratch->edges, at, edge);
         edge_span(edge, wf_load(scratch->slopes + at), wf(top), wf(bottom), span);
-        wint tile = first_pixel(span[0] - MARGIN, left, right) >> 5,
-             last = first_pixel(span[1] + 0.6f, left, right - 1) >> 5;
+        // The winding number changes at the next pixel's center, up to half a pixel past the edge.
+        wint tile = cell_of(first_pixel(span[0] - MARGIN, left, right), TILE_WIDTH),
+             last = cell_of(first_pixel(span[1] + 0.6f, left, right - 1), TILE_WIDTH);
         for (unsigned lanes = lanes_between(&scratch->edges, at, end, top, bottom);
              (lanes &= ~mask_bits(wi_lt(last, tile))); tile += 1)
-            count +=
-                (size_t)wi_append(scratch->list + count, (wi_lanes() + (int32_t)at) * 1024 + tile, lanes);
+            count += (size_t)wi_append(scratch->list + count,
+                                       (wi_lanes() + (int32_t)at) * MAX_TILE_COLUMNS + tile, lanes);
         if (count > MAX_OUTLINE_EDGES)
             rasterize_edges(scratch, scratch->list, count, y, left), count = 0;
     }
@@ -303,13 +311,13 @@ INLINE bool skip_tile(DepthTile *tile) {
 
 static void merge_band(OccluderScratch *scratch, int y, int left, int right) {
     wint winding[WINDING_BITS] = {0};
-    wmask is_layered = mask_from_bits(0);
+    wmask has_overdraw = mask_from_bits(0);
     DepthTile *tile = tile_at(scratch->occlusion, left, y);
     for (int x = left; x < right; x += TILE_WIDTH, tile++) {
         TileRows *rows = (TileRows *)scratch->band + (unsigned)x / TILE_WIDTH;
         wint carry = wi(0), twice = wi(0);
         UNROLL for (int bit = 0; bit < WINDING_BITS; bit++) {
-            wint from_left = winding[bit] >> 31, own = rows->winding[bit];
+            wint from_left = spread_top_bit(winding[bit]), own = rows->winding[bit];
             winding[bit] = from_left ^ own ^ carry, rows->winding[bit] = wi(0);
             twice |= bit > 0 ? winding[bit] : wi(0);
             carry = (from_left & own) | (carry & (from_left ^ own));
@@ -317,13 +325,13 @@ static void merge_band(OccluderScratch *scratch, int y, int left, int right) {
         wint covered = rows_to_subtiles((winding[0] | twice) & ~rows->touched);
         wfloat depth;
         wmask gains = gains_depth(tile, &depth), is_full = wi_eq(covered, wi(-1));
-        is_layered |= gains & mask_not(wi_eq(rows_to_subtiles(twice), wi(0)));
+        has_overdraw |= gains & mask_not(wi_eq(rows_to_subtiles(twice), wi(0)));
         wf_store(tile->far, wf_select(gains & is_full, depth, wf_load(tile->far)));
         wf_store(tile->pending, wf(UNTOUCHED)), rows->touched = wi(0);
         if (mask_bits(gains &= mask_not(is_full | wi_eq(covered, wi(0)))))
             add_layer(tile, gains, covered, depth);
     }
-    scratch->is_layered |= mask_bits(is_layered) != 0;
+    scratch->has_overdraw |= mask_bits(has_overdraw) != 0;
 }
 
 bool WIDE(fill_outline)(OccluderScratch *scratch, Rect pixels) {

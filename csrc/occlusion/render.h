@@ -28,11 +28,11 @@ typedef struct {
     uint32_t instance, piece;
     Rect pixels;
     float near, far;
-    float overlap;  // with the slabs before and after it
-    float rank;     // it is sorted by this depth, and skipped if all of its pixels are nearer
-    float farthest; // of the piece
-    bool is_tried_whole;
-    bool is_cut; // the near plane may show the inside of the piece
+    float overlap;       // with the slabs before and after it
+    float sort_depth;    // it is sorted by this depth, and skipped if all of its pixels are nearer
+    float farthest;      // of the piece
+    bool is_tried_whole; // it is all of a small piece, which is cut up only if it turns out to overlap itself
+    bool is_cut;         // the near plane may show the inside of the piece
 } Slab;
 
 // Edges in pixels, from the upper end to the lower. To cross one to the right adds its sign to the winding
@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     Occlusion *occlusion;
     Rect strip;
-    bool is_layered; // an outline has wound around some pixel twice
+    bool has_overdraw; // an outline has wound around some pixel twice
     Slab *slabs, *sorted_slabs;
     size_t slab_count;
     uint32_t *batches; // of the slab being drawn

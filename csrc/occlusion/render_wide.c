@@ -11,7 +11,7 @@
 // skipped where something is close behind it. At this many triangles to a view, its depth would count as 0.
 #define DETAIL_DENSITY 1e5f
 #define DETAIL_SHARE 0.02f // of the view
-#define MAX_SETBACK 0.55f
+#define MAX_DETAIL_BIAS 0.55f
 
 // `matrix` times that of an instance.
 INLINE Mat4 times_instance(const Mat4 *matrix, const OccluderDraw *draw, uint32_t instance) {
@@ -83,7 +83,7 @@ static size_t list_batches(OccluderScratch *scratch, const PlacedSlab *placed) {
 
 // Returns whether its triangles lie over each other.
 static bool draw_slab(const OccluderPass *pass, OccluderScratch *scratch, const Slab *slab) {
-    if (is_hidden(scratch->occlusion, slab->pixels, slab->rank, NULL))
+    if (is_hidden(scratch->occlusion, slab->pixels, slab->sort_depth, NULL))
         return false;
     const OccluderDraw *draw = slab->draw;
     Mat4 model = times_instance(&draw->model, draw, slab->instance);
@@ -99,17 +99,17 @@ static bool draw_slab(const OccluderPass *pass, OccluderScratch *scratch, const 
     unsigned front =
         pass->camera->left_handed ^ pass->camera->is_mirrored ^ mirrors ? CLOCKWISE : COUNTERCLOCKWISE;
     unsigned both = CLOCKWISE | COUNTERCLOCKWISE, back = both ^ front;
-    unsigned first = draw->cull == CULL_FRONT                              ? back
-                     : draw->cull == CULL_NONE && placed.piece->is_twisted ? both
-                                                                           : front;
+    unsigned first = draw->cull == CULL_FRONT                                     ? back
+                     : draw->cull == CULL_NONE && placed.piece->has_mixed_winding ? both
+                                                                                  : front;
     size_t count = list_batches(scratch, &placed);
-    scratch->is_layered = false;
+    scratch->has_overdraw = false;
     unsigned met = WIDE(draw_batches)(scratch, &placed, scratch->batches, count, first);
     // Back faces go apart, or they would push the front ones back. Those of a solid show only through a cut.
     if (draw->cull == CULL_NONE && met & ~first &&
         (placed.piece->is_open || slab->is_cut || placed.plane_count))
         WIDE(draw_batches)(scratch, &placed, scratch->batches, count, back);
-    return scratch->is_layered;
+    return scratch->has_overdraw;
 }
 
 // Sets the far end of a slab from its near end. It is the piece's last if that is 0.
@@ -127,16 +127,20 @@ static void draw_slab_or_piece(const OccluderPass *pass, OccluderScratch *scratc
     end_slab(pass, &part, 1);
     for (int number = 2; part.far > 0; number++) {
         draw_slab(pass, scratch, &part);
-        part.rank = part.near = part.far;
+        part.sort_depth = part.near = part.far;
         end_slab(pass, &part, number);
     }
 }
 
-// The bits of a float are much like its logarithm. These are 32 steps for each halving.
-static int depth_bucket(const Slab *slab) {
+// The bits of a float are much like its logarithm. This keeps 32 steps for each doubling.
+static int rough_log(float value) {
     int32_t bits = 0;
-    memcpy(&bits, &slab->rank, sizeof bits);
-    return CLAMP((0x3F800000 >> 18) - (bits >> 18), 0, DEPTH_BUCKETS - 1);
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 18;
+}
+
+static int depth_bucket(const Slab *slab) {
+    return CLAMP(rough_log(1) - rough_log(slab->sort_depth), 0, DEPTH_BUCKETS - 1);
 }
 
 static void draw_slabs(const OccluderPass *pass, OccluderScratch *scratch) {
@@ -158,11 +162,11 @@ static void add_slabs(const OccluderPass *pass, OccluderScratch *scratch, Slab s
     uint32_t triangles = slab.draw->occluder->pieces[slab.piece].count;
     float share =
         (float)rect_area(slab.pixels) / (float)(scratch->occlusion->width * scratch->occlusion->height);
-    float setback = share < DETAIL_SHARE ? MIN(MAX_SETBACK, (float)triangles / share / DETAIL_DENSITY) : 0;
+    float bias = share < DETAIL_SHARE ? MIN(MAX_DETAIL_BIAS, (float)triangles / share / DETAIL_DENSITY) : 0;
     slab.is_tried_whole = triangles <= FEW_TRIANGLES;
     for (int number = slab.is_tried_whole ? MAX_PIECE_SLABS : 1; slab.near > 0; slab.near = slab.far) {
         end_slab(pass, &slab, number++);
-        slab.rank = slab.near * (1 - setback);
+        slab.sort_depth = slab.near * (1 - bias);
         scratch->slabs[scratch->slab_count++] = slab;
     }
 }

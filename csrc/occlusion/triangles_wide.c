@@ -6,6 +6,10 @@
 #define CLIP_OVERLAPS 2  // a triangle that reaches no farther out of its slab is not clipped
 #define FRESH_EDGES 1024 // wait before those that have found their neighbors are dropped
 
+// The edges within a clipped triangle's fan link to a spare bit of word 0, taken as set for both windings.
+#define FAN_LINK 1
+#define FAN_BITS (1u << FAN_LINK | 1u << (FAN_LINK + WORD_TRIANGLES))
+
 // Columns, rows and depths.
 typedef struct {
     wfloat corners[3][3], low[3], high[3];
@@ -92,8 +96,9 @@ INLINE void lower_pending_depths(TriangleSet *set, const WideTriangle *t, unsign
                           end_pixel(t->high[1], 0, strip.y1) - 1};
     lanes &= ~mask_bits(wi_lt(last[0], first[0]) | wi_lt(last[1], first[1]));
     // A triangle within 2x2 subtiles simply gives them its farthest depth.
-    unsigned small = lanes & mask_bits(wi_lt((last[0] >> 3) - (first[0] >> 3), wi(2)) &
-                                       wi_lt((last[1] >> 2) - (first[1] >> 2), wi(2)));
+    unsigned small =
+        lanes & mask_bits(wi_lt(cell_of(last[0], SUBTILE_WIDTH) - cell_of(first[0], SUBTILE_WIDTH), wi(2)) &
+                          wi_lt(cell_of(last[1], SUBTILE_HEIGHT) - cell_of(first[1], SUBTILE_HEIGHT), wi(2)));
     if (lanes != small)
         lower_under_planes(occlusion, t, first, last, lanes & ~small);
     wint subtiles[4];
@@ -112,6 +117,11 @@ INLINE void lower_pending_depths(TriangleSet *set, const WideTriangle *t, unsign
     }
 }
 
+// The word that a link's bit is in: see occluder.h.
+INLINE wint word_of_link(wint link) {
+    return link >> 5;
+}
+
 // Each edge waits with the inside on its right, and with its link in the place of its sign. `word` and `bits`
 // say which of the neighbors are already known to be drawn.
 INLINE void add_triangles(TriangleSet *set, const WideTriangle *t, const wint links[3], unsigned lanes,
@@ -119,7 +129,7 @@ INLINE void add_triangles(TriangleSet *set, const WideTriangle *t, const wint li
     UNROLL for (int k = 0; k < 3; k++) {
         const wfloat *from = t->corners[k], *to = t->corners[(k + 1) % 3];
         wint link = wi_select(is_clockwise, links[k], links[k] ^ WORD_TRIANGLES);
-        wmask is_shared = wi_eq(link >> 5, wi(word)) & wi_eq(wi((int32_t)bits) >> (link & 31) & 1, wi(1));
+        wmask is_shared = wi_eq(word_of_link(link), wi(word)) & has_bit(wi((int32_t)bits), link);
         const wfloat fields[EDGE_FIELDS] = {
             wf_select(is_clockwise, from[0], to[0]), wf_select(is_clockwise, from[1], to[1]),
             wf_select(is_clockwise, to[0], from[0]), wf_select(is_clockwise, to[1], from[1]), (wfloat)link};
@@ -138,8 +148,8 @@ static void drop_shared_edges(OccluderScratch *scratch) {
         load_edges(&kept, at, fields);
         wmask is_edge = mask_from_bits(first_lanes(scratch->edges.count - at));
         wint links = wi_select(is_edge, (wint)fields[EDGE_SIGN], wi(0));
-        wint is_shared = wi_gather(scratch->drawn, links >> 5) >> (links & 31) & 1;
-        append_edges(&kept, fields, mask_bits(is_edge & wi_eq(is_shared, wi(0))));
+        wmask is_shared = has_bit(wi_gather(scratch->drawn, word_of_link(links)), links);
+        append_edges(&kept, fields, mask_bits(is_edge & mask_not(is_shared)));
     }
     scratch->edges.count = kept.count;
 }
@@ -216,13 +226,12 @@ static unsigned draw_clipped_triangle(TriangleSet *set, size_t triangle) {
             fan.corners[k / 3][k % 3] = k < 3 ? wf(screen[k][0]) : wf_load(screen[k % 3] + at + k / 6);
         }
         bound_triangles(&fan);
-        // An edge within the fan links to a bit that is taken as set.
-        wint second = wi_lanes() + at, within = wi(1);
+        wint second = wi_lanes() + at, within = wi(FAN_LINK);
         const wint fan_links[3] = {
             wi_select(wi_eq(second, wi(1)), wi((int32_t)links[0]), within), wi_load(links + at),
             wi_select(wi_eq(second, wi(count - 2)), wi((int32_t)links[count - 1]), within)};
         add_triangles(set, &fan, fan_links, first_lanes((size_t)(count - 1 - at)),
-                      mask_from_bits(area > 0 ? ALL_LANES : 0), 0, 2 | 2u << WORD_TRIANGLES);
+                      mask_from_bits(area > 0 ? ALL_LANES : 0), 0, FAN_BITS);
     }
     return winding;
 }
@@ -271,10 +280,10 @@ INLINE void draw_triangles(TriangleSet *set, uint32_t first) {
     if (is_whole)
         add_triangles(set, &t, links, is_whole, mask_from_bits(clockwise), (int32_t)word, *drawn);
     for (lanes &= ~is_whole; lanes; lanes &= lanes - 1) {
-        unsigned winding = draw_clipped_triangle(set, start + (size_t)__builtin_ctz(lanes));
+        unsigned lane = (unsigned)__builtin_ctz(lanes), winding = draw_clipped_triangle(set, start + lane);
         set->met_windings |= winding;
         if (winding & set->windings)
-            *drawn |= (lanes & -lanes) << shift << (winding == CLOCKWISE ? 0 : WORD_TRIANGLES);
+            *drawn |= 1u << (shift + lane + (winding == CLOCKWISE ? 0 : WORD_TRIANGLES));
     }
 }
 
