@@ -83,6 +83,32 @@ describe("a scan's default transfer", function()
     end
   end)
 
+  it("shows a CT with a narrow field of view, or with both padding and NaN", function()
+    local value = ct(-3024, 12)
+    local scan = load("f32", function(x, y, z)
+      return x * x + y * y > 0.45 and 0 or value(x, y, z)
+    end)
+    assert_shows_balls(scan, 1, 0.5)
+    scan = load("f32", function(x, y, z)
+      return z > 0.8 and NAN or value(x, y, z)
+    end)
+    assert_shows_balls(scan, 1, 0.5)
+  end)
+
+  it("shows a map that is negative everywhere, and fades to 0", function()
+    local scan = load("f32", function(x, y, z)
+      return -5 / (1 + math.exp(30 * (length(x, y, z) - 0.5)))
+    end)
+    assert_shows_balls(scan, 1, 0.5)
+  end)
+
+  it("finds labels that are numbered in the order of their places", function()
+    local scan = load("u8", function(x, y, z)
+      return length(0, y, z) < 0.8 and math.floor(5 * (x + 1)) + 1 or 0
+    end)
+    assert.equal("nearest", scan.filter)
+  end)
+
   it("shows a subject that reaches the faces of the box", function()
     for _, background in ipairs { -1000, 0 } do
       local scan = load("f32", function(x, y, z)
@@ -164,6 +190,17 @@ describe("a scan's default transfer", function()
     end
   end)
 
+  it("finds labels that were scaled to fill their type, so that none is quite whole", function()
+    local slope = 40 / 65535
+    for _, intent in ipairs { 0, 1002 } do
+      local fields = { [68] = { "i16", intent }, [112] = { "f32", slope, 32768.1 * slope } }
+      local scan = load("i16", two_balls(1638 - 32768, 32767, -32768), fields)
+      assert_shows_balls(scan, 2, 0.35)
+      scan.mode, scan.plane = "slice", F.plane({ 1, 0, 0 }, { SIDE / 2, 0, 0 })
+      assert_shows_balls(scan, 2, 0.35)
+    end
+  end)
+
   it("refuses labels that a float would round, and renumbers them if asked", function()
     for _, case in ipairs {
       { "u32", 614454278, 614454277, 1002 },
@@ -223,7 +260,11 @@ describe("a scan's default transfer", function()
       local shells, speckle = { any(), any(), any(), any() }, math.random() ^ 4
       local bytes = scans.cube(math.random(6), "f32", function(x, y, z)
         return math.random() < speckle and any() or shells[math.min(math.floor(2.5 * length(x, y, z)) + 1, 4)]
-      end, { [68] = { "i16", ({ 0, 0, 3, 1002 })[math.random(4)] }, [124] = { "f32", any(), any() } })
+      end, {
+        [68] = { "i16", ({ 0, 0, 3, 1002 })[math.random(4)] },
+        [112] = { "f32", math.random(-1, 1) / 100 },
+        [124] = { "f32", any(), any() },
+      })
       assert.is_true(#assert(F.load_volume(folder:write("any.nii", bytes))).transfer:points() > 0)
     end
   end)

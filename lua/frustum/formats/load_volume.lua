@@ -163,7 +163,9 @@ local function read_values(source, layout, data, frame)
     volume = voxels.read(source, layout, data, frame, survey.value_for_nan(volume, layout))
   end
   local findings, low, high = survey.examine(volume, layout), volume:range()
-  if findings.has_labels and math.max(-low, high) >= MAX_EXACT_LABEL then
+  local largest = math.max(-low, high)
+  local is_stray = layout.type == "f64" and largest >= 2 ^ 53 -- such a double is no label
+  if findings.has_labels and largest >= MAX_EXACT_LABEL and not is_stray then
     source:check(
       voxels.are_exact(source, layout, data, frame),
       "its labels above 2^24 would be rounded: load it with renumber = true"

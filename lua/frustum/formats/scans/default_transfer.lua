@@ -1,5 +1,6 @@
 -- The transfer that a loaded scan starts with, which hides its background and shows its subject as a solid.
 local F = require "frustum"
+local survey = require "frustum.formats.scans.survey"
 
 local MAX_POINTS, MAX_VALUE = 4096, 1e37
 local GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
@@ -34,10 +35,18 @@ local function label_points(volume)
     end
   end
   local points, rank, opaque = {}, 0, 6 / math.min(volume:spacing():unpack())
-  for i, label in ipairs(labels) do
-    rank = rank + (label ~= 0 and 1 or 0)
-    local r, g, b = label_color(rank)
-    points[i] = label == 0 and { 0, 0, 0, 0, 0 } or { label, r, g, b, opaque }
+  -- A scaled 0 is only near 0, and the marcher rounds it again, so it gets a clear range.
+  local tolerance, has_background = #labels < MAX_POINTS and survey.label_error(volume) or 0, false
+  for _, label in ipairs(labels) do
+    if math.abs(label) > tolerance then
+      rank = rank + 1
+      local r, g, b = label_color(rank)
+      points[#points + 1] = { label, r, g, b, opaque }
+    elseif not has_background then
+      has_background = true
+      points[#points + 1] = { 0 - tolerance, 0, 0, 0, 0 }
+      points[#points + 1] = tolerance > 0 and { tolerance, 0, 0, 0, 0 } or nil
+    end
   end
   return points
 end

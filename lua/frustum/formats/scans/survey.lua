@@ -19,6 +19,13 @@ local function is_air(value)
   return value > LOWEST_AIR and value < HIGHEST_AIR
 end
 
+---In a CT, whatever lies below air is padding, however many values it has and wherever it is.
+---@param value number
+---@return boolean
+local function is_from_air_up(value)
+  return value > LOWEST_AIR
+end
+
 ---@param sorted number[]
 ---@param share number
 ---@return number
@@ -190,27 +197,43 @@ local function probe(volume)
   return probes
 end
 
+---How far a label may lie from its whole number. nibabel scales floats to fill the integer type that it saves.
+---@param volume frustum.volume
+---@return number
+function survey.label_error(volume)
+  local slope, intercept = volume:scale()
+  local step = math.abs(slope) + 1e-6 * math.abs(intercept)
+  return step < 0.1 and step or 0
+end
+
 ---Labels are whole numbers from 0 up, and each fills solid regions. In a scan, few neighbors are equal, or else
----they change by one level at a time.
+---they change by one level at a time, down to the background.
 ---@param probes frustum.formats.Probes
 ---@return boolean
 local function holds_labels(probes)
   local low, high = probes.volume:range()
-  if low ~= 0 or high % 1 ~= 0 or high == 0 or quantile(probes.faces, 0.1) ~= 0 then
+  local tolerance = survey.label_error(probes.volume)
+  local function is_whole(value)
+    return math.abs(value - math.floor(value + 0.5)) <= tolerance
+  end
+  if math.abs(low) > tolerance or not is_whole(high) or high == low or quantile(probes.faces, 0.1) ~= low then
     return false
   end
-  local seen, solid, changes, small_changes = {}, {}, 0, 0
-  for _, i in ipairs(probes:outside(0, 0)) do
+  local seen, solid, changes, small_changes = {}, {}, { inner = 0, outer = 0 }, { inner = 0, outer = 0 }
+  for _, i in ipairs(probes:outside(low, low)) do
     local value = probes.volume:get(probes:place(i))
-    if value % 1 ~= 0 then
+    if not is_whole(value) then
       return false
     end
     for axis = 1, 3 do
       local other = probes:neighbor(i, axis)
       if probes.size[axis] > 1 then
         seen[value], solid[value] = (seen[value] or 0) + 1, (solid[value] or 0) + (other == value and 1 or 0)
-        changes = changes + (other ~= value and other ~= 0 and 1 or 0)
-        small_changes = small_changes + (math.abs(other - value) == 1 and other ~= 0 and 1 or 0)
+        if other ~= value then
+          local border = other == low and "outer" or "inner"
+          changes[border] = changes[border] + 1
+          small_changes[border] = small_changes[border] + (math.abs(other - value) < 1.5 and 1 or 0)
+        end
       end
     end
   end
@@ -218,19 +241,16 @@ local function holds_labels(probes)
   for value, count in pairs(seen) do
     labels, solid_labels = labels + 1, solid_labels + (2 * solid[value] >= count and 1 or 0)
   end
-  local is_smooth = labels > 8 and small_changes > 0.8 * changes
+  local is_smooth = labels > 8
+    and small_changes.inner > 0.8 * changes.inner
+    and 2 * small_changes.outer >= changes.outer
   return labels > 0 and solid_labels > 0.6 * labels and not is_smooth
 end
 
----In a CT, whatever lies well below air is padding, however many values it has and wherever it is.
 ---@param probes frustum.formats.Probes
-local function forget_values_below_air(probes)
-  local function is_data(value)
-    return value > LOWEST_AIR
-  end
-  if #those(probes.inside, is_air) > 0.1 * #those(probes.inside, is_data) then
-    probes:keep(is_data)
-  end
+---@return boolean
+local function is_ct(probes)
+  return #those(probes.inside, is_air) > 0.1 * #those(probes.inside, is_from_air_up)
 end
 
 ---The one value that a scanner wrote outside its field of view. It fills the box's corners, and between it and
@@ -254,12 +274,13 @@ local function find_padding(probes)
     return nil
   end
   local function is_dark(value)
-    return value < threshold
+    return value <= threshold
   end
   local dark, dark_faces = those(rest, is_dark), those(faces, is_dark)
   local level = quantile(dark, 0.5)
   local is_apart = math.abs(corner - level) > NOISE_WIDTHS * median_deviation(dark)
-  local is_in_view = #faces > 0.18 * #probes.faces and #dark_faces > 0.4 * #faces
+  -- Other than by air, a narrow field of view cannot be told from a rod on a plain background.
+  local is_in_view = #faces > (is_air(level) and 0.02 or 0.18) * #probes.faces and #dark_faces > 0.4 * #faces
   if is_air(level) then
     return is_apart and (corner < level or is_in_view) and corner or nil
   end
@@ -350,18 +371,20 @@ end
 ---Whether it has values well below a background of about 0.
 ---@param probes frustum.formats.Probes
 ---@param is_statistic boolean
+---@param padding? number
 ---@return boolean
-local function is_signed(probes, is_statistic)
+local function is_signed(probes, is_statistic, padding)
   local low, high = probes.volume:range()
   if low >= 0 then
     return false
   end
   local level, noise = quantile(probes.faces, 0.5), median_deviation(probes.faces)
-  if is_statistic or math.abs(level) > math.max(noise, 0.02 * math.min(-low, math.max(high, 0))) then
+  local reach = high > 0 and math.min(-low, high) or -low
+  if is_statistic or math.abs(level) > math.max(noise, 0.02 * reach) then
     return is_statistic
   end
   local negative, positive =
-    subject_above(probes, -1, NOISE_WIDTHS * noise), subject_above(probes, 1, NOISE_WIDTHS * noise)
+    subject_above(probes, -1, NOISE_WIDTHS * noise, padding), subject_above(probes, 1, NOISE_WIDTHS * noise)
   if #negative == 0 or #positive == 0 then
     return #negative > 0
   end
@@ -414,11 +437,10 @@ function survey.examine(volume, layout)
     return { has_labels = true }
   end
   local probes = probe(volume)
-  local padding
-  if not layout.intent then
-    forget_values_below_air(probes)
-    padding = find_padding(probes)
+  if not layout.intent and is_ct(probes) then
+    probes:keep(is_from_air_up)
   end
+  local padding = not layout.intent and find_padding(probes) or nil
   local _, high = volume:range()
   -- A CT that is stored from 0 up has air all around, and values a thousand above that.
   if not layout.intent and not (padding and high > 900) and holds_labels(probes) then
@@ -431,7 +453,7 @@ function survey.examine(volume, layout)
   end
 
   local range = layout.display_range or { -math.huge, math.huge }
-  local has_signs = is_signed(probes, layout.intent == "statistic")
+  local has_signs = is_signed(probes, layout.intent == "statistic", padding)
   probes.masked_noise = has_signs and find_masked_noise(probes) or nil
   local function levels_of(sign, from, to)
     local levels = find_levels(probes, sign, has_signs and 0 or -math.huge, to, padding)
@@ -471,7 +493,7 @@ function survey.value_for_nan(volume, layout)
     local near_low = #those(data, function(value)
       return value < 0.75 * low
     end)
-    if is_air(low) or low < -900 and near_low > 0.25 * #data then
+    if is_air(low) or is_ct(probes) or low < -900 and near_low > 0.25 * #data then
       return low
     end
   end
