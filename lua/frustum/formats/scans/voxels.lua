@@ -209,7 +209,7 @@ function voxels.read_renumbered(source, layout, bytes, frame)
       if label == label and not ranks[label] then
         source:check(math.abs(label) < 2 ^ 53, "one of its labels is over the limit of 2^53")
         source:check(#labels < MAX_RANK, "it has more labels than the limit of 65535")
-        labels[#labels + 1], ranks[label] = label, true
+        labels[#labels + 1], ranks[label] = label, #labels + 1
       end
     end
   end
