@@ -186,13 +186,26 @@ static void merge_samples(Canvas *canvas, const Source *source, int start, int e
     }
 }
 
+INLINE wint packed_colors(const Source *source, ImageFormat format, size_t at) {
+    wfloat rgba[4];
+    UNROLL for (int k = 0; k < 4; k++) {
+        rgba[k] = wf_load(source->channels[k] + at);
+    }
+    return color_pack(format, rgba);
+}
+
 INLINE void pack_colors(Source source, ImageFormat format, int count, float *packed) {
-    for (int at = 0; at < count; at += LANES) {
-        wfloat rgba[4];
-        UNROLL for (int k = 0; k < 4; k++) {
-            rgba[k] = wf_load(source.channels[k] + at);
+    for (size_t at = 0; at < (size_t)count; at += LANES)
+        wi_store(packed + at, packed_colors(&source, format, at));
+}
+
+// Patches that are all whole blocks go straight to the tile.
+INLINE void pack_blocks(Source source, ImageFormat format, const uint32_t *patches, size_t count) {
+    for (size_t k = 0; k < count; k++) {
+        uint32_t *plane = plane_part(source.tile->colors, PATCH_BLOCK(patches[k]), 0);
+        UNROLL for (size_t at = 0; at < PLANE_WORDS; at += LANES) {
+            wi_store(plane + at, packed_colors(&source, format, k * PLANE_WORDS + at));
         }
-        wi_store(packed + at, color_pack(format, rgba));
     }
 }
 
@@ -210,6 +223,15 @@ void WIDE(merge_patches)(Canvas *canvas, int start, int end, int fragment_count)
 
     Row packed;
     bool packs = tile->color_words == 1 && style->blend == BLEND_NONE;
+    bool is_plain = packs && !style->discards && !tile->ids;
+    size_t patch_count = (size_t)(end - start);
+    if (is_plain && tile->samples == 1 && (size_t)fragment_count == patch_count * PLANE_WORDS) {
+        if (tile->format == FORMAT_SRGB8)
+            pack_blocks(source, FORMAT_SRGB8, canvas->log.patches + start, patch_count);
+        else
+            pack_blocks(source, FORMAT_RGBA8, canvas->log.patches + start, patch_count);
+        return;
+    }
     if (packs && tile->format == FORMAT_SRGB8)
         pack_colors(source, FORMAT_SRGB8, fragment_count, packed.values);
     else if (packs)
@@ -218,7 +240,7 @@ void WIDE(merge_patches)(Canvas *canvas, int start, int end, int fragment_count)
 
     if (tile->samples > 1 && canvas->list->shades_samples)
         merge_samples(canvas, &source, start, end);
-    else if (packs && !style->discards && !tile->ids)
+    else if (is_plain)
         WITH_SAMPLES(tile->samples, merge_pixels, canvas, source, start, end, true);
     else if (tile->samples == 1)
         merge_pixels(canvas, source, start, end, false, 1);
