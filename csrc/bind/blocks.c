@@ -1,5 +1,7 @@
 #include "bind/blocks.h"
 
+#include "base/pages.h"
+
 #define SMALL_BLOCK (8 << 20) // one of this size is kept for good
 
 // Its address is the registry's key for the table of frustum.working_memory.
@@ -42,7 +44,7 @@ void grow_block(lua_State *L, BlockKind kind, size_t size) {
         lua_rawsetp(L, LUA_REGISTRYINDEX, &KEY);
     }
     size = round_up(size + size / 4, 1 << 16);
-    lua_newuserdatauv(L, size, 0);
+    prefer_huge_pages(lua_newuserdatauv(L, size, 0), size);
     keep_in(L, BLOCKS, kind);
     keep_in(L, size <= SMALL_BLOCK ? SMALL : RECENT, kind);
     lua_pop(L, 2);
