@@ -14,6 +14,23 @@ local function triangles_in(path)
   return count
 end
 
+local function loader(path)
+  return function()
+    triangles_in(path)
+  end
+end
+
+local function compare_loading(assimp, name, path)
+  local function load_with_assimp()
+    return assimp.load(path)
+  end
+  local function check()
+    assert(triangles_in(path) == load_with_assimp(), "the triangle counts differ")
+  end
+  local peers = { assimp = load_with_assimp }
+  measure.compare { name = name, ours = loader(path), peers = peers, goal = 2, check = check }
+end
+
 -- Writes the bunny ten times over, side by side, as one mesh.
 local function write_ten_bunnies(path)
   local mesh, file = assert(F.load_model(BUNNY))[1].mesh, assert(io.open(path, "wb"))
@@ -28,6 +45,21 @@ local function write_ten_bunnies(path)
     end
   end
   file:close()
+  return path
+end
+
+-- The file `large` holds ten times what `small` does.
+local function time_growth(name, small, large)
+  local seconds = measure.times({ loader(small), loader(large) }, 0.5)
+  local growth = seconds[2] / seconds[1]
+  measure.row {
+    name = name,
+    ours = measure.duration(seconds[2]),
+    peer = measure.duration(seconds[1]) .. " (a tenth of it)",
+    ratio = growth,
+    goal = "at most 15x",
+    met = growth <= 15,
+  }
 end
 
 -- The name, assimp's name and the extension.
@@ -42,46 +74,24 @@ local FORMATS = {
 }
 
 local function time_loading(assimp)
-  local many = SCRATCH .. "/many.obj"
+  local many
   for _, format in ipairs(FORMATS) do
     local function converted(path, name)
+      if not format[2] then
+        return path
+      end
       local to = ("%s/%s.%s"):format(SCRATCH, name, format[3])
-      return format[2] and (assimp.convert(path, format[2], to) or to) or path
+      assimp.convert(path, format[2], to)
+      return to
     end
     local name, larger = "load the bunny's " .. format[1], "load ten bunnies in one " .. format[1]
     local path = (measure.wanted(name) or measure.wanted(larger)) and converted(BUNNY, "one")
-    local function load()
-      return triangles_in(path)
-    end
-    local function load_with_assimp()
-      return assimp.load(path)
-    end
-    measure.compare {
-      name = name,
-      ours = load,
-      peers = { assimp = load_with_assimp },
-      goal = 2,
-      check = function()
-        assert(load() == load_with_assimp())
-      end,
-    }
+    compare_loading(assimp, name, path)
     if measure.wanted(larger) then
-      if not os.rename(many, many) then
-        write_ten_bunnies(many)
-      end
+      many = many or write_ten_bunnies(SCRATCH .. "/many.obj")
       local large = converted(many, "ten")
-      assert(triangles_in(large) == 10 * load())
-      local seconds = measure.times({
-        load,
-        function()
-          triangles_in(large)
-        end,
-      }, 0.5)
-      local growth = seconds[2] / seconds[1]
-      measure.row {
-        name = ("%s: %.1f times as long"):format(larger, growth),
-        ours = measure.duration(seconds[2]),
-      }
+      assert(triangles_in(large) == 10 * triangles_in(path))
+      time_growth(larger, path, large)
     end
   end
 end
@@ -91,29 +101,9 @@ local function time_many_parts(assimp)
     local name, write = "load " .. case[2], many_parts[case[1]]
     if measure.wanted(name) then
       local path, small = write(SCRATCH .. "/parts", 5000), write(SCRATCH .. "/few", 500)
-      local function load()
-        return triangles_in(path)
-      end
-      local function load_with_assimp()
-        return assimp.load(path)
-      end
-      assert(load() == load_with_assimp() and #F.load_model(path) == 5000)
-      measure.compare { name = name, ours = load, peers = { assimp = load_with_assimp }, goal = 2 }
-      local seconds = measure.times({
-        function()
-          triangles_in(small)
-        end,
-        load,
-      }, 0.5)
-      local growth = seconds[2] / seconds[1]
-      measure.row {
-        name = "the same, beside a tenth of it",
-        ours = measure.duration(seconds[2]),
-        peer = measure.duration(seconds[1]) .. " (500)",
-        ratio = growth,
-        goal = "at most 15x",
-        met = growth <= 15,
-      }
+      assert(#F.load_model(path) == 5000)
+      compare_loading(assimp, name, path)
+      time_growth(name .. ", beside 500", small, path)
     end
   end
 end

@@ -80,7 +80,7 @@ if measure.wanted(NAME) then
       end
     end,
   }
-  measure.garbage_row("its garbage", measure.garbage(ours))
+  measure.garbage_row("garbage of that frame in bulk calls", measure.garbage(ours))
 end
 
 local models, boxes, visible, out = buffers()

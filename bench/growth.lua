@@ -123,7 +123,7 @@ local CASES = {
     local lines = {}
     for i = 1, n do lines[i] = ("v %d 0 0\nv 0 1 0\nv 0 0 1\nusemtl m%d\nf -3 -2 -1\n"):format(i, i) end
     write(table.concat(lines))
-    return F.load_model, path, { format = "obj" }
+    return function(options) assert(#assert(F.load_model(path, options)) > 0) end, { format = "obj" }
   end },
   { "fill, draw and empty a scene of %d", 3e3, function(n)
     return function(list, target)

@@ -34,7 +34,8 @@ local direct, CALLS = snapshot {}, 20000
 
 -- A loop around a statement, which first puts one kind of binding in place.
 local function loop(statement, bindings)
-  local source = "local F, a, b, v, q, m, out, array, dt = ... for i = 1, %d do %s end"
+  local source =
+    "local F, a, b, v, q, m, out, array, dt = ... for i = 1, %d do %s end return a, v, out, array, dt"
   local run = assert(loadstring(source:format(CALLS, statement)))
   local a, b, v, q = F.vec3(1, 2, 3), F.vec3(3, 1, 2), F.vec3(), F.quat_from_euler(1, 2, 3)
   local m, out, array = F.rotation(q), F.mat4(), F.array("f32", CALLS)
@@ -44,17 +45,29 @@ local function loop(statement, bindings)
         holder[key] = value
       end
     end
-    run(core, a, b, v, q, m, out, array, 1 / 60)
+    return run(core, a, b, v, q, m, out, array, 1 / 60)
   end
 end
 
+-- All that a statement may have changed.
+local function outcome(a, v, out, array, dt)
+  return F.vec3(a.x, array[CALLS], dt), v, out
+end
+
 local function compare(statement, goal)
+  local ours, theirs = loop(statement, direct), loop(statement, ordinary)
   measure.compare {
     name = "`" .. statement .. "`",
-    ours = loop(statement, direct),
-    peers = { ["our bindings through Lua's C API"] = loop(statement, ordinary) },
+    ours = ours,
+    peers = { ["our bindings through Lua's C API"] = theirs },
     goal = goal,
     count = CALLS,
+    check = function()
+      local expected = { outcome(theirs()) }
+      for i, value in ipairs { outcome(ours()) } do
+        assert(value:is_close(expected[i]), statement .. ": the bindings disagree")
+      end
+    end,
   }
 end
 

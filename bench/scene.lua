@@ -25,6 +25,10 @@ local function rings(shader, surface)
 end
 
 local plain = rings(F.shaders.phong)
+local function rings_alone()
+  plain:render(target, plain_pass)
+end
+
 for _, case in ipairs {
   { "shadows", shadows = {} },
   { "shadows in cascades", shadows = { camera = pass.camera } },
@@ -33,20 +37,23 @@ for _, case in ipairs {
   { "water at full resolution", surface = F.water { resolution = 1 } },
 } do
   local scene = rings(case.shadows and shadow.shader or F.shaders.phong, case.surface)
+  local function frame()
+    if case.shadows then
+      shadow:render(scene, case.shadows)
+    end
+    scene:render(target, case.shadows and pass or plain_pass)
+  end
   measure.compare {
     name = "scene: 100 rings at 1080p with " .. case[1],
-    ours = function()
-      if case.shadows then
-        shadow:render(scene, case.shadows)
-      end
-      scene:render(target, case.shadows and pass or plain_pass)
-    end,
-    peers = {
-      ["the rings alone"] = function()
-        plain:render(target, plain_pass)
-      end,
-    },
+    ours = frame,
+    peers = { ["the rings alone"] = rings_alone },
     goal = case.goal,
+    check = case.surface and function()
+      rings_alone()
+      local without = target:image():bytes()
+      frame()
+      assert(target:image():bytes() ~= without, "the surface is not in the picture")
+    end,
   }
 end
 

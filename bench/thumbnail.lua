@@ -1,6 +1,7 @@
 -- The thumbnail example beside f3d, each as a whole process that writes a 512x512 PNG. MODELS may list other files.
 local F = require "frustum"
 local measure = require "bench.measure"
+local quote = require("spec.support.process").quote
 
 local ASSIMP = "/usr/share/assimp/models/"
 local MODELS = os.getenv "MODELS"
@@ -11,10 +12,6 @@ local MODELS = os.getenv "MODELS"
     ASSIMP .. "glTF2/2CylinderEngine-glTF-Binary/2CylinderEngine.glb",
     ASSIMP .. "glTF2/BoxTextured-glTF/BoxTextured.gltf",
   }, " ")
-
-local function quote(word)
-  return "'" .. word:gsub("'", [['\'']]) .. "'"
-end
 
 if not os.execute "command -v f3d xvfb-run >/dev/null" then
   return measure.missing("f3d", "apt-get install f3d xvfb xauth assimp-testmodels")

@@ -55,7 +55,7 @@ def load(window, job):
     camera.SetViewUp(job["up"])
     camera.SetViewAngle(job["degrees"])
     renderer.ResetCameraClippingRange()
-    # Left out of the time, in VTK's favour: the copy of its picture to the window, by OpenGL on the CPU.
+    # Left out of the time, in VTK's favor: the copy of its picture to the window, by OpenGL on the CPU.
     times = []
     mapper.AddObserver("VolumeMapperRenderStartEvent", lambda *_: times.append(time.perf_counter()))
     mapper.AddObserver("VolumeMapperRenderEndEvent", lambda *_: times.append(time.perf_counter()))
