@@ -1,4 +1,4 @@
--- Each form of anti-aliasing, side by side and enlarged. Thin spokes show what it does for edges, and a chequered
+-- Each form of anti-aliasing, side by side and enlarged. Thin spokes show what it does for edges, and a checkered
 -- floor, which a shader computes, what it does inside a triangle.
 local F = require "frustum"
 local sl = F.sl
@@ -6,7 +6,7 @@ local sl = F.sl
 local ZOOM, COLUMNS = 4, 4
 local SIZE = math.max(4, math.floor((tonumber(os.getenv "WIDTH") or 1024) / COLUMNS / ZOOM))
 
-local chequer = F.shader {
+local checker = F.shader {
   fragment = function(v)
     local parity = 2 * sl.fract((sl.floor(v.position.x) + sl.floor(v.position.z)) / 2)
     return sl.vec4(sl.mix(sl.vec3(0.02, 0.03, 0.05), sl.vec3(0.8, 0.8, 0.75), parity), 1)
@@ -25,7 +25,7 @@ local pass = {
   camera = F.perspective { fov_y = math.rad(60), aspect = 1, near = 0.1, far = 100 }
     * F.look_at({ 0, 1.5, 0 }, { 0.3, 1, -5 }),
   clear = { 0.03, 0.08, 0.2, 1 },
-  { mesh = F.mesh { positions = { -90, 0, -40, 0, 0, 40, 90, 0, -40 } }, shader = chequer },
+  { mesh = F.mesh { positions = { -90, 0, -40, 0, 0, 40, 90, 0, -40 } }, shader = checker },
   {
     mesh = F.mesh { positions = spokes },
     model = F.translation { 0.6, 1.6, -10 } * F.scaling(4.1),

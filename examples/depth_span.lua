@@ -20,7 +20,7 @@ local pass = {
   clear = { 1, 1, 1, 1 },
 }
 
--- Lines are a pixel wide, so each segment of a thicker one is a stretched square.
+-- Each segment of a line is a stretched square, a little too long so that joints leave no gap.
 local SQUARE =
   F.mesh { positions = { -1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0 }, indices = { 1, 2, 3, 1, 3, 4 } }
 local function line(a, b, thickness, color)

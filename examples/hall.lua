@@ -51,7 +51,7 @@ end)
 local striped = lamplit(function(p)
   return rgb("#1d4c58") * (1 + 0.16 * square_wave((p.x + p.z) * 3) * sl.step(p.y, 3.95))
 end)
-local chequered = lamplit(function(p, _, facing) -- the mirror under it shows most at a glancing angle
+local checkered = lamplit(function(p, _, facing) -- the mirror under it shows most at a glancing angle
   local side = square_wave(sl.vec2(p.x + p.z, p.x - p.z) * 0.55)
   local shade = 0.3 + 0.7 * sl.smoothstep(0.25, 0.75, sl.distance(p, STATUE))
   return sl.mix(rgb("#14181e"), rgb("#e8e0d4"), side.x * side.y * 0.5 + 0.5) * shade,
@@ -68,20 +68,20 @@ local scene = F.scene()
 local MARBLE = { color = F.srgb("#f0e8dc"), specular = { 0.5, 0.5, 0.5 } }
 local GOLD = { color = F.srgb("#b07c28"), specular = { 6, 4, 1.5 }, shininess = 24 }
 local RED = { color = F.srgb("#d8281c"), specular = { 8, 8, 8 }, shininess = 200 }
-local MATT = { specular = { 0, 0, 0 } }
+local MATTE = { specular = { 0, 0, 0 } }
 
 local function add(mesh, model, uniforms, shader)
   scene:add { mesh = mesh, model = model, uniforms = uniforms, shader = shader or plain }
 end
 
-add(shapes.box { width = 5, height = 4.1, depth = 12 }, at(0, 1.95, 2), MATT, striped)
+add(shapes.box { width = 5, height = 4.1, depth = 12 }, at(0, 1.95, 2), MATTE, striped)
 scene:add(F.mirror { model = at(0, -0.002, 2) * UPRIGHT:inverse(), width = 5, height = 12 })
 local floor = shapes.plane { width = 5, depth = 12 }
 scene:add {
   mesh = floor,
   model = at(0, 0, 2),
-  uniforms = MATT,
-  shader = chequered,
+  uniforms = MATTE,
+  shader = checkered,
   blend = "over",
   cull = "back",
 }

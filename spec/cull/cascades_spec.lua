@@ -1,14 +1,8 @@
+require "frustum.busted"
 local F = require "frustum"
 local geometry = require "spec.support.geometry"
 
 local LIGHT, SIZE = F.vec3(0.3, 1, 0.4), 512
-
-local function assert_same_matrix(expected, actual)
-  local a, b = expected:matrix():to_table "rows", actual:matrix():to_table "rows"
-  for i = 1, 16 do
-    assert.near(a[i], b[i], 1e-9)
-  end
-end
 
 describe("camera:slice", function()
   it("is the camera that those distances would have made", function()
@@ -21,10 +15,8 @@ describe("camera:slice", function()
       for _, side in ipairs(kind == "perspective" and { "left", "right", "bottom", "top" } or {}) do
         options[side] = options[side] * near / options.near
       end
-      assert_same_matrix(
-        F[kind](geometry.merge(options, { near = near, far = far })) * view,
-        camera:slice(near, far)
-      )
+      local expected = F[kind](geometry.merge(options, { near = near, far = far })) * view
+      assert.is_close(expected, camera:slice(near, far), 1e-9)
     end
   end)
 
@@ -37,7 +29,7 @@ describe("camera:slice", function()
       local near, far = wrapped:range()
       assert.near(options.near, near, 1e-9)
       assert.near(1 / options.far, 1 / far, 1e-9)
-      assert_same_matrix(camera:slice(2, 7), wrapped:slice(2, 7))
+      assert.is_close(camera:slice(2, 7), wrapped:slice(2, 7), 1e-9)
     end
   end)
 

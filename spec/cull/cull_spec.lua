@@ -1,10 +1,9 @@
 require "frustum.busted"
 local F = require "frustum"
 local geometry = require "spec.support.geometry"
-
 local process = require "spec.support.process"
 
-local lens, refuses = geometry.square_lens, geometry.refuses
+local lens, refuses, sorted = geometry.square_lens, geometry.refuses, geometry.sorted
 local HUGE, NAN = math.huge, 0 / 0
 local SHAPES = { "spheres", "boxes" }
 
@@ -19,12 +18,6 @@ local function scatter(random, shape, count, center)
     end
   end
   return data
-end
-
-local function sorted(array)
-  local list = array:to_table()
-  table.sort(list)
-  return list
 end
 
 local function brute_force(view, set)

@@ -198,9 +198,9 @@ describe("a view through a portal", function()
   local view = lens():frustum()
 
   local function is_seen_through(portal, eye, point)
-    local towards_eye = F.vec3(eye.x, eye.y, eye.z) - point * eye.w
+    local toward_eye = F.vec3(eye.x, eye.y, eye.z) - point * eye.w
     for i = 3, #portal do
-      local t = F.ray_triangle(point, towards_eye, portal[1], portal[i - 1], portal[i])
+      local t = F.ray_triangle(point, toward_eye, portal[1], portal[i - 1], portal[i])
       if t and t * eye.w <= 1 then
         return true
       end

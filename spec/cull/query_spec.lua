@@ -2,7 +2,7 @@
 local F = require "frustum"
 local geometry = require "spec.support.geometry"
 
-local refuses = geometry.refuses
+local refuses, sorted = geometry.refuses, geometry.sorted
 local SHAPES, NAN = { "spheres", "boxes" }, 0 / 0
 
 -- A fifth of the items are cleared. On a grid, many touch exactly.
@@ -37,12 +37,6 @@ local function those(set, accepts)
   each_item(set, function(i, box, radius)
     list[#list + 1] = accepts(box, radius) and i or nil
   end)
-  return list
-end
-
-local function sorted(array)
-  local list = array:to_table()
-  table.sort(list)
   return list
 end
 

@@ -38,7 +38,7 @@ describe("vectors", function()
     assert.equal(F.vec3(4, 4, 6), v:max { 4, 4, 4 })
   end)
 
-  it("normalise at any scale", function()
+  it("normalize at any scale", function()
     for _, scale in ipairs { 1e-200, 1, 1e200 } do
       assert.is_close({ 0.6, 0.8, 0 }, (F.vec3(3, 4, 0) * scale):normalize(), 1e-15)
     end

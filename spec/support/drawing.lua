@@ -1,5 +1,6 @@
 -- Shorthand for the rasterizer's specs. A triangle is three corners { x, y, depth }, in pixels.
 local F = require "frustum"
+local geometry = require "spec.support.geometry"
 
 local drawing = {}
 
@@ -18,10 +19,7 @@ function drawing.merge(into, from)
   return into
 end
 
--- 90 degrees, near 1, far 100.
-function drawing.perspective(options)
-  return F.perspective(drawing.merge({ fov_y = math.pi / 2, aspect = 1, near = 1, far = 100 }, options))
-end
+drawing.perspective = geometry.square_lens
 
 -- Takes (x, y, -depth) to that pixel and depth.
 function drawing.pixel_camera(size)

@@ -199,6 +199,13 @@ function geometry.least_reach(planes, a, b, c, d, e, f)
   return least
 end
 
+-- An array's numbers as a list, in ascending order.
+function geometry.sorted(array)
+  local list = array:to_table()
+  table.sort(list)
+  return list
+end
+
 -- Asserts that calling `func` with the other arguments raises an error whose message holds `text`.
 function geometry.refuses(text, func, ...)
   local ok, message = pcall(func, ...)

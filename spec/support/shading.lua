@@ -1,5 +1,6 @@
 -- Runs shaders through target:render, on a quad whose uv is that of the screen.
 local F = require "frustum"
+local geometry = require "spec.support.geometry"
 
 local shading = {}
 
@@ -35,10 +36,6 @@ function shading.color(fragment, uniforms)
   return { shading.picture(1, 1, fragment, uniforms):get(0, 0) }
 end
 
-function shading.refuses(message, fn, ...)
-  local ok, problem = pcall(fn, ...)
-  assert(not ok, "no error, but expected: " .. message)
-  assert(problem:find(message, 1, true), ("expected %q in %q"):format(message, problem))
-end
+shading.refuses = geometry.refuses
 
 return shading

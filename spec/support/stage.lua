@@ -1,5 +1,6 @@
 -- Small scenes and picture comparisons for the specs of the pipelines.
 local F = require "frustum"
+local merge = require("spec.support.geometry").merge
 
 local stage = { WIDTH = 96, HEIGHT = 64, SKY = { 0.1, 0.2, 0.4, 1 } }
 stage.BOX = F.shapes.box()
@@ -11,10 +12,8 @@ function stage.target(options)
 end
 
 function stage.camera(eye, look_at, conventions)
-  local options = { fov_y = 1, aspect = stage.WIDTH / stage.HEIGHT, near = 0.1, far = 100 }
-  for key, value in pairs(conventions or {}) do
-    options[key] = value
-  end
+  local options =
+    merge({ fov_y = 1, aspect = stage.WIDTH / stage.HEIGHT, near = 0.1, far = 100 }, conventions)
   return F.perspective(options) * (options.left_handed and F.look_at_lh or F.look_at)(eye, look_at)
 end
 
@@ -26,12 +25,7 @@ end
 function stage.moved(draws, matrix, options)
   local moved = {}
   for i, draw in ipairs(draws) do
-    moved[i] = {}
-    for _, source in ipairs { draw, { model = matrix * draw.model }, options } do
-      for key, value in pairs(source) do
-        moved[i][key] = value
-      end
-    end
+    moved[i] = merge(draw, { model = matrix * draw.model }, options)
   end
   return moved
 end

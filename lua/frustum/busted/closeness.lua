@@ -177,7 +177,7 @@ end
 return function(expected, actual, tolerance)
   tolerance = tolerance == nil and DEFAULT_TOLERANCE or tolerance --[[@as number]]
   options.check_value("is_close", "tolerance", tolerance, options.non_negative)
-  -- Otherwise two misspelt fields would pass as equal.
+  -- Otherwise two misspelled fields would pass as equal.
   if expected == nil and actual == nil then
     options.fail("is_close", "expected", "value", nil)
   end
