@@ -21,8 +21,7 @@ local RECTANGLE = { 0, 1, 2, 2, 1, 3 }
 ---@field version integer
 ---@field corners integer of a primitive
 ---@field count integer of primitives
----@field sizes table<string, integer> of the attributes that it has
----@field has_named_sizes boolean whether those of its named attributes are among them yet
+---@field has table<string, boolean> for each attribute that has been asked for
 ---@field center number[]
 ---@field layouts table<string, table<boolean, frustum.love.layout>> by name, and by whether it is sorted
 
@@ -58,14 +57,15 @@ function meshes.describe(mesh)
   if not described then
     described =
       { corners = CORNERS[mesh:primitive()], count = mesh:primitive_count(), center = {}, layouts = {} }
-    described.sizes = {}
+    described.has = {}
     known[mesh] = described
   end
   if described.version ~= version then
-    local sizes, center = described.sizes, described.center
-    sizes.position, sizes.normal = 3, mesh:has("normals") and 3 or nil
-    sizes.uv, sizes.color = mesh:has("uvs") and 2 or nil, mesh:has("colors") and 4 or nil
-    described.version, described.has_named_sizes = version, false
+    local center = described.center
+    described.version = version
+    for name in pairs(described.has) do
+      described.has[name] = mesh:has(GETTERS[name] or name)
+    end
     local middle = mesh:bounds(low, high) and low:lerp(high, 0.5, low) or low:set(0, 0, 0)
     center[1], center[2], center[3] = middle:unpack()
   end
@@ -78,13 +78,10 @@ end
 ---@param name string
 ---@return boolean
 function meshes.has(mesh, described, name)
-  if not (described.sizes[name] or GETTERS[name] or described.has_named_sizes) then
-    for other, size in pairs(mesh:attributes()) do -- attributes can be added, but not taken away
-      described.sizes[other] = size
-    end
-    described.has_named_sizes = true
+  if described.has[name] == nil then
+    described.has[name] = mesh:has(GETTERS[name] or name)
   end
-  return described.sizes[name] ~= nil
+  return described.has[name]
 end
 
 -- Which corner of its primitive a layout's vertex is, and which its neighbors are, from 0.
