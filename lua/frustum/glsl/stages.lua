@@ -40,6 +40,7 @@ local AXES = { "dx_", "dy_" }
 ---@field lines string[]
 ---@field reads frustum.glsl.field[] in the order of their slots
 ---@field sloped table<frustum.glsl.field, true> those of them whose slopes it reads
+---@field turns number the most that its loops take in all
 ---@field color? string the fragment's
 ---@field discard? frustum.glsl.term a mask of the samples to drop
 
@@ -141,7 +142,7 @@ function Stages:write(results, is_fragment)
     variables[name] = variables[name] or { text = name, size = field.size }
     return variables[name], slot - field.slot + 1
   end
-  local lines, terms = statements(results, {
+  local lines, terms, turns = statements(results, {
     find = find,
     look_up = self.dialect.look_up,
     has_quads = self.dialect.has_quads,
@@ -151,7 +152,7 @@ function Stages:write(results, is_fragment)
   for _, field in ipairs(self.fields) do
     reads[#reads + 1] = is_read[field] and field or nil
   end
-  return { lines = lines, reads = reads, sloped = sloped }, terms
+  return { lines = lines, reads = reads, sloped = sloped, turns = turns }, terms
 end
 
 ---The fragment function.

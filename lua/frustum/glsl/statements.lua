@@ -22,6 +22,7 @@ local OUTSIDE = {} -- the scope of what is in no loop
 ---@field blocks table<table, string[]> the lines of each scope
 ---@field counters table<table, table> of the loops
 ---@field states table<frustum.shader.node, table> their variables
+---@field turns table<table, number> the most that the loops within each scope take, with the tests that end them
 ---@field count integer of variables
 local Writer = {}
 Writer.__index = Writer
@@ -170,7 +171,8 @@ function Writer:write_loop(value, terms)
   for k = 1, count do
     body[#body + 1] = ("%s = %s;"):format(variables[k], updates[k])
   end
-  local i = self:counter(loop).name
+  local i, scope = self:counter(loop).name, value.node.scope or OUTSIDE
+  self.turns[scope] = (self.turns[scope] or 0) + 1 + loop.turns * (1.0 + (self.turns[loop] or 0))
   lines[#lines + 1] = ("for (int %s = 0; %s < %d; %s++) {"):format(i, i, loop.turns, i)
   for _, line in ipairs(body) do
     lines[#lines + 1] = "  " .. line
@@ -204,8 +206,9 @@ end
 ---@param surroundings frustum.glsl.surroundings
 ---@return string[] lines
 ---@return frustum.glsl.term[] terms one for each result, of its full size
+---@return number turns the most that its loops take in all
 return function(results, surroundings)
-  local self = { surroundings = surroundings, blocks = {}, counters = {}, states = {}, count = 0 }
+  local self = { surroundings = surroundings, blocks = {}, counters = {}, states = {}, turns = {}, count = 0 }
   setmetatable(self, Writer)
   self.places = vectors(results, function(n)
     local variable = self:loop_variable(n)
@@ -223,5 +226,5 @@ return function(results, surroundings)
     terms[i] = term.size == #tuple and term
       or { text = spelling.widened(term, #tuple), size = #tuple, binding = ATOM }
   end
-  return self:block(), terms
+  return self:block(), terms, self.turns[OUTSIDE] or 0
 end

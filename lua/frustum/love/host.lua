@@ -33,6 +33,16 @@ function host.check()
   end
 end
 
+local LLVMPIPE_TURNS = 65535
+
+---Raises if the driver would end a shader's loops early, which it does without a word.
+---@param turns number the most that they take in all
+function host.check_turns(turns)
+  if turns > LLVMPIPE_TURNS and select(4, graphics.getRendererInfo()):find("llvmpipe") then
+    host.refuse("run loops of %.0f turns in all: llvmpipe ends them after %d", turns, LLVMPIPE_TURNS)
+  end
+end
+
 ---Chooses the canvas to draw on, with no scissor: LÖVE resolves the last one's samples now, within the scissor.
 ---@param canvas? any or a table for `setCanvas`
 function host.draw_on(canvas)

@@ -113,6 +113,10 @@ vec4 last = camera * (model * vec4(third, 1.0));
 facing *= sign(determinant(mat3(clip.xyw, other.xyw, last.xyw))) * turn * values[$stroke].z;]]
 local FACE_THE_EYE = placed "v_normal = values[$eye].xyz - world.xyz * values[$eye].w;"
 
+-- llvmpipe corrects a sample's perspective with the w of its pixel's center. Dividing by an interpolated 1 undoes
+-- that. The 1 comes from an attribute, as the compiler would not interpolate a constant or a uniform.
+local SAMPLE_ONE = "sample_one = own.w;"
+
 local CORNER_PREFIXES = { "own_", "second_", "third_" }
 
 ---One program while it is written.
@@ -216,6 +220,7 @@ function Writing:declare_varyings(direction, varyings, sloped)
   end
   return {
     lines,
+    variant.shades_samples and ("sample %s float sample_one;"):format(direction),
     variant.planes > 0 and ("%s vec4 clipped_place;"):format(direction),
     self:has_sample_depths() and ("sample %s vec2 depth_and_w;"):format(direction),
     self:tracks_facing() and ("flat %s float facing;"):format(direction),
@@ -237,6 +242,7 @@ local ID = placed "id = uint(values[$id].x) + (uint(values[$id].y) << 16) + uint
 function Writing:vertex(varyings, sloped)
   local variant, stages = self.variant, self.stages
   local code, locals, copies = stages:vertex(varyings), {}, {}
+  host.check_turns(code.turns)
   for i, field in ipairs(code.reads) do
     locals[i] = ("%s a_%s = %s;"):format(TYPES[field.size], field.id, self:attribute(field, 1))
   end
@@ -270,6 +276,7 @@ function Writing:vertex(varyings, sloped)
       and "v_normal = normal_matrix * face_normal(first, second, third) * turn;",
     copies,
     self:draws_ids() and ID:format(variant.is_instanced and "instance_number" or "0.0"),
+    variant.shades_samples and SAMPLE_ONE,
     "vec4 clip = camera * world;",
     variant.planes > 0 and "clipped_place = world;",
     self:has_sample_depths() and "depth_and_w = vec2(0.5 * (clip.z + clip.w), clip.w);",
@@ -334,7 +341,10 @@ local SUMS = "love_Canvases[0] = vec4(color.rgb * color.a, 0.0);\nlove_Canvases[
 ---@param varyings frustum.glsl.field[]
 ---@return table source
 function Writing:fragment(code, varyings)
-  local variant, slopes = self.variant, {}
+  local variant, corrected, slopes = self.variant, {}, {}
+  for i, field in ipairs(variant.shades_samples and varyings or {}) do
+    corrected[i] = ("%s v_%s = v_%s / sample_one;"):format(TYPES[field.size], field.id, field.id)
+  end
   for i, field in ipairs(code.reads) do
     local variable = field.variable or (self:is_centroid() and "centered_" or "v_") .. field.id
     local pattern = "%s dx_%s = dFdx(%s), dy_%s = dFdy(%s);"
@@ -352,6 +362,7 @@ function Writing:fragment(code, varyings)
     variant.shades_samples and "vec2 pixel = floor(gl_FragCoord.xy) + gl_SamplePosition;"
       or "vec2 pixel = floor(gl_FragCoord.xy) + 0.5;",
     ("float depth = gl_FragCoord.z, front = float(%s);"):format(front),
+    corrected,
     slopes,
     code.lines,
     ("vec4 color = %s;"):format(code.color),
@@ -433,6 +444,7 @@ function program.new(traced, variant)
   local writing =
     setmetatable({ variant = variant, stages = stages, inputs = result.inputs, declared = {} }, Writing)
   local code = stages:fragment(not variant.picture or variant.picture.is_id and not variant.is_blended)
+  host.check_turns(code.turns)
   local varyings = Stages.varyings(code)
   local vertex, layout = writing:vertex(varyings, code.sloped)
   local size = first + math.ceil(#steady / 4)
