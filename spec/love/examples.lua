@@ -11,10 +11,12 @@ local REFUSALS = { data_set = "the GPU target cannot give a z_image" }
 -- covers part of a pixel is shaded at a place that the driver chooses, and these pictures are mostly such pixels.
 local OUTLIERS = { [1] = 0.01, [4] = 0.04 }
 local MORE_OUTLIERS = {
-  antialiasing = 0.07, -- llvmpipe corrects each sample's perspective as that of its pixel's center
-  atlas = 0.04, -- where volumes mix, the CPU lights labels once a step, and the GPU once a label
-  shaders = 0.05, -- lines a pixel wide
-  transparency = 0.07, -- surfaces that cross
+  [1] = {
+    atlas = 0.04, -- where volumes mix, the CPU lights a label anew every few steps, and the GPU only at its surface
+    transparency = 0.07, -- surfaces that cross
+  },
+  -- The triangles of `shaders` are smaller than pixels, and its patterns as fine. Shading each sample needs no more.
+  [4] = { shaders = 0.05, transparency = 0.04 },
 }
 
 -- It ends by asserting that every sample is covered as by the CPU's rules, which snap vertices in doubles.
@@ -65,7 +67,7 @@ local function compare(name, samples)
     both.assert_alike(
       expected[i],
       actual[i],
-      { tolerance = 8, outliers = OUTLIERS[samples] + (MORE_OUTLIERS[name] or 0) }
+      { tolerance = 8, outliers = OUTLIERS[samples] + (MORE_OUTLIERS[samples][name] or 0) }
     )
   end
 end

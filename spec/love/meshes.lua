@@ -68,6 +68,19 @@ describe("a mesh on the GPU", function()
     )
   end)
 
+  it("is shaded at each sample in perspective, also at a grazing angle", function()
+    local bands = F.shader {
+      fragment = function(v)
+        return sl.vec3(sl.fract(sl.floor(v.position.z) / 2))
+      end,
+    }
+    local camera = both.LENS * F.look_at({ 0, 0.5, 0 }, { 0, 0.4, -1 })
+    agree(
+      { camera = camera, { mesh = F.shapes.plane { width = 30, depth = 30 }, shader = bands } },
+      { samples = 4, shading = "sample" }
+    )
+  end)
+
   it("gets the same picture from a camera in any convention", function()
     local view = F.look_at({ 1, 1, 2 }, { 0, 0, 0 })
     for _, lens in ipairs {

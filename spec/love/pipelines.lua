@@ -1,5 +1,6 @@
 local F = require "frustum"
 local both = require "spec.love.both"
+local gltf_samples = require "spec.support.gltf_samples"
 
 local EDGES = { tolerance = 6, outliers = 0.03 }
 
@@ -65,3 +66,39 @@ for _, samples in ipairs { 1, 4 } do
     end
   end)
 end
+
+describe("the GPU", function()
+  it("follows the poses of a loaded glTF, and of its shadow", function()
+    local function read()
+      return gltf_samples.rigged():glb()
+    end
+    local model = assert(F.load_model("rigged.glb", { read = read }))
+    local ground = new_scene(F.shaders.pbr)
+    local pictures = {}
+    for i, seconds in ipairs { 0, 1.5 } do
+      model:pose("bend", seconds)
+      local _, target = both.agree(function(target)
+        local shadow = F.shadow { light = { 0.2, 1, 1 }, size = 256, target = target }
+        shadow:render(model)
+        ground:render(target, { camera = both.CAMERA, clear = both.SKY, uniforms = shadow.uniforms })
+        target:render { camera = both.CAMERA, uniforms = shadow.uniforms, model }
+      end, nil, { tolerance = 6, outliers = 0.01 })
+      pictures[i] = target:image():bytes()
+    end
+    assert.is_true(pictures[1] ~= pictures[2])
+  end)
+
+  it("has the shadows of small things that are scattered widely", function()
+    local scene, box = F.scene(), F.shapes.box()
+    scene:add { mesh = F.shapes.plane { width = 1000, depth = 1000 }, shader = F.shaders.lambert }
+    for i = 0, 48 do
+      local model = F.translation { i % 7 * 150 - 450, 0.25, math.floor(i / 7) * 150 - 450 } * F.scaling(0.5)
+      scene:add { mesh = box, model = model, shader = F.shaders.lambert }
+    end
+    both.agree(function(target)
+      local shadow = F.shadow { light = { -0.5, 1, -0.4 }, size = 512, target = target }
+      shadow:render(scene)
+      scene:render(target, { camera = both.CAMERA, clear = both.SKY, uniforms = shadow.uniforms })
+    end, nil, { tolerance = 6, outliers = 0.01 })
+  end)
+end)

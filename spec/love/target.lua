@@ -163,14 +163,17 @@ describe("a GPU target", function()
     end
   end)
 
-  it("makes no garbage in a repeated frame", function()
+  it("makes no garbage in a repeated frame, also where a mesh changes", function()
     local pass, target = busy_pass(), gpu.target { width = 8, height = 8, samples = 4, ids = true }
     local scene, given = F.scene(), { camera = CAMERA, clear = SKY }
     scene:add { mesh = BOX, blend = "add" }
     scene:add(F.mirror { model = F.translation { 0, 0, -1 } })
     scene:add(F.water { level = -0.3 })
+    local moving, changes = F.shapes.box(), { positions = BOX:positions() }
+    scene:add { mesh = moving, shader = F.shaders.pbr } -- which asks for tangents that the mesh lacks
     local function frames(count)
       for _ = 1, count do
+        moving:update(changes)
         target:render(pass)
         scene:render(target, given)
         target:canvas()
@@ -268,6 +271,25 @@ describe("a GPU target", function()
     end
     refuses("the GPU target cannot mix more than 6 volumes that overlap, got 7", target.render, target, pass)
     both.assert_alike(cpu:image(), target:image())
+  end)
+
+  it("runs as many turns of loops as llvmpipe can, and refuses more", function()
+    local function counting(outer, inner)
+      local function add_one(_, count)
+        return { count + 1 }
+      end
+      local shader = F.shader {
+        fragment = function(v)
+          local count = F.sl.loop(outer, { v.uv.x }, function(_, before)
+            return { (F.sl.loop(inner, { before }, add_one)) }
+          end)
+          return F.sl.vec3(count - outer * inner)
+        end,
+      }
+      return { camera = CAMERA, { mesh = BOX, shader = shader } }
+    end
+    local _, target = both.agree(counting(250, 250), nil, { tolerance = 8, outliers = 0.01 })
+    refuses("cannot run loops of 160801 turns in all", target.render, target, counting(400, 400))
   end)
 
   it("says what it cannot do", function()
