@@ -37,7 +37,7 @@ ifeq ($(SUFFIX),dll)
 REQUIRED_FLAGS += -Wa,-muse-unaligned-vector-move
 endif
 
-# A state that is closing can unload a module and still run finalisers that call it, or that have started threads.
+# A state that is closing can unload a module and still run finalizers that call it, or that have started threads.
 STAY_LOADED := $(if $(findstring linux,$(MACHINE))$(findstring bsd,$(MACHINE)),-z nodelete)
 
 # A *_wide.c file is a kernel: it is compiled once for each instruction set.
