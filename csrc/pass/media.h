@@ -34,7 +34,7 @@ typedef struct {
 
 // Room for what one thread knows of a vector of rays in one medium.
 typedef struct {
-    _Alignas(ALIGNMENT) float words[32 * MAX_LANES];
+    _Alignas(ALIGNMENT) float words[72 * MAX_LANES];
 } MediumRaysRoom;
 
 #define QUEUED_RAYS 32

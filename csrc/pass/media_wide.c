@@ -99,15 +99,15 @@ INLINE wmask is_thick_step(wfloat depth, wfloat alpha) {
 
 // Takes up to MIX_STEPS steps of the stretch, and returns their length. A lane stops before a thick step, and
 // becomes `fine`: its runs then divide one step, until such a step is thin again.
-static wfloat mix_steps(const MediumRays *crossings, int count, const Stretch *stretch, wmask lanes,
-                        wmask *fine, wfloat color[4]) {
+static wfloat mix_steps(MediumRays *crossings, int count, const Stretch *stretch, wmask lanes, wmask *fine,
+                        wfloat color[4]) {
     wmask has_grid = lanes & wf_lt(stretch->step, wf(INFINITY));
     const int steps = mask_bits(has_grid) ? MIX_STEPS : 1;
     wfloat step = wf_select(*fine, stretch->step * (1.0F / MIX_STEPS), stretch->step);
     wfloat ends[MIX_STEPS + 1] = {0}, sums[MIX_STEPS][4] = {0};
     for (int i = 1; i <= steps; i++)
         ends[i] = wf_min(step * (float)i, stretch->length);
-    for (const MediumRays *c = crossings; c < crossings + count; c++) {
+    for (MediumRays *c = crossings; c < crossings + count; c++) {
         wmask is_met = lanes & is_in_stretch(c, stretch);
         if (!mask_bits(is_met))
             continue;
@@ -119,11 +119,11 @@ static wfloat mix_steps(const MediumRays *crossings, int count, const Stretch *s
         wfloat t[MIX_STEPS + 1], own[MIX_STEPS][4];
         for (int i = 0; i <= MIX_STEPS; i++)
             t[i] = moved_by(c, is_met, ends[i]);
-        WIDE(absorb_steps)(&c->medium->view, &c->rays, t, own);
+        WIDE(absorb_steps)(&c->medium->view, &c->rays, t, c->materials, own);
         for (int i = 0; i < MIX_STEPS * 4; i++)
             sums[i / 4][i % 4] += wf_select(is_met, own[i / 4][i % 4], wf(0));
     }
-    wmask may_divide = has_grid & mask_not(*fine), goes_on = lanes;
+    wmask may_divide = has_grid & mask_not(*fine), goes_on = lanes, taken[MIX_STEPS];
     wfloat length = wf(0), total = wf(0);
     for (int i = 0; i < steps; i++) {
         wfloat depth = sums[i][EXTINCTION];
@@ -131,18 +131,25 @@ static wfloat mix_steps(const MediumRays *crossings, int count, const Stretch *s
         total += depth;
         absorb(sums[i], goes_on, color);
         length = wf_select(goes_on, ends[i + 1], length);
+        taken[i] = goes_on;
+    }
+    for (MediumRays *c = crossings; c < crossings + count; c++) {
+        wmask is_met =
+            carries_light(&c->medium->view) ? lanes & is_in_stretch(c, stretch) : mask_from_bits(0);
+        for (int i = 0; i < steps && mask_bits(is_met); i++)
+            set_material(c->materials, is_met & taken[i], &c->materials[i + 1]);
     }
     *fine = lanes & (mask_not(goes_on) | (*fine & is_thick_step(total, color[3])));
     return length;
 }
 
 // Leaves alone the colors of the rays that do not move.
-INLINE void march_grid(const MediumRays *crossing, wfloat start, wfloat end, wfloat color[4]) {
+INLINE void march_grid(MediumRays *crossing, wfloat start, wfloat end, wfloat color[4]) {
     wmask moves = wf_lt(start, end);
     if (!mask_bits(moves))
         return;
     wfloat marched[4] = {color[0], color[1], color[2], color[3]};
-    WIDE(march_composite)(&crossing->medium->view, &crossing->rays, start, end, marched);
+    WIDE(march_composite)(&crossing->medium->view, &crossing->rays, start, end, crossing->materials, marched);
     UNROLL for (int c = 0; c < 4; c++) {
         color[c] = wf_select(moves, marched[c], color[c]);
     }
@@ -150,9 +157,13 @@ INLINE void march_grid(const MediumRays *crossing, wfloat start, wfloat end, wfl
 
 // Skipping makes a grid start again only where it holds something, so that the others can go on alone.
 static void skip_clear_space(MediumRays *crossing, wmask lanes) {
-    if (crossing->medium->kind == MEDIUM_GRID && mask_bits(lanes & is_left(crossing)))
-        crossing->t = WIDE(skip_clear)(&crossing->medium->view, &crossing->rays, crossing->t,
-                                       wf_select(lanes, crossing->end, crossing->t));
+    if (crossing->medium->kind != MEDIUM_GRID || !mask_bits(lanes & is_left(crossing)))
+        return;
+    wfloat t = WIDE(skip_clear)(&crossing->medium->view, &crossing->rays, crossing->t,
+                                wf_select(lanes, crossing->end, crossing->t));
+    Material none = no_material();
+    set_material(crossing->materials, wf_lt(crossing->t, t), &none);
+    crossing->t = t;
 }
 
 static void mix_media(MediumRays *crossings, int count, wfloat color[4]) {
@@ -188,8 +199,10 @@ static void mix_media(MediumRays *crossings, int count, wfloat color[4]) {
 }
 
 void WIDE(march_media)(MediumRays *crossings, int count, wfloat from, wfloat to, wfloat color[4]) {
-    for (MediumRays *c = crossings; c < crossings + count; c++)
+    for (MediumRays *c = crossings; c < crossings + count; c++) {
         c->t = crossing_at(c, from), c->end = wf_max(crossing_at(c, to), c->t);
+        c->materials[0] = no_material();
+    }
     if (count > 1) {
         mix_media(crossings, count, color);
     } else if (count == 1 && crossings->medium->kind == MEDIUM_GRID) {

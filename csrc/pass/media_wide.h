@@ -8,9 +8,10 @@
 // A vector of rays in one medium. A uniform one has only the rays' `enter` and `exit`, which are z itself.
 typedef struct {
     Rays rays;
-    wfloat z_at_zero, z_per_step; // z at t is z_at_zero + t * z_per_step
-    wfloat density;               // of a uniform medium, per unit of z
-    wfloat t, end;                // what is left of the stretch being mixed
+    wfloat z_at_zero, z_per_step;      // z at t is z_at_zero + t * z_per_step
+    wfloat density;                    // of a uniform medium, per unit of z
+    wfloat t, end;                     // what is left of the stretch being mixed
+    Material materials[MIX_STEPS + 1]; // at t, and after each step being mixed
     const Medium *medium;
 } MediumRays;
 

@@ -255,8 +255,11 @@ static void composite_steps(const VolumeView *view, const Rays *rays, wfloat sta
 }
 
 void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
-                           wfloat color[4]) {
-    (view->style.is_nearest ? WIDE(composite_voxels) : composite_steps)(view, rays, start, end, color);
+                           Material *material, wfloat color[4]) {
+    if (view->style.is_nearest)
+        WIDE(composite_voxels)(view, rays, start, end, material, color);
+    else
+        composite_steps(view, rays, start, end, color);
     // The rest of an opaque ray is taken to look like its start, so that no background shows through.
     wfloat alpha = color[3];
     UNROLL for (int c = 0; c < 4; c++) {
@@ -265,9 +268,9 @@ void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat star
 }
 
 void WIDE(absorb_steps)(const VolumeView *view, const Rays *rays, const wfloat t[RUN + 1],
-                        wfloat sums[RUN][4]) {
+                        Material materials[RUN + 1], wfloat sums[RUN][4]) {
     if (view->style.is_nearest) {
-        WIDE(absorb_voxels)(view, rays, t, sums);
+        WIDE(absorb_voxels)(view, rays, t, materials, sums);
         return;
     }
     StepRun run;

@@ -6,6 +6,27 @@
 #define MAX_APPROACHING 32
 #define MIX_STEPS RUN
 
+// What rays are passing through under the nearest filter. A run of one label has the light of the place where
+// it was entered, so a march that is taken in parts hands this on.
+typedef struct {
+    wfloat value, channels[4]; // the color is lit
+} Material;
+
+INLINE Material no_material(void) {
+    return (Material){.value = wf(NAN)};
+}
+
+INLINE void set_material(Material *material, wmask lanes, const Material *to) {
+    material->value = wf_select(lanes, to->value, material->value);
+    UNROLL for (int c = 0; c < 4; c++) {
+        material->channels[c] = wf_select(lanes, to->channels[c], material->channels[c]);
+    }
+}
+
+INLINE bool carries_light(const VolumeView *view) {
+    return view->style.is_nearest && view->style.lit;
+}
+
 // Moves the rays' `enter` up to the first thing that they may meet. Marching is only slower without it.
 void WIDE(approach)(const VolumeView *view, Rays rays[], int count);
 
@@ -14,12 +35,13 @@ wfloat WIDE(skip_clear)(const VolumeView *view, const Rays *rays, wfloat start, 
 
 // Adds what lies between start and end behind `color`, which is premultiplied RGBA.
 void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
-                           wfloat color[4]);
+                           Material *material, wfloat color[4]);
 
 // For mixing media. Sets sums[i] to the integrals from t[i] to t[i + 1] of the extinction times the lit r, g
-// and b, and of the extinction itself. The places ascend, and should be at most 1 apart.
+// and b, and of the extinction itself. The places ascend, and should be at most 1 apart. materials[0] is
+// that at t[0]; if the view carries_light, the others are set.
 void WIDE(absorb_steps)(const VolumeView *view, const Rays *rays, const wfloat t[MIX_STEPS + 1],
-                        wfloat sums[MIX_STEPS][4]);
+                        Material materials[MIX_STEPS + 1], wfloat sums[MIX_STEPS][4]);
 
 // The larger of `highest` and the values between start and end.
 wfloat WIDE(march_max)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end, wfloat highest);

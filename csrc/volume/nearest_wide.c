@@ -42,37 +42,33 @@ void WIDE(walk_voxels)(const VolumeView *view, const Rays *rays, wfloat start, w
     WITH_STORAGE(view->style.grid, walk_voxels_as, view, rays, start, end, run);
 }
 
-// What the rays are passing through. Labels come in long runs, which share a lookup and a light.
-typedef struct {
-    wfloat value, channels[4]; // the color is lit
-} Material;
-
-// Lanes that are not `live` keep what they have.
-INLINE void enter_voxel(const VolumeView *view, const Rays *rays, const StepRun *run, int i, wmask live,
-                        Material *material) {
+// Lanes that are not `live` keep what they have. Gives those that change.
+INLINE wmask enter_voxel(const VolumeView *view, const Rays *rays, const StepRun *run, int i, wmask live,
+                         Material *material) {
     wmask changes = live & wf_lt(run->t[i], run->t[i + 1]) & mask_not(wf_eq(run->value[i], material->value));
     if (!mask_bits(changes))
-        return;
-    wfloat channels[4], light = wf(1);
-    transfer_lookup(view->style.transfer, run->value[i], channels);
-    if (view->style.lit && mask_bits(changes & wf_lt(wf(0), channels[EXTINCTION])))
-        light = WIDE(light_at)(view, rays, run->t[i], changes);
-    material->value = wf_select(changes, run->value[i], material->value);
-    UNROLL for (int c = 0; c < 4; c++) {
-        material->channels[c] =
-            wf_select(changes, c < 3 ? channels[c] * light : channels[c], material->channels[c]);
+        return changes;
+    Material next = {.value = run->value[i]};
+    transfer_lookup(view->style.transfer, next.value, next.channels);
+    if (view->style.lit && mask_bits(changes & wf_lt(wf(0), next.channels[EXTINCTION]))) {
+        wfloat light = WIDE(light_at)(view, rays, run->t[i], changes);
+        UNROLL for (int c = 0; c < 3; c++) {
+            next.channels[c] *= light;
+        }
     }
+    set_material(material, changes, &next);
+    return changes;
 }
 
 void WIDE(composite_voxels)(const VolumeView *view, const Rays *rays, wfloat start, wfloat end,
-                            wfloat color[4]) {
-    Material material = {.value = wf(NAN)};
+                            Material *current, wfloat color[4]) {
+    Material material = *current;
     StepRun run;
     for (wfloat t = start;; t = run.t[RUN]) {
         t = wf_select(is_translucent(color[3]), t, end);
         t = skip_empty_space(view, rays, t, end, wf_eq(material.channels[EXTINCTION], wf(0)));
         if (!mask_bits(wf_lt(t, end)))
-            return;
+            break;
         WIDE(walk_voxels)(view, rays, t, end, &run);
         for (int i = 0; i < RUN; i++) {
             enter_voxel(view, rays, &run, i, is_translucent(color[3]), &material);
@@ -84,19 +80,24 @@ void WIDE(composite_voxels)(const VolumeView *view, const Rays *rays, wfloat sta
             }
         }
     }
+    *current = material;
 }
 
 void WIDE(absorb_voxels)(const VolumeView *view, const Rays *rays, const wfloat t[RUN + 1],
-                         wfloat sums[RUN][4]) {
-    Material material = {.value = wf(NAN)};
+                         Material materials[RUN + 1], wfloat sums[RUN][4]) {
+    Material material = materials[0];
     StepRun run;
     memset(sums, 0, sizeof(wfloat[RUN][4]));
+    for (int step = 1; step <= RUN && view->style.lit; step++)
+        materials[step] = material;
     // Far outside the box, a float could not tell one voxel from the next.
     wfloat start = wf_clamp(t[0], rays->enter, rays->exit), end = wf_clamp(t[RUN], start, rays->exit);
     for (; mask_bits(wf_lt(start, end)); start = run.t[RUN]) {
         WIDE(walk_voxels)(view, rays, start, end, &run);
         for (int i = 0; i < RUN; i++) {
-            enter_voxel(view, rays, &run, i, mask_from_bits(ALL_LANES), &material);
+            wmask changes = enter_voxel(view, rays, &run, i, mask_from_bits(ALL_LANES), &material);
+            for (int step = 1; step <= RUN && view->style.lit && mask_bits(changes); step++)
+                set_material(&materials[step], changes & wf_lt(run.t[i], t[step]), &material);
             wfloat density = material.channels[EXTINCTION] * rays->step;
             if (!mask_bits(wf_lt(wf(0), density) & wf_lt(run.t[i], run.t[i + 1])))
                 continue;

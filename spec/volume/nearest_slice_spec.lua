@@ -87,6 +87,22 @@ describe("the nearest filter", function()
     end
   end)
 
+  it("lights a label where it is entered, even when another volume overlaps it", function()
+    local ball = volumes.make({ 24, 24, 24 }, function(i, j, k)
+      return F.vec3(i - 12, j - 11, k - 10):length() < 10 and (i < 12 and 20 or 100) or 0
+    end, { type = "u8" })
+    local draw = { volume = ball, transfer = COLORS, model = MODEL, filter = "nearest", lit = true }
+    local faint = { volume = labels "u8", transfer = volumes.fog(1e-7), model = MODEL }
+    local alone, mixed = render(16, { camera = CAMERA, draw }), render(16, { camera = CAMERA, draw, faint })
+    for i = 0, 255 do
+      assert.is_close(
+        pixel(alone, i % 16, math.floor(i / 16)),
+        pixel(mixed, i % 16, math.floor(i / 16)),
+        0.01
+      )
+    end
+  end)
+
   it("projects the highest voxel", function()
     for_each_ray({ mode = "max" }, function(list, seen)
       local highest = 0
