@@ -7,7 +7,8 @@ LINK_HOST = $(CC) $(CFLAGS) -std=c11 -Icsrc -pthread $(WARNINGS) $(LUA_CFLAGS) $
 # `make test stress SANITIZE=address,undefined BUILD=build/asan` builds with sanitizers. Their runtime must be in
 # the program, so the specs then run in the host. Those that cap a process or fork cannot.
 ifdef SANITIZE
-override CFLAGS += -O1 -g1 -fsanitize=$(SANITIZE) -fno-omit-frame-pointer -w
+# The check of C++ objects' types needs a runtime that a C host lacks.
+override CFLAGS += -O1 -g1 -fsanitize=$(SANITIZE) -fno-sanitize=vptr -fno-omit-frame-pointer -w
 export UBSAN_OPTIONS ?= halt_on_error=1:print_stacktrace=1
 # Kernels take minutes to instrument, so only those that will run are, and nothing is forced inline.
 NATIVE := $(shell $(CC) -march=native -dM -E -x c /dev/null 2>/dev/null)

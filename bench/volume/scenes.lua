@@ -6,7 +6,7 @@ local scenes = { WIDTH = 1024, DEGREES = 30 }
 
 local TEMPLATES = "/usr/share/mricron/templates/"
 
--- For values that reach 255, with extinction per millimetre.
+-- For values that reach 255, with extinction per millimeter.
 local TRANSFERS = {
   translucent = {
     { 0, 0, 0, 0, 0 },

@@ -44,7 +44,7 @@ void *allocate_array(Memory *memory, size_t count, size_t element_size);
 // Makes room for `extra` more bytes.
 void buffer_reserve(Memory *memory, Buffer *buffer, size_t extra);
 
-// Adds `size` uninitialised bytes, and gives their address, which holds until the buffer next grows.
+// Adds `size` uninitialized bytes, and gives their address, which holds until the buffer next grows.
 static inline void *buffer_add(Memory *memory, Buffer *buffer, size_t size) {
     if (!buffer->data || size > buffer->capacity - buffer->size)
         buffer_reserve(memory, buffer, size);

@@ -22,9 +22,9 @@ typedef struct {
     ObjState state;
     Bytes object;
     bool has_new_state;
-    // The first position with a misspelt number. It does no harm if the elements use only earlier ones.
-    const char *misspelt_at;
-    int64_t before_misspelt;
+    // The first position with a misspelled number. It does no harm if the elements use only earlier ones.
+    const char *misspelled_at;
+    int64_t before_misspelled;
 } Scanner;
 
 // Gives how many there were, or 0 if it stops at something else. Any beyond MAX_VERTEX_NUMBERS are left.
@@ -58,9 +58,9 @@ static bool scan_position(Scanner *scanner) {
     }
     if (count == 0 && at_line_end(&scanner->text))
         return fail_expecting(scanner->memory, &scanner->text, "number");
-    if (count == 0 && !scanner->misspelt_at) {
-        scanner->misspelt_at = scanner->text.at;
-        scanner->before_misspelt = scanner->counts[OBJ_POSITION];
+    if (count == 0 && !scanner->misspelled_at) {
+        scanner->misspelled_at = scanner->text.at;
+        scanner->before_misspelled = scanner->counts[OBJ_POSITION];
     }
     memcpy(BUFFER_ADD(scanner->memory, &scanner->obj->positions, double, 3), numbers, 3 * sizeof(double));
     scanner->counts[OBJ_POSITION]++;
@@ -209,12 +209,12 @@ static bool scan_statement(Scanner *scanner) {
     return true;
 }
 
-static bool check_misspelt_unused(Scanner *scanner) {
+static bool check_misspelled_unused(Scanner *scanner) {
     const uint32_t *corners = (const uint32_t *)scanner->obj->corners[OBJ_POSITION].data;
     bool is_used = scanner->corner_count == 0;
     for (size_t i = 0; i < scanner->corner_count; i++)
-        is_used |= corners[i] > scanner->before_misspelt;
-    scanner->text.at = scanner->misspelt_at;
+        is_used |= corners[i] > scanner->before_misspelled;
+    scanner->text.at = scanner->misspelled_at;
     fail_expecting(scanner->memory, &scanner->text, "number");
     return !is_used;
 }
@@ -234,5 +234,5 @@ bool scan_obj(Memory *memory, Text text, Obj *obj) {
     }
     if (obj->colors.size)
         whiten_uncolored_vertices(&scanner);
-    return !scanner.misspelt_at || check_misspelt_unused(&scanner);
+    return !scanner.misspelled_at || check_misspelled_unused(&scanner);
 }

@@ -12,7 +12,6 @@ local REFUSALS = { data_set = "the GPU target cannot give a z_image" }
 local OUTLIERS = { [1] = 0.01, [4] = 0.04 }
 local MORE_OUTLIERS = {
   [1] = {
-    atlas = 0.04, -- where volumes mix, the CPU lights a label anew every few steps, and the GPU only at its surface
     transparency = 0.07, -- surfaces that cross
   },
   -- The triangles of `shaders` are smaller than pixels, and its patterns as fine. Shading each sample needs no more.

@@ -282,7 +282,7 @@ describe("occlusion culling", function()
     end
   end)
 
-  it("is as sharp a thousand kilometres from the origin", function()
+  it("is as sharp a thousand kilometers from the origin", function()
     local camera = geometry.square_lens() * F.translation { -1e6, 0, -1e6 }
     local wall = { mesh = F.shapes.box(), model = F.compose({ 1e6, 0, 1e6 - 10 }, F.quat(), { 10, 10, 1 }) }
     local set = F.spheres { 1e6, 0, 1e6 - 20, 6, 1e6 + 10, 0, 1e6 - 20, 1, 1e6, 0, 1e6 - 9.5, 0.01 }
