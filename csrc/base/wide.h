@@ -7,7 +7,7 @@
 //   mask_not mask_bits mask_from_bits    bit i is lane i; higher bits are ignored
 //   wf_min wf_max wi_min wi_max      the float ones give their second operand if either is NaN
 //   wf_sqrt wf_floor wf_round        exact; wf_round gives the nearest integer, ties to even
-//   wf_fma wf_rsqrt                  a * b + c, and an estimate good to 11 bits. These alone differ by set
+//   wf_fma                           a * b + c. This alone differs by set
 //   wi_gather(words, index)          words[index]
 //   wi_permute(v, index)             v[index], for indices below LANES
 //   wf_lookup8(table, index)         table[index & 7]
@@ -97,10 +97,6 @@ INLINE wfloat wf_abs(wfloat value) {
 // NaN becomes `low`.
 INLINE wfloat wf_clamp(wfloat value, wfloat low, wfloat high) {
     return wf_min(wf_max(value, low), high);
-}
-
-INLINE wint wi_clamp(wint value, wint low, wint high) {
-    return wi_min(wi_max(value, low), high);
 }
 
 INLINE wfloat wf_gather(const float *values, wint index) {

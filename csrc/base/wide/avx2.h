@@ -44,10 +44,6 @@ INLINE wint wf_round(wfloat value) {
     return (wint)_mm256_cvtps_epi32(value);
 }
 
-INLINE wfloat wf_rsqrt(wfloat value) {
-    return _mm256_rsqrt_ps(value);
-}
-
 INLINE wfloat wf_floor(wfloat value) {
     return _mm256_floor_ps(value);
 }

@@ -69,10 +69,6 @@ INLINE wint wf_round(wfloat value) {
     return (wint)_mm512_cvtps_epi32(value);
 }
 
-INLINE wfloat wf_rsqrt(wfloat value) {
-    return _mm512_rsqrt14_ps(value);
-}
-
 INLINE wfloat wf_floor(wfloat value) {
     return _mm512_floor_ps(value);
 }

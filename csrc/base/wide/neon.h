@@ -26,12 +26,6 @@ INLINE wint wf_round(wfloat value) {
     return vcvtnq_s32_f32(value);
 }
 
-// The bare estimate has 8 bits, so it takes a Newton step.
-INLINE wfloat wf_rsqrt(wfloat value) {
-    wfloat estimate = vrsqrteq_f32(value);
-    return estimate * vrsqrtsq_f32(value, estimate * estimate);
-}
-
 INLINE wfloat wf_floor(wfloat value) {
     return vrndmq_f32(value);
 }

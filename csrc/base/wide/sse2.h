@@ -25,10 +25,6 @@ INLINE wint wf_round(wfloat value) {
     return (wint)_mm_cvtps_epi32(value);
 }
 
-INLINE wfloat wf_rsqrt(wfloat value) {
-    return _mm_rsqrt_ps(value);
-}
-
 INLINE wfloat wf_floor(wfloat value) {
     wfloat nearest = _mm_cvtepi32_ps(_mm_cvtps_epi32(value));
     wmask may_have_fraction = (value > -0x1p23f) & (value < 0x1p23f);
