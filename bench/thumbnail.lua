@@ -7,7 +7,6 @@ local ASSIMP = "/usr/share/assimp/models/"
 local MODELS = os.getenv "MODELS"
   or table.concat({
     "/usr/share/glmark2/models/bunny.obj",
-    ASSIMP .. "OBJ/spider.obj",
     ASSIMP .. "STL/Spider_binary.stl",
     ASSIMP .. "glTF2/2CylinderEngine-glTF-Binary/2CylinderEngine.glb",
     ASSIMP .. "glTF2/BoxTextured-glTF/BoxTextured.gltf",
@@ -17,7 +16,7 @@ if not os.execute "command -v f3d xvfb-run >/dev/null" then
   return measure.missing("f3d", "apt-get install f3d xvfb xauth assimp-testmodels")
 elseif not os.getenv "DISPLAY" then
   -- f3d needs a display. One is started for all the runs, so its start is not timed.
-  os.exit(os.execute("xvfb-run --auto-servernum " .. quote(arg[-1]) .. " bench/run.lua thumbnail"))
+  os.exit(os.execute("xvfb-run --auto-servernum " .. quote(arg[-1]) .. " bench/run.lua thumbnail") == true)
 end
 
 local picture = os.tmpname()

@@ -4,8 +4,8 @@ local materials = require "bench.raster.materials"
 local parts = require "bench.raster.parts"
 local scenes = require "bench.raster.scenes"
 
---- A list of { name, group, build, threads, allowed, goal }, also indexed by name. `allowed` is the share of pixels that
---- may differ from llvmpipe's by more than 8 levels.
+--- A list of { name, group, build, threads, allowed, goal }, also indexed by name. `allowed` is the share of pixels
+--- that may differ from llvmpipe's by more than 8 levels.
 local cases = {}
 
 local USUALLY_ALLOWED = 0.001

@@ -4,6 +4,8 @@ local F = require "frustum"
 local Process = require "bench.raster.process"
 local json = require "dkjson"
 local measure = require "bench.measure"
+-- First, or the codec would load the system's C++ library, which is too old for OSPRay.
+local module = measure.peer("ospray", "set OSPRAY_PREFIX to an environment with conda-forge's ospray")
 local scenes = require "bench.volume.scenes"
 
 -- Debian's modules are for Debian's Python.
@@ -69,7 +71,6 @@ local function start_vtk()
 end
 
 local function start_ospray()
-  local module = measure.peer("ospray", "set OSPRAY_PREFIX to an environment with conda-forge's ospray")
   if not module then
     return nil
   end

@@ -19,6 +19,7 @@ local UNIT_BOX = { 12, F.vec3(-0.5, -0.5, -0.5), F.vec3(0.5, 0.5, 0.5) }
 local CORRECTIONS = {
   ["OBJ/box_UTF16BE.obj"] = UNIT_BOX,
   ["glTF2/wrongTypes/badString.gltf"] = UNIT_BOX, -- the wrong type is in a field that we do not read
+  ["glTF2/wrongTypes/badNumber.gltf"] = UNIT_BOX, -- and here in a normal map, which we leave out
   ["glTF2/BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb"] = { 12 },
   ["glTF2/issue_3269/texcoord_crash.gltf"] = { 10 },
   ["glTF2/simple_skin/simple_skin.gltf"] = { 8, F.vec3(-0.5, 0, 0), F.vec3(0.5, 2, 0) }, -- it ignores the skin

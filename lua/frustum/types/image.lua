@@ -95,7 +95,7 @@ function Image:resize(width, height, out) end
 ---How an image's values become what a viewer shows.
 ---@class frustum.viewable_options
 ---@field range? number[]|"fit" The values for black and white; "fit" spans those of a depth or distance image.
----@field background? frustum.vec3|frustum.vec4|number[] An opaque color to lay the image over. A JPEG's is black by default.
+---@field background? frustum.vec3|frustum.vec4|number[] An opaque color behind the image; black for a JPEG.
 
 ---An "srgb8" copy as a viewer should show it: depth and distance are gray, and each id has a color.
 ---@param options? frustum.viewable_options
