@@ -8,6 +8,7 @@ local PBR_MAPS = {
   "map",
   "metallic_roughness_map",
   "reflectance_map",
+  "specular_strength_map",
   "transmission_map",
   "normal_map",
   "occlusion_map",
@@ -22,7 +23,7 @@ lighting.pbr_attributes = { tangent = { 0, 0, 0, 0 }, uv2 = { 0, 0 } }
 local function add_pbr_uniforms(uniforms)
   uniforms.metallic, uniforms.roughness, uniforms.transmission = 0, 0.5, 0
   uniforms.reflectance, uniforms.map_emissive = { 0.04, 0.04, 0.04 }, { 0, 0, 0 }
-  uniforms.normal_scale, uniforms.occlusion_strength = 1, 1
+  uniforms.normal_scale, uniforms.occlusion_strength, uniforms.specular_strength = 1, 1, 1
   uniforms.light_color, uniforms.ambient = { 0.5, 0.5, 0.5 }, { 0.55, 0.55, 0.55 }
   uniforms.environment, uniforms.lights = "texture?", "texture?"
   for _, map in ipairs(PBR_MAPS) do

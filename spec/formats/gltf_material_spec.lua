@@ -80,10 +80,14 @@ describe("a glTF material", function()
       1e-2
     )
     local tinted =
-      { specularFactor = 0.5, specularColorFactor = { 1, 2, 9 }, specularTexture = { index = 0 } }
-    local model = load { extensions = { KHR_materials_ior = { ior = 3 }, KHR_materials_specular = tinted } }
-    assert.same({ 0.125, 0.25, 0.5 }, model[1].uniforms.reflectance)
-    assert.matches("specularTexture", model.warnings[1])
+      { specularFactor = 0.5, specularColorFactor = { 1, 2, 9 }, specularTexture = texture(0, 0, 0, 102) }
+    local model = load {
+      pbrMetallicRoughness = { metallicFactor = 0 },
+      extensions = { KHR_materials_ior = { ior = 3 }, KHR_materials_specular = tinted },
+    }
+    local uniforms = { roughness = 1, reflectance = { 0.25, 0.5, 1 }, specular_strength = 0.2 }
+    assert.is_close(expected(uniforms), seen(model), 1e-3)
+    assert.same({}, model.warnings)
   end)
 
   it("adds its emission, times its map and strength, whatever the vertex colors", function()

@@ -1,4 +1,4 @@
--- Expected values come from the glTF 2.0 specification: appendix B, and KHR_lights_punctual.
+-- Expected values come from the glTF 2.0 specification: appendix B, KHR_materials_specular and KHR_lights_punctual.
 local F = require "frustum"
 require "frustum.busted"
 local shading = require "spec.support.shading"
@@ -37,7 +37,7 @@ local function specified(material, normal, light)
     / (nv * math.sqrt(alpha2 + (1 - alpha2) * nl ^ 2) + nl * math.sqrt(alpha2 + (1 - alpha2) * nv ^ 2))
   local specular, grazing = distribution * visibility, (1 - VIEW:dot(half)) ^ 5
   for k, base in ipairs(material.color) do
-    local fresnel = 0.04 + 0.96 * grazing
+    local fresnel = (material.specular_strength or 1) * (0.04 + 0.96 * grazing)
     local dielectric = (1 - fresnel) * base / math.pi + fresnel * specular
     local metal = specular * (base + (1 - base) * grazing)
     color[k] = math.max(nl, 0) * ((1 - material.metallic) * dielectric + material.metallic * metal)
@@ -69,6 +69,7 @@ describe("pbr", function()
       local normal, light = direction(), direction()
       local material = { metallic = math.random(), roughness = 0.1 + 0.9 * math.random(), light = light }
       material.color, material.light_color = { math.random(), math.random(), math.random() }, { 1, 1, 1 }
+      material.specular_strength = math.min(2 * math.random(), 1)
       assert_lit(specified(material, normal, light) * math.pi, shown(material, { mesh = facing(normal) }))
     end
   end)
@@ -194,6 +195,7 @@ describe("an environment", function()
     for case = 0, 11 do
       local uniforms =
         { environment = white, light_color = BLACK, metallic = case % 3 / 2, roughness = case % 4 / 3 }
+      uniforms.specular_strength = 1 - case % 5 / 4
       local draw = { mesh = sphere, model = F.scaling(2), shader = F.shaders.pbr, uniforms = uniforms }
       local image = shading.render(12, 1, draw)
       for x = 0, 11 do
@@ -215,6 +217,11 @@ describe("an environment", function()
       local expected = F.vec3(1, 1, 1) + normal * (2 / 3)
       assert.is_close({ expected:unpack() }, shown(matte, { mesh = facing(normal) }), 0.02)
     end
+  end)
+
+  it("is not reflected at any angle by a surface with no specular strength", function()
+    local matte = { environment = linear, color = BLACK, roughness = 0.1, specular_strength = 0 }
+    assert.is_close(BLACK, (shown(matte, { mesh = facing(F.vec3(0.96, 0, 0.28)) })))
   end)
 
   it("is dimmed by the occlusion map, while direct light is not", function()

@@ -11,25 +11,29 @@ local LEAST_ALPHA = 0.002 -- a perfect mirror would show a point of light in no 
 ---@field metallic any
 ---@field roughness any
 ---@field reflectance any of the part that is not metal, seen head on
+---@field strength any scales all that this part reflects, as in KHR_materials_specular
 ---@field transmission any
 ---@field normal any of unit length
 ---@field view any the unit vector towards the eye
 ---@field facing? any the cosine between those two
 ---@field head_on? any the reflectance of metal and the rest together
+---@field grazing? any the same, seen edge on
 
 ---Completes a surface.
 ---@param surface frustum.pbr.surface
 ---@return frustum.pbr.surface
 function brdf.surface(surface)
   surface.facing = sl.clamp(sl.abs(sl.dot(surface.normal, surface.view)), 1e-4, 1)
+  surface.reflectance = surface.reflectance * surface.strength
   surface.head_on = sl.mix(surface.reflectance, surface.color, surface.metallic)
+  surface.grazing = sl.mix(surface.strength, 1, surface.metallic)
   return surface
 end
 
-local function schlick(head_on, cosine)
+local function schlick(head_on, grazing, cosine)
   local rest = 1 - cosine
   local square = rest * rest
-  return head_on + (1 - head_on) * (square * square * rest)
+  return head_on + (grazing - head_on) * (square * square * rest)
 end
 
 -- The light that enters the part that is not metal, given the share that its surface reflects.
@@ -51,8 +55,9 @@ function brdf.direct(surface, light)
     + facing * sl.sqrt(square + (1 - square) * lit * lit)
   local specular = square / (2 * spread * spread * masking)
   local incidence = sl.saturate(sl.dot(surface.view, halfway))
-  local diffuse = entering(surface, schlick(surface.reflectance, incidence)) * (1 - surface.transmission)
-  return (diffuse + schlick(surface.head_on, incidence) * specular) * (lit / math.pi)
+  local diffuse = entering(surface, schlick(surface.reflectance, surface.strength, incidence))
+  local fresnel = schlick(surface.head_on, surface.grazing, incidence)
+  return (diffuse * (1 - surface.transmission) + fresnel * specular) * (lit / math.pi)
 end
 
 ---The shares of light from all around that reach the eye. Light that scatters more than once is added back, after
@@ -66,13 +71,13 @@ function brdf.all_around(surface)
   local edge = 1.04 * (sl.min(fit.x * fit.x, sl.exp2(-9.28 * surface.facing)) * fit.x + fit.y)
   local whole = fit.z + fit.w
   local bias = sl.clamp(fit.w + edge, 0, whole)
-  local function reflected(head_on)
-    local once = head_on * (whole - bias) + bias
-    local mean_lost = (head_on + (1 - head_on) / 21) * (1 - whole)
+  local function reflected(head_on, grazing)
+    local once = head_on * (whole - bias) + grazing * bias
+    local mean_lost = (head_on + (grazing - head_on) / 21) * (1 - whole)
     return once, once * mean_lost / (1 - mean_lost)
   end
-  local once, again = reflected(surface.reflectance)
-  local metal_once, metal_again = reflected(surface.color)
+  local once, again = reflected(surface.reflectance, surface.strength)
+  local metal_once, metal_again = reflected(surface.color, 1)
   local diffuse = entering(surface, once + again) * (1 - surface.transmission)
   return sl.mix(once, metal_once, surface.metallic), sl.mix(again, metal_again, surface.metallic) + diffuse
 end
@@ -81,7 +86,8 @@ end
 ---@param surface frustum.pbr.surface
 ---@return any rgb
 function brdf.transmitted(surface)
-  return entering(surface, schlick(surface.reflectance, surface.facing)) * surface.transmission
+  local reflected = schlick(surface.reflectance, surface.strength, surface.facing)
+  return entering(surface, reflected) * surface.transmission
 end
 
 return brdf

@@ -57,6 +57,7 @@ local function find_surface(v, u)
     metallic = sl.saturate(u.metallic * packed.b),
     roughness = sl.saturate(roughness),
     reflectance = u.reflectance * glossy.rgb,
+    strength = u.specular_strength * sample(v, u, "specular_strength_map").a,
     transmission = u.transmission * sample(v, u, "transmission_map").r,
     normal = find_normal(v, u),
     view = sl.normalize(v.eye - v.position),

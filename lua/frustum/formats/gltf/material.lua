@@ -66,7 +66,9 @@ local function list_maps(item)
     add("reflectance_map", glossy.specularGlossinessTexture, "srgb8", true)
   else
     add("metallic_roughness_map", pbr.metallicRoughnessTexture, "rgba8")
-    add("reflectance_map", (extensions.KHR_materials_specular or NONE).specularColorTexture, "srgb8")
+    local specular = extensions.KHR_materials_specular or NONE
+    add("reflectance_map", specular.specularColorTexture, "srgb8")
+    add("specular_strength_map", specular.specularTexture, "rgba8", true)
   end
   add("occlusion_map", item.occlusionTexture, "rgba8")
   add("transmission_map", (extensions.KHR_materials_transmission or NONE).transmissionTexture, "rgba8")
@@ -124,7 +126,7 @@ local function reflectance_of(extensions)
   ior, specular = math.max((ior or NONE).ior or 1.5, 0), specular or NONE
   local reflectance = {}
   for k, tint in ipairs(specular.specularColorFactor or { 1, 1, 1 }) do
-    reflectance[k] = math.min(((ior - 1) / (ior + 1)) ^ 2 * tint, 1) * (specular.specularFactor or 1)
+    reflectance[k] = math.min(((ior - 1) / (ior + 1)) ^ 2 * tint, 1)
   end
   return reflectance
 end
@@ -142,12 +144,14 @@ local function lighting_of(item)
   local glossy = extensions.KHR_materials_pbrSpecularGlossiness
   local roughness = fraction(glossy and 1 - (glossy.glossinessFactor or 1) or pbr.roughnessFactor or 1)
   local transmission = (extensions.KHR_materials_transmission or NONE).transmissionFactor or 0
+  local strength = (extensions.KHR_materials_specular or NONE).specularFactor
   local gloss = 1 - math.max(0.1, roughness)
   local highlight = 0.5 * gloss * gloss
   return {
     metallic = glossy and 0 or fraction(pbr.metallicFactor or 1),
     roughness = roughness,
     reflectance = glossy and (glossy.specularFactor or { 1, 1, 1 }) or reflectance_of(extensions),
+    specular_strength = strength and fraction(strength),
     transmission = transmission > 0 and fraction(transmission) or nil,
     normal_scale = (item.normalTexture or NONE).scale,
     occlusion_strength = (item.occlusionTexture or NONE).strength,
@@ -190,9 +194,6 @@ local function read(gltf, item)
   -- Without its map, the factor would light up the whole surface. So would `emissive` in another shader.
   if not is_unlit and (uniforms.emissive_map or not item.emissiveTexture) then
     uniforms[uniforms.emissive_map and "map_emissive" or "emissive"] = emission_of(item)
-  end
-  if not is_unlit and (extensions.KHR_materials_specular or NONE).specularTexture then
-    gltf:warn(item, "the specularTexture of KHR_materials_specular was left out")
   end
   return made
 end

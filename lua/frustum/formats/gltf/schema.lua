@@ -56,7 +56,7 @@ local material = object {
     },
     KHR_materials_specular = object {
       specularFactor = factor,
-      specularTexture = present,
+      specularTexture = extra_map,
       specularColorFactor = dispensable(vec3),
       specularColorTexture = extra_map,
     },
