@@ -41,7 +41,7 @@ local CASES = {
   { "at most 4194304 draws", [[F.occlusion({ width = 4, height = 4 }):render { camera = camera, nested(30, 9, {}) }]] },
   { "at most 4194304 draws", [[F.bounds(nested(30, 9, {}))]] },
   { "at most 4194304", [[F.scene():add(nested(30, 9, { mesh = mesh }))]] },
-  { "at most 4194304", [[F.scene():add(cycle)]] },
+  { "at most 32 deep", [[F.scene():add(cycle)]] },
   { "to 32", [[F.scene():render(target, { camera = camera, recursion = 33 })]] },
   { "at most 100000", [[F.shader { fragment = function(v) local x = v.depth while true do x = F.sl.sin(x) end end }]] },
   { "overflow", [[F.shader { fragment = function() local function again() return 1 + again() end again() end }]] },
