@@ -424,6 +424,7 @@ describe("a scene", function()
     local object, shadow =
       scene:add(stage.box({ 0, 0, 0 }, 1, RED)), F.shadow { light = { 1, 1, 1 }, size = 16 }
     local pass = { camera = CAMERA, clear = stage.SKY, recursion = 2 }
+    scene:add { mesh = stage.BOX, instances = F.compose_all { 900, 0, 0, -900, 0, 0 } }
     local function bytes_after_frame()
       scene:move(object, model)
       shadow:render(scene)

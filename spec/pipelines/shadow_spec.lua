@@ -183,6 +183,21 @@ describe("a shadow", function()
     end
   end)
 
+  it("is as sharp when those things are instances of one draw", function()
+    local random, numbers, spot = geometry.random(8), F.array("f32", 16 * 50), nil
+    for i = 1, 50 do
+      spot = F.vec3(random.between(-480, 480), 0, random.between(-480, 480))
+      numbers:write(16 * i - 15, F.compose(spot, nil, { 2, 0.5, 2 }), "columns")
+    end
+    local points = { spot, spot + F.vec3(0, 0, 0.5), spot + F.vec3(0, 0, 1.5), spot + F.vec3(3, 3.25, 0) }
+    local draws =
+      { ground(1000), { mesh = F.shapes.box(), model = F.translation { 3, 3, 0 }, cull = "back" } }
+    for _, instances in ipairs { numbers, numbers:to_table(), numbers:bytes() } do
+      draws[2].instances = instances
+      assert.is_close({ 0, 0, 1, 1 }, light_at(draws, points, nil, CAMERA * F.translation(-spot)))
+    end
+  end)
+
   it("is sharp for a camera that looks down from afar", function()
     local parallel = F.orthographic { left = -6, right = 6, bottom = -4, top = 4, near = -5000, far = 5000 }
     local narrow = F.perspective { fov_y = 0.03, aspect = 1.5, near = 0.1, far = math.huge }

@@ -120,9 +120,10 @@ local function list_draws(source, camera)
     local list = lists and lists[i] or F.check_draws(source, culled)
     for k = 1, #list do
       local caster, opaque = casters.of(list[k])
-      if caster then
+      local parts = caster and not camera and casters.scatter(caster)
+      for part = 1, parts and #parts or caster and 1 or 0 do
         count = count + 1
-        draws[count], is_opaque[count] = caster, opaque
+        draws[count], is_opaque[count] = parts and parts[part] or caster, opaque
       end
     end
   end

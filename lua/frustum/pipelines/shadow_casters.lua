@@ -1,11 +1,15 @@
 -- Sorts draws by the shadow that they cast, and gives the versions of them that a shadow map is drawn with.
 local F = require "frustum"
-local fill = require("frustum.pipelines.tables").fill
+local tables = require "frustum.pipelines.tables"
+local fill = tables.fill
 
 local casters = {}
 
 local BOX, CLEAR = F.shapes.box(), { color = { 0, 0, 0, 0 }, opaque = false }
 local low, high, scaling = F.vec3(), F.vec3(), F.mat4()
+
+local MOST_SCATTERED = 8192 -- instances; a map has no room to show more than these any better
+local SCATTERED_SHARE = 1 / 64 -- of the way across them all, which one instance is smaller than
 
 ---Gives a function from a draw to its copy with some options changed. Each draw keeps its copy, for no garbage.
 ---@param changes table<string, any>
@@ -20,10 +24,7 @@ local function copier(changes)
       end
     end
     if not (is_same and key_counts[draw] == count) then
-      for key in next, copy do
-        copy[key] = nil
-      end
-      copies[draw] = fill(fill(copy, draw), changes)
+      copies[draw] = fill(tables.replace(copy, draw), changes)
       key_counts[draw] = count
     end
     return copy
@@ -61,6 +62,42 @@ function casters.of(draw)
   elseif draw.depth_write ~= false then
     return (draw.cull or "none") == "none" and draw or as_solid(draw), true
   end
+end
+
+local scattered = setmetatable({}, { __mode = "k" })
+
+---@param draw table
+---@return number
+local function diagonal_of(draw)
+  return F.bounds(draw, low, high) and low:distance(high) or 0
+end
+
+---A draw for each of a caster's instances, if they are small and far apart, so that a map can go where they are.
+---@param caster table
+---@return table[]?
+function casters.scatter(caster)
+  local instances = caster.instances or ""
+  local count = math.floor(#instances / (type(instances) == "string" and 64 or 16))
+  if count < 2 or count > MOST_SCATTERED then
+    return nil
+  end
+  local parts = scattered[caster]
+  if not parts or parts.matrices:capacity() < 16 * count then
+    parts = { matrices = F.array("f32", 16 * count) }
+    scattered[caster] = parts
+  end
+  parts.matrices:update(instances)
+  for i = 1, count do
+    local part = parts[i] or { model = F.mat4() }
+    local model = parts.matrices:read(16 * i - 15, part.model, "columns")
+    parts[i] = tables.replace(part, caster)
+    part.instances, part.model = nil, caster.model and caster.model:mul(model, model) or model
+    if i == 1 and diagonal_of(part) > SCATTERED_SHARE * diagonal_of(caster) then
+      return nil
+    end
+  end
+  tables.truncate(parts, count)
+  return parts
 end
 
 ---Adds a translucent caster to the lists that its maps are drawn from.

@@ -21,4 +21,15 @@ function tables.fill(into, source)
   return into
 end
 
+---Makes a table's own fields the same as another's.
+---@param into table
+---@param source table
+---@return table into
+function tables.replace(into, source)
+  for key in next, into do
+    into[key] = rawget(source, key)
+  end
+  return tables.fill(into, source)
+end
+
 return tables
