@@ -109,6 +109,22 @@ describe("a scan's default transfer", function()
     assert.equal("nearest", scan.filter)
   end)
 
+  it("finds labels on a background of -1 or 255, and beside a stray voxel", function()
+    for _, case in ipairs { { 0, 90, -1 }, { 0, 90, 255 }, { 1, 90, 0, -5 } } do
+      local value = two_balls(case[1], case[2], case[3])
+      local scan = load("i16", function(x, y, z)
+        return x + y + z < -2.8 and case[4] or value(x, y, z)
+      end)
+      assert.equal("nearest", scan.filter)
+      assert_shows_balls(scan, 2, 0.35)
+    end
+  end)
+
+  it("shows a subject that is darker than its background", function()
+    assert_shows_balls(load("f32", two_balls(40.5, 60.5, 200, 0)), 2, 0.35)
+    assert_shows_balls(load("f32", two_balls(40, 60, 200, 4)), 2, 0.35)
+  end)
+
   it("shows a subject that reaches the faces of the box", function()
     for _, background in ipairs { -1000, 0 } do
       local scan = load("f32", function(x, y, z)

@@ -165,7 +165,7 @@ local function read_values(source, layout, data, frame)
   local findings, low, high = survey.examine(volume, layout), volume:range()
   local largest = math.max(-low, high)
   local is_stray = layout.type == "f64" and largest >= 2 ^ 53 -- such a double is no label
-  if findings.has_labels and largest >= MAX_EXACT_LABEL and not is_stray then
+  if findings.unlabeled and largest >= MAX_EXACT_LABEL and not is_stray then
     source:check(
       voxels.are_exact(source, layout, data, frame),
       "its labels above 2^24 would be rounded: load it with renumber = true"
@@ -213,7 +213,7 @@ return function(path, given)
     local volume, findings, labels
     if settings.renumber then
       volume, labels = voxels.read_renumbered(source, layout, data, frame)
-      findings = { has_labels = true }
+      findings = { unlabeled = 0 }
     else
       volume, findings = read_values(source, layout, data, frame)
     end

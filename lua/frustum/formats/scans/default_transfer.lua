@@ -24,8 +24,9 @@ local function label_color(rank)
 end
 
 ---@param volume frustum.volume
+---@param unlabeled number
 ---@return number[][]
-local function label_points(volume)
+local function label_points(volume, unlabeled)
   local labels = volume:labels()
   if not labels then -- too many for a point each, so some get the colors between two points
     local low, high = volume:range()
@@ -38,14 +39,14 @@ local function label_points(volume)
   -- A scaled 0 is only near 0, and the marcher rounds it again, so it gets a clear range.
   local tolerance, has_background = #labels < MAX_POINTS and survey.label_error(volume) or 0, false
   for _, label in ipairs(labels) do
-    if math.abs(label) > tolerance then
+    if math.abs(label - unlabeled) > tolerance then
       rank = rank + 1
       local r, g, b = label_color(rank)
       points[#points + 1] = { label, r, g, b, opaque }
     elseif not has_background then
       has_background = true
-      points[#points + 1] = { 0 - tolerance, 0, 0, 0, 0 }
-      points[#points + 1] = tolerance > 0 and { tolerance, 0, 0, 0, 0 } or nil
+      points[#points + 1] = { unlabeled - tolerance, 0, 0, 0, 0 }
+      points[#points + 1] = tolerance > 0 and { unlabeled + tolerance, 0, 0, 0, 0 } or nil
     end
   end
   return points
@@ -101,13 +102,13 @@ end
 ---@param findings frustum.formats.Findings
 ---@return frustum.transfer, "nearest"? filter
 return function(volume, findings)
-  if findings.has_labels then
-    return F.transfer(label_points(volume)), "nearest"
+  if findings.unlabeled then
+    return F.transfer(label_points(volume, findings.unlabeled)), "nearest"
   end
   local low, high = volume:range()
   local solid = 200 / select(2, volume:bounds()):length()
   local points = ramp(findings.positive, 1, findings.is_signed and WARM or TISSUE, solid)
-  for _, point in ipairs(ramp(findings.negative, -1, COOL, solid)) do
+  for _, point in ipairs(ramp(findings.negative, -1, findings.is_signed and COOL or TISSUE, solid)) do
     table.insert(points, 1, point)
   end
   if low == high and low == 0 or #points == 0 then

@@ -206,23 +206,33 @@ function survey.label_error(volume)
   return step < 0.1 and step or 0
 end
 
+---The label that stands for nothing. Some tools write -1 or 255 for that, and count the others from 0.
+---@param probes frustum.formats.Probes
+---@return number
+local function find_unlabeled(probes)
+  local low, high = probes.volume:range()
+  local level = quantile(probes.faces, 0.1)
+  return (level == -1 and level == low or level == 255 and level == high) and level or 0
+end
+
 ---Labels are whole numbers from 0 up, and each fills solid regions. In a scan, few neighbors are equal, or else
 ---they change by one level at a time, down to the background.
 ---@param probes frustum.formats.Probes
+---@param unlabeled number
 ---@return boolean
-local function holds_labels(probes)
-  local low, high = probes.volume:range()
+local function holds_labels(probes, unlabeled)
+  local background = unlabeled == 0 and quantile(probes.faces, 0.1) or unlabeled
   local tolerance = survey.label_error(probes.volume)
   local function is_whole(value)
     return math.abs(value - math.floor(value + 0.5)) <= tolerance
   end
-  if math.abs(low) > tolerance or not is_whole(high) or high == low or quantile(probes.faces, 0.1) ~= low then
+  if math.abs(background - unlabeled) > tolerance then
     return false
   end
   local seen, solid, changes, small_changes = {}, {}, { inner = 0, outer = 0 }, { inner = 0, outer = 0 }
-  for _, i in ipairs(probes:outside(low, low)) do
+  for _, i in ipairs(probes:outside(background, background)) do
     local value = probes.volume:get(probes:place(i))
-    if not is_whole(value) then
+    if not is_whole(value) or value < 0 then
       return false
     end
     for axis = 1, 3 do
@@ -230,7 +240,7 @@ local function holds_labels(probes)
       if probes.size[axis] > 1 then
         seen[value], solid[value] = (seen[value] or 0) + 1, (solid[value] or 0) + (other == value and 1 or 0)
         if other ~= value then
-          local border = other == low and "outer" or "inner"
+          local border = other == background and "outer" or "inner"
           changes[border] = changes[border] + 1
           small_changes[border] = small_changes[border] + (math.abs(other - value) < 1.5 and 1 or 0)
         end
@@ -410,9 +420,9 @@ end
 
 ---What a scan shows.
 ---@class frustum.formats.Findings
----@field has_labels? boolean
+---@field unlabeled? number Only for a label map: the value of its background.
 ---@field positive? frustum.formats.Levels
----@field negative? frustum.formats.Levels Only for a signed map.
+---@field negative? frustum.formats.Levels For a signed map, or a subject that is darker than its background.
 ---@field padding? number
 ---@field is_signed? boolean
 
@@ -433,18 +443,19 @@ end
 ---@param layout frustum.formats.VoxelLayout
 ---@return frustum.formats.Findings
 function survey.examine(volume, layout)
-  if layout.intent == "labels" then
-    return { has_labels = true }
-  end
   local probes = probe(volume)
+  if layout.intent == "labels" then
+    return { unlabeled = find_unlabeled(probes) }
+  end
   if not layout.intent and is_ct(probes) then
     probes:keep(is_from_air_up)
   end
   local padding = not layout.intent and find_padding(probes) or nil
   local _, high = volume:range()
+  local unlabeled = padding and 0 or find_unlabeled(probes)
   -- A CT that is stored from 0 up has air all around, and values a thousand above that.
-  if not layout.intent and not (padding and high > 900) and holds_labels(probes) then
-    return { has_labels = true }
+  if not layout.intent and not (padding and high > 900) and holds_labels(probes, unlabeled) then
+    return { unlabeled = unlabeled }
   end
   if padding then
     probes:keep(function(value)
@@ -462,7 +473,9 @@ function survey.examine(volume, layout)
   end
   local positive = levels_of(1, range[1], range[2])
   if not has_signs then
-    return { padding = padding, positive = positive }
+    local darker = not (positive.is_certain or padding) and levels_of(-1, -range[2], -range[1])
+    return darker and darker.is_certain and { negative = darker }
+      or { padding = padding, positive = positive }
   end
   -- A range that is all positive is meant for both signs.
   local negative = range[1] < 0 and levels_of(-1, -range[2], -range[1]) or levels_of(-1, range[1], range[2])
