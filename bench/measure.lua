@@ -56,7 +56,8 @@ end
 
 --- Prints the rows that missed their goals, and those whose peers were missing, in every suite of this run.
 function measure.print_misses()
-  local file = assert(io.open(assert(MISSES, "`make bench` collects the misses")))
+  assert(MISSES, "`make bench` collects the misses")
+  local file = assert(io.open(MISSES))
   local rows = file:read "*a"
   file:close()
   io.write(rows == "" and "\nEvery goal was met.\n" or TABLE_HEAD:format "Missed" .. "\n" .. rows)
