@@ -56,6 +56,3 @@ wmask WIDE(meet_surface)(const VolumeView *view, const Rays *rays, wfloat stored
 
 // The first t at which the value crosses the level, or infinity.
 wfloat WIDE(march_iso)(const VolumeView *view, const Rays *rays);
-
-// The share of its color that the volume shows at t, under a light at the eye, in the wanted lanes.
-wfloat WIDE(light_at)(const VolumeView *view, const Rays *rays, wfloat t, wmask wanted);

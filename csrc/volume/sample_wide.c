@@ -1,7 +1,6 @@
 // Trilinear samples of a grid, and the light on its gradient.
 #include "volume/sample_wide.h"
 
-#include "volume/march_wide.h"
 #include "volume/voxels_wide.h"
 
 #define AMBIENT 0.2F

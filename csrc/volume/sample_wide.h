@@ -11,6 +11,9 @@
 void WIDE(sample_rays)(const VolumeView *view, const Rays *rays, const wfloat t[], int count,
                        wfloat values[]);
 
+// The share of its color that the volume shows at t, under a light at the eye, in the wanted lanes.
+wfloat WIDE(light_at)(const VolumeView *view, const Rays *rays, wfloat t, wmask wanted);
+
 // The ends of the steps in a run, and the grid's values there.
 typedef struct {
     wfloat t[RUN + 1], value[RUN + 1];
