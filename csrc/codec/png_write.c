@@ -27,9 +27,16 @@ typedef uint8_t RowBytes __attribute__((vector_size(16), aligned(1)));
 
 typedef enum { PNG_GRAY = 0, PNG_RGB = 2, PNG_RGBA = 6 } PngColorType;
 
+// A pixel that 16 bits cannot hold. `sample` is 0 if there is none.
+typedef struct {
+    int x, y;
+    double sample;
+} Misfit;
+
 typedef struct {
     size_t size, chunk_size; // before and after compression
     uint32_t adler;
+    Misfit misfit;
 } PngStrip;
 
 typedef struct {
@@ -77,49 +84,50 @@ static uint32_t join_adlers(uint32_t first, uint32_t second, size_t second_size)
     return (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
 }
 
-// The 16-bit samples of a pixel, which may not fit yet. What is not finite is background, and 0.
-static void deep_samples(const PngWriter *png, int x, int y, double samples[4]) {
-    double scale = png->options->scale;
-    image_get(png->options->image, x, y, samples);
-    for (size_t c = 0; c < png_channels(png->type); c++) {
-        double value = samples[c];
-        if (scale > 0)
-            value = isfinite(value) ? value * scale : 0;
+// One channel as a 16-bit sample, with a half added for rounding. What is not finite is background, and 0.
+INLINE double deep_sample(double value, size_t channel, double scale) {
+    if (scale > 0)
+        return (isfinite(value) ? value * scale : 0) + 0.5;
+    value = CLAMP(value, 0, 1);
+    return FULL_SAMPLE * (channel < 3 ? linear_to_srgb(value) : value) + 0.5;
+}
+
+// Stops at the first sample that does not fit.
+INLINE void pack_deep_row(const PngOptions *options, int y, size_t channels, uint8_t *row, Misfit *misfit) {
+    const Image image = *options->image;
+    const double scale = options->scale;
+    for (int x = 0; x < image.width; x++) {
+        double values[4];
+        if (channels == 1)
+            values[0] = gray_decode(image.format, image_pixel(&image, x, y));
         else
-            value = FULL_SAMPLE * (c < 3 ? linear_to_srgb(CLAMP(value, 0, 1)) : CLAMP(value, 0, 1));
-        samples[c] = floor(value + 0.5);
+            image_get(&image, x, y, values);
+        for (size_t c = 0; c < channels; c++, row += 2) {
+            double sample = deep_sample(values[c], c, scale);
+            if (sample < 0 || sample >= FULL_SAMPLE + 1) {
+                *misfit = misfit->sample != 0 ? *misfit : (Misfit){x, y, sample};
+                return;
+            }
+            memcpy(row, &(uint16_t){__builtin_bswap16((uint16_t)sample)}, 2);
+        }
     }
 }
 
-static bool check_samples_fit(Memory *memory, const PngWriter *png) {
-    const Image *image = png->options->image;
-    for (int y = 0; y < image->height; y++) {
-        for (int x = 0; x < image->width; x++) {
-            double samples[4];
-            deep_samples(png, x, y, samples);
-            for (size_t c = 0; c < png_channels(png->type); c++) {
-                if (samples[c] < 0 || samples[c] > FULL_SAMPLE)
-                    return fail(memory, "pixel (%d, %d) times the scale is %s, which 16 bits cannot hold: %s",
-                                x, y, samples[c] < 0 ? "negative" : "over 65535",
-                                samples[c] < 0 ? "save it as .npy" : "lower the scale, or save it as .npy");
-            }
-        }
-    }
-    return true;
+static bool refuse_misfit(Memory *memory, Misfit misfit) {
+    return fail(memory, "pixel (%d, %d) times the scale is %s, which 16 bits cannot hold: %s", misfit.x,
+                misfit.y, misfit.sample < 0 ? "negative" : "over 65535",
+                misfit.sample < 0 ? "save it as .npy" : "lower the scale, or save it as .npy");
 }
 
 // A row as the file has it, in the image itself or else in `row`.
-static const uint8_t *pack_row(const PngWriter *png, size_t y, uint8_t *row) {
+static const uint8_t *pack_row(const PngWriter *png, size_t y, uint8_t *row, Misfit *misfit) {
     const Image *image = png->options->image;
     const uint32_t *words = image_pixel(image, 0, (int)y);
-    size_t width = (size_t)image->width, channels = png_channels(png->type);
-    if (png->options->bits == 16) {
-        for (size_t x = 0; x < width; x++) {
-            double samples[4];
-            deep_samples(png, (int)x, (int)y, samples);
-            for (size_t c = 0; c < channels; c++)
-                memcpy(row + 2 * (x * channels + c), &(uint16_t){__builtin_bswap16((uint16_t)samples[c])}, 2);
-        }
+    size_t width = (size_t)image->width;
+    if (png->type == PNG_GRAY) {
+        pack_deep_row(png->options, (int)y, 1, row, misfit);
+    } else if (png->options->bits == 16) {
+        pack_deep_row(png->options, (int)y, 4, row, misfit);
     } else if (png->type == PNG_RGB) {
         for (size_t x = 0; x < width; x += 4) {
             UNROLL for (size_t k = 0; k < 4; k++) {
@@ -133,12 +141,12 @@ static const uint8_t *pack_row(const PngWriter *png, size_t y, uint8_t *row) {
 }
 
 // Trying every filter on every row would take longer than all the rest, and gain a few percent.
-static size_t filter_rows(const PngWriter *png, PngWorker *worker, size_t first, size_t end) {
-    const uint8_t *above = first > 0 ? pack_row(png, first - 1, worker->rows[(first - 1) % 2])
+static size_t filter_rows(const PngWriter *png, PngWorker *worker, size_t first, size_t end, Misfit *misfit) {
+    const uint8_t *above = first > 0 ? pack_row(png, first - 1, worker->rows[(first - 1) % 2], misfit)
                                      : memset(worker->rows[1], 0, png->row_size);
     uint8_t *to = worker->filtered;
     for (size_t y = first, size = png->row_size; y < end; y++, to += size) {
-        const uint8_t *row = pack_row(png, y, worker->rows[y % 2]);
+        const uint8_t *row = pack_row(png, y, worker->rows[y % 2], misfit);
         *to++ = PNG_UP;
         for (size_t i = 0; i < size; i += sizeof(RowBytes))
             *(RowBytes *)(to + i) = *(const RowBytes *)(row + i) - *(const RowBytes *)(above + i);
@@ -153,7 +161,10 @@ static void write_strip(void *context, size_t index, int worker_index) {
     PngWorker *worker = &png->workers[worker_index];
     PngStrip *strip = &png->strips[index];
     size_t first = index * png->strip_rows, height = (size_t)png->options->image->height;
-    strip->size = filter_rows(png, worker, first, MIN(first + png->strip_rows, height));
+    strip->misfit = (Misfit){0};
+    strip->size = filter_rows(png, worker, first, MIN(first + png->strip_rows, height), &strip->misfit);
+    if (strip->misfit.sample != 0)
+        return;
     strip->adler = isal_adler32(1, worker->filtered, strip->size);
 
     uint8_t *chunk = png->chunks + index * png->chunk_room, *data = chunk + 8;
@@ -194,8 +205,6 @@ static PngColorType choose_type(const PngOptions *options) {
 
 bool encode_png(Memory *memory, const PngOptions *options, Bytes *file) {
     PngWriter png = {.options = options, .type = choose_type(options)};
-    if (options->scale > 0 && !check_samples_fit(memory, &png))
-        return false;
     size_t height = (size_t)options->image->height;
     png.row_size = (size_t)options->image->width * png_channels(png.type) * (size_t)options->bits / 8;
     png.strip_rows = MIN(STRIP_SIZE / (png.row_size + 1), height);
@@ -213,6 +222,8 @@ bool encode_png(Memory *memory, const PngOptions *options, Bytes *file) {
     uint32_t adler = 1;
     for (size_t i = 0; i < png.strip_count; i++) {
         const PngStrip *strip = &png.strips[i];
+        if (strip->misfit.sample != 0)
+            return refuse_misfit(memory, strip->misfit);
         if (strip->chunk_size == 0)
             return fail(memory, "ISA-L could not compress the pixels");
         end = (uint8_t *)memmove(end, png.chunks + i * png.chunk_room, strip->chunk_size) + strip->chunk_size;

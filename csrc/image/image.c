@@ -37,12 +37,6 @@ void color_encode(ImageFormat format, const double rgba[4], uint32_t *words) {
     }
 }
 
-static double float_at(const uint32_t *word) {
-    float value = 0;
-    memcpy(&value, word, sizeof value);
-    return value;
-}
-
 void color_decode(ImageFormat format, const uint32_t *words, double rgba[4]) {
     for (int k = 0; k < 4; k++) {
         if (format_is_bytes(format)) {
@@ -51,7 +45,7 @@ void color_decode(ImageFormat format, const uint32_t *words, double rgba[4]) {
         } else if (format == FORMAT_RGBA32F) {
             rgba[k] = float_at(&words[k]);
         } else {
-            rgba[k] = k == 3 ? 1 : format == FORMAT_R32F ? float_at(words) : *words;
+            rgba[k] = k == 3 ? 1 : gray_decode(format, words);
         }
     }
 }

@@ -3,6 +3,8 @@
 
 #include "base/layout.h"
 
+#include <string.h>
+
 #define MAX_IMAGE_SIZE 16384
 
 typedef enum {
@@ -60,6 +62,17 @@ double linear_to_srgb(double linear);
 // and round to nearest. A format with one channel keeps red, and reads as an opaque gray.
 void color_encode(ImageFormat format, const double rgba[4], uint32_t *words);
 void color_decode(ImageFormat format, const uint32_t *words, double rgba[4]);
+
+static inline double float_at(const uint32_t *word) {
+    float value = 0;
+    memcpy(&value, word, sizeof value);
+    return value;
+}
+
+// For a format with one channel.
+static inline double gray_decode(ImageFormat format, const uint32_t *word) {
+    return format == FORMAT_R32F ? float_at(word) : *word;
+}
 
 static inline void image_get(const Image *image, int x, int y, double rgba[4]) {
     color_decode(image->format, image_pixel(image, x, y), rgba);
