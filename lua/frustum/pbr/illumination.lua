@@ -85,7 +85,9 @@ function illumination.punctual(surface, u, position)
     local falloff = sl.select(is_distant, 1, sl.saturate(1 - (square * inverse_range ^ 2) ^ 2) / square)
     local cone = sl.saturate(offset - scale * sl.dot(axis, way))
     local is_past_the_end = sl.both(sl.eq(scale, 0), sl.eq(offset, 0))
-    return { sum + brdf.direct(surface, way) * texel(3) * (falloff * cone * cone) }, is_past_the_end
+    local strength = falloff * cone * cone
+    local lit = sum + brdf.direct(surface, way) * texel(3) * strength
+    return { sl.select(sl.gt(strength, 0), lit, sum) }, is_past_the_end -- skips what the light does not reach
   end)
   return sl.select(sl.is_given(u.lights), total, 0)
 end
