@@ -120,7 +120,7 @@ local function list_draws(source, camera)
     local list = lists and lists[i] or F.check_draws(source, culled)
     for k = 1, #list do
       local caster, opaque = casters.of(list[k])
-      local parts = caster and not camera and casters.scatter(caster)
+      local parts = caster and caster.instances and not camera and casters.scatter(caster)
       for part = 1, parts and #parts or caster and 1 or 0 do
         count = count + 1
         draws[count], is_opaque[count] = parts and parts[part] or caster, opaque
@@ -214,9 +214,9 @@ local function draw_pages(self, homes, side)
     end
     self.pages = self.pages or Pages.new(new_map(self, false))
     texel = self.pages:lay_out(lost, draws, boxes, self.softness + 1)
-  end
-  if texel == math.huge then
-    return false
+    if texel == math.huge then
+      return false
+    end
   end
   self.pages:render(turn, self.uniforms)
   for _, i in ipairs(lost) do

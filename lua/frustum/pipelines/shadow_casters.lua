@@ -8,7 +8,7 @@ local casters = {}
 local BOX, CLEAR = F.shapes.box(), { color = { 0, 0, 0, 0 }, opaque = false }
 local low, high, scaling = F.vec3(), F.vec3(), F.mat4()
 
-local MOST_SCATTERED = 8192 -- instances; a map has no room to show more than these any better
+local MOST_SCATTERED = 4000 -- instances; a map has no room to show more than these any better
 local SCATTERED_SHARE = 1 / 64 -- of the way across them all, which one instance is smaller than
 
 ---Gives a function from a draw to its copy with some options changed. Each draw keeps its copy, for no garbage.
@@ -73,10 +73,10 @@ local function diagonal_of(draw)
 end
 
 ---A draw for each of a caster's instances, if they are small and far apart, so that a map can go where they are.
----@param caster table
+---@param caster table with `instances`
 ---@return table[]?
 function casters.scatter(caster)
-  local instances = caster.instances or ""
+  local instances = caster.instances
   local count = math.floor(#instances / (type(instances) == "string" and 64 or 16))
   if count < 2 or count > MOST_SCATTERED then
     return nil

@@ -75,13 +75,17 @@ function Pages:lay_out(chosen, draws, boxes, border)
     return math.huge
   end
   region:expand(1.5 * self.cell, region) -- the outermost cells stay empty, and stand for all beyond them
+  local least_side = math.ceil(border / (2 * MARGIN)) + 2 * border
+  local most_pages = math.floor(self.target:size() / least_side) ^ 2
   for _, i in ipairs(chosen) do
     add(self, draws[i], boxes[i])
+    if #self.cells > most_pages then
+      return math.huge
+    end
   end
   self.columns, self.border = math.ceil(math.sqrt(#self.cells)), border
   self.side = math.floor(self.target:size() / self.columns)
-  local inner = self.side - 2 * border
-  return inner * MARGIN >= border / 2 and self.cell / inner or math.huge
+  return self.cell / (self.side - 2 * border)
 end
 
 ---Draws the pages, and sets the uniforms that find a point in them.

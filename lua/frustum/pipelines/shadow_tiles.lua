@@ -7,6 +7,7 @@ local tiles = {}
 
 local SMALL = { 1 / 1024, 1 / 128, 1 / 16 } -- classes of draws that would like a finer region, by their share of it
 local SAMPLE_SIZE = 1000
+local GOLDEN_RATIO = (1 + math.sqrt(5)) / 2 -- its multiples pick a sample that lines up with no grid
 local FEWEST_TEXELS = 12 -- across a draw, for a shadow of its shape
 local WORTHWHILE = 1 / 4 -- a new region is at most this share, as splitting a map halves each tile's side
 
@@ -119,12 +120,12 @@ local function moves_vertices(draw)
   return draw.shader and draw.shader:moves_vertices()
 end
 
----Fills `boxes` from every so many draws, and gives them all the first region.
+---Fills `boxes` from all the draws or a sample of `count`, and gives them all the first region.
 ---@return boolean any_moves whether the shader of any moves its vertices
-local function measure(draws, stride, turn, region)
-  local any_moves, count = false, math.ceil(#draws / stride)
+local function measure(draws, count, turn, region)
+  local any_moves = false
   for i = 1, count do
-    local draw = draws[(i - 1) * stride + 1]
+    local draw = draws[count == #draws and i or math.floor(i * GOLDEN_RATIO % 1 * #draws) + 1]
     local box, length = boxes[i] or F.box(), F.bounds(draw, low, high) and low:distance(high) or math.huge
     boxes[i], homes[i] = box, length < math.huge and 1 or 0
     if homes[i] == 1 then
@@ -154,12 +155,12 @@ end
 ---@return integer[]? homes the last region that each draw is needed in, if that matters
 function tiles.around_draws(draws, turn, whole, regions)
   if #draws > 4 * SAMPLE_SIZE then -- measuring so many would take as long as drawing them
-    measure(draws, math.floor(#draws / SAMPLE_SIZE), turn, regions[1]:set(whole:bounds(low, high)))
+    measure(draws, SAMPLE_SIZE, turn, regions[1]:set(whole:bounds(low, high)))
     if best_group(regions[1], 1) == 0 then
       return 1, nil
     end
   end
-  local any_moves = measure(draws, 1, turn, regions[1]:set())
+  local any_moves = measure(draws, #draws, turn, regions[1]:set())
 
   local count = 1
   while count < shadowing.MAX_TILES do
