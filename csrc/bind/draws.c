@@ -234,6 +234,18 @@ void begin_draws_or_pass(DrawWalk *walk, lua_State *L, int index) {
     walk->is_in_pass = false;
 }
 
+// A list of more than CACHED_ITEMS outgrows the cache. An item's fields and matrix mostly lie just around it.
+enum { CACHED_ITEMS = 8192, ITEMS_AHEAD = 4, BYTES_BEFORE_ITEM = 256, BYTES_AROUND_ITEM = 896 };
+
+static void prefetch_item(lua_State *L, int list, size_t position) {
+    lua_rawgeti(L, list, (lua_Integer)position);
+    uintptr_t start = (uintptr_t)lua_topointer(L, -1) - BYTES_BEFORE_ITEM;
+    lua_pop(L, 1);
+    for (size_t at = 0; at < BYTES_AROUND_ITEM; at += ALIGNMENT)
+        __builtin_prefetch(
+            (const void *)(start + at)); // NOLINT(performance-no-int-to-ptr): it may lie anywhere
+}
+
 // Leaves the next draw or list at the top of the stack, or returns false.
 static bool push_item(DrawWalk *walk) {
     if (walk->is_item_unread) {
@@ -247,6 +259,8 @@ static bool push_item(DrawWalk *walk) {
         return false;
     int list = walk->base + walk->depth - 1;
     lua_settop(walk->L, list);
+    if (walk->lists[walk->depth - 1].length > CACHED_ITEMS)
+        prefetch_item(walk->L, list, walk->lists[walk->depth - 1].position + ITEMS_AHEAD);
     lua_rawgeti(walk->L, list, (lua_Integer)++walk->lists[walk->depth - 1].position);
     return true;
 }
