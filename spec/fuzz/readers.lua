@@ -1,14 +1,6 @@
--- Makes a libFuzzer target of some file readers. The input stands for every file, so none is opened.
+-- Makes a libFuzzer target of some file readers.
 local F = require "frustum"
-local codec = require "frustum.codec"
-
-local input
-function codec.read_file()
-  return input
-end
-function codec.resolve_path(path)
-  return path
-end
+local serve = require "spec.fuzz.serve"
 
 local target = F.target { width = 8, height = 8 }
 local camera = F.perspective { fov_y = 1, aspect = 1, near = 0.1, far = 100 } * F.translation { 0, 0, -3 }
@@ -18,7 +10,7 @@ local function draw(draws)
   target:render { camera = camera, clear = true, draws }
 end
 
-local function read(extension)
+local function read(extension, input)
   local path = "input." .. extension
   if extension == "png" then
     return F.load_image(path)
@@ -37,9 +29,9 @@ end
 
 return function(extensions)
   return function(bytes)
-    input = bytes
+    serve(bytes)
     for _, extension in ipairs(extensions) do
-      local result, problem = read(extension)
+      local result, problem = read(extension, bytes)
       assert(result or problem:find("^input%." .. extension .. ": ."), "a refusal without its reason")
     end
   end

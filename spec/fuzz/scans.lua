@@ -1,20 +1,12 @@
--- libFuzzer target: NIfTI, Analyze, NRRD and gzip, and the default transfer. The input stands for every file.
+-- libFuzzer target: NIfTI, Analyze, NRRD and gzip, and the default transfer.
 local F = require "frustum"
-local codec = require "frustum.codec"
-
-local input
-function codec.read_file()
-  return input
-end
-function codec.resolve_path(path)
-  return path
-end
+local serve = require "spec.fuzz.serve"
 
 local target = F.target { width = 8, height = 8 }
 local camera = F.perspective { fov_y = 1, aspect = 1, near = 0.1, far = 100 } * F.translation { 0, 0, -9 }
 
 return function(bytes)
-  input = bytes
+  serve(bytes)
   local path = #bytes % 2 == 0 and "input.hdr" or "input.img"
   local scan, problem = F.load_volume(
     path,
