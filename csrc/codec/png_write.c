@@ -155,6 +155,29 @@ static size_t filter_rows(const PngWriter *png, PngWorker *worker, size_t first,
     return (size_t)(to - worker->filtered);
 }
 
+// Gives the end of the compressed bytes, or NULL. With no history to start from, ISA-L 2.30 hashes its own
+// address, so its output varies. The first byte is therefore stored, and serves as the history.
+static uint8_t *deflate_rows(PngWorker *worker, size_t size, bool is_last, uint8_t *to,
+                             const uint8_t *limit) {
+    static const uint8_t STORED_FIRST_BYTE[] = {0, 0x01, 0x00, 0xFE, 0xFF, PNG_UP};
+    memcpy(to, STORED_FIRST_BYTE, sizeof STORED_FIRST_BYTE);
+    struct isal_zstream *deflater = &worker->deflater;
+    memset(deflater, 0, sizeof *deflater); // ISA-L reads a field that it does not set
+    isal_deflate_init(deflater);
+    deflater->level = 1;
+    deflater->level_buf = worker->tables;
+    deflater->level_buf_size = sizeof worker->tables;
+    deflater->flush = SYNC_FLUSH; // ends on a whole byte
+    deflater->end_of_stream = is_last;
+    deflater->next_in = worker->filtered + 1;
+    deflater->avail_in = (uint32_t)size - 1;
+    deflater->next_out = to + sizeof STORED_FIRST_BYTE;
+    deflater->avail_out = (uint32_t)(limit - deflater->next_out);
+    bool ran =
+        isal_deflate_set_dict(deflater, worker->filtered, 1) == COMP_OK && isal_deflate(deflater) == COMP_OK;
+    return ran && deflater->avail_in == 0 && deflater->avail_out > 0 ? deflater->next_out : NULL;
+}
+
 static void write_strip(void *context, size_t index, int worker_index) {
     static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
     const PngWriter *png = context;
@@ -170,21 +193,9 @@ static void write_strip(void *context, size_t index, int worker_index) {
     uint8_t *chunk = png->chunks + index * png->chunk_room, *data = chunk + 8;
     size_t header_size = index == 0 ? sizeof ZLIB_HEADER : 0;
     memcpy(data, ZLIB_HEADER, header_size);
-    struct isal_zstream *deflater = &worker->deflater;
-    memset(deflater, 0, sizeof *deflater); // ISA-L reads a field that it does not set
-    isal_deflate_stateless_init(deflater);
-    deflater->level = 1;
-    deflater->level_buf = worker->tables;
-    deflater->level_buf_size = sizeof worker->tables;
-    deflater->flush = FULL_FLUSH; // ends on a whole byte
-    deflater->end_of_stream = index == png->strip_count - 1;
-    deflater->next_in = worker->filtered;
-    deflater->avail_in = (uint32_t)strip->size;
-    deflater->next_out = data + header_size;
-    deflater->avail_out = (uint32_t)(png->chunk_room - CHUNK_FRAME_SIZE - header_size);
-    bool fits = isal_deflate_stateless(deflater) == COMP_OK;
-    strip->chunk_size =
-        fits ? (size_t)(close_chunk(chunk, "IDAT", (size_t)(deflater->next_out - data)) - chunk) : 0;
+    uint8_t *end = deflate_rows(worker, strip->size, index == png->strip_count - 1, data + header_size,
+                                data + png->chunk_room - CHUNK_FRAME_SIZE);
+    strip->chunk_size = end ? (size_t)(close_chunk(chunk, "IDAT", (size_t)(end - data)) - chunk) : 0;
 }
 
 static uint8_t *put_head(const PngWriter *png, uint8_t *to) {
@@ -209,8 +220,8 @@ bool encode_png(Memory *memory, const PngOptions *options, Bytes *file) {
     png.row_size = (size_t)options->image->width * png_channels(png.type) * (size_t)options->bits / 8;
     png.strip_rows = MIN(STRIP_SIZE / (png.row_size + 1), height);
     png.strip_count = divide_up(height, png.strip_rows);
-    // What does not compress is stored, with 5 bytes more for each 65535.
-    png.chunk_room = png.strip_rows * (png.row_size + 1) + 1024;
+    // What does not compress takes at most 9 bits a byte, and a header for each block.
+    png.chunk_room = png.strip_rows * (png.row_size + 1) * 9 / 8 + 1024;
     int workers = (int)MIN((size_t)options->threads, png.strip_count);
     png.strips = allocate_array(memory, png.strip_count, sizeof *png.strips);
     png.workers = allocate_array(memory, (size_t)workers, sizeof *png.workers);

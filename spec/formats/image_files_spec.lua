@@ -109,6 +109,26 @@ describe("image files", function()
     end
   end)
 
+  it("are the same PNG wherever in memory the encoder works", function()
+    math.randomseed(2)
+    local images, expected, ballast = {}, {}, {}
+    for i = 1, 20 do
+      local levels = {}
+      for k = 1, 5 * 3 * 4 do
+        levels[k] = math.random(0, 1)
+      end
+      images[i] = F.image { width = 5, height = 3, data = F.array("u8", levels) }
+      expected[i] = images[i]:encode("png")
+    end
+    for round = 1, 100 do
+      ballast[round] = F.array("u8", 2 ^ 18)
+      for i, image in ipairs(images) do
+        assert.is_true(expected[i] == image:encode("png"))
+      end
+    end
+    assert.equal(100, #ballast)
+  end)
+
   it("show linear formats in sRGB", function()
     assert.same({ 188, 0, 255, 128 }, levels_of(row_of("rgba8", "u8", { 128, 0, 255, 128 }):encode("png")))
     assert.same({ 137, 0, 255, 51 }, levels_of(row_of("rgba32f", "f32", { 0.25, -1, 9, 0.2 }):encode("png")))
