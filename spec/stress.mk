@@ -10,6 +10,9 @@ ifdef SANITIZE
 # The check of C++ objects' types needs a runtime that a C host lacks.
 override CFLAGS += -O1 -g1 -fsanitize=$(SANITIZE) -fno-sanitize=vptr -fno-omit-frame-pointer -w
 export UBSAN_OPTIONS ?= halt_on_error=1:print_stacktrace=1
+# The sanitizers guess the size of a loaded library's thread-local block, and crash when they guess wrong.
+export ASAN_OPTIONS ?= intercept_tls_get_addr=0
+export TSAN_OPTIONS ?= intercept_tls_get_addr=0
 # Kernels take minutes to instrument, so only those that will run are, and nothing is forced inline.
 NATIVE := $(shell $(CC) -march=native -dM -E -x c /dev/null 2>/dev/null)
 BEST_SET := $(if $(filter __AVX512VL__,$(NATIVE)),avx512,$(if $(filter __AVX2__,$(NATIVE)),avx2))
