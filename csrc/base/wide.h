@@ -75,10 +75,16 @@ INLINE void wf_store(void *to, wfloat value) {
     wi_store(to, (wint)value);
 }
 
-// 0, 1, 2, ...
+// Whole vectors, so it may write up to LANES - 1 floats more.
+INLINE void wf_fill(float *to, float value, int count) {
+    for (int at = 0; at < count; at += LANES)
+        wf_store(to + at, wf(value));
+}
+
+static const uint32_t IN_ORDER[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
 INLINE wint wi_lanes(void) {
-    static const int32_t lanes[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return wi_load(lanes);
+    return wi_load(IN_ORDER);
 }
 
 // A cast between wide types keeps the bits; these two keep the value.

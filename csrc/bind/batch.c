@@ -146,7 +146,7 @@ static int flatten(lua_State *L) {
     TransformBatch batch = {BATCH_FLATTEN, .count = agreed_count(L, operands, 2)};
     Array *result = prepare(L, &batch, operands, 2, 3, MATRIX_FLOATS);
     const uint32_t *parents = batch.inputs[1].items;
-    size_t bad = DISPATCH(batch_find_bad_index)(parents, operands[1].items, 0, 0, 1);
+    size_t bad = DISPATCH(batch_find_bad_index)(parents, operands[1].items, 0, 1, 1);
     if (bad < operands[1].items)
         bad_argument(L, "parents", "0 or an earlier index expected at element %I, got %I",
                      (lua_Integer)bad + 1, (lua_Integer)parents[bad]);

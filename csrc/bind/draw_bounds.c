@@ -1,4 +1,5 @@
 // What Lua can ask of draws without drawing them: F.check_pass, F.check_draws and F.bounds.
+#include "bind/box.h"
 #include "bind/draws.h"
 #include "bind/module.h"
 #include "bind/value.h"
@@ -101,9 +102,7 @@ static int bounds(lua_State *L) {
     }
     if (extent.min.x > extent.max.x)
         return push_failure(L, "there is nothing to bound");
-    push_vec3(L, 2, extent.min);
-    push_vec3(L, 3, extent.max);
-    return 2;
+    return push_corners(L, 2, extent);
 }
 
 void open_draw_bounds(lua_State *L) {

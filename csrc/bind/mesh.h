@@ -34,6 +34,9 @@ void *find_mesh_cache(const Mesh *mesh, const void *key);
 // flag. May allocate, and leave values on the stack.
 void place_in_mesh_cache(lua_State *L, int index, const void *key, Layout *layout);
 
+// Pushes a table of the named attributes' sizes, by name.
+void push_attribute_sizes(lua_State *L, const Attributes *attributes);
+
 // F.mesh and mesh:update
 int new_mesh(lua_State *L);
 int update_mesh(lua_State *L);

@@ -1,6 +1,7 @@
 // F.mesh and mesh:update. They allocate, then validate, and only then change the mesh.
 #include "bind/bulk.h"
 #include "bind/mesh.h"
+#include "math/batch.h"
 #include "mesh/crease.h"
 
 #include <string.h>
@@ -138,7 +139,8 @@ static const uint32_t *check_indices(lua_State *L, const Mesh *mesh, const Chang
     if (converted)
         bulk_read(L, bulk, 0, bulk->count, NUMBER_U32, converted);
     const uint32_t *indices = converted ? converted : bulk->data;
-    size_t bad = DISPATCH(mesh_find_bad_index)(indices, bulk->count, change->index_base, mesh->vertex_count);
+    size_t bad =
+        DISPATCH(batch_find_bad_index)(indices, bulk->count, change->index_base, mesh->vertex_count, 0);
     if (bad == bulk->count)
         return indices;
     uint32_t value = 0;

@@ -64,13 +64,16 @@ static int mesh_attribute(lua_State *L) {
     return attribute.values ? 2 : 1;
 }
 
-static int mesh_attributes(lua_State *L) {
-    const Attributes *attributes = &check_mesh(L, 1, "self")->attributes;
+void push_attribute_sizes(lua_State *L, const Attributes *attributes) {
     lua_newtable(L);
     for (int k = BUILT_IN_ATTRIBUTES; k < attributes->count; k++) {
         lua_pushinteger(L, attributes->list[k].size);
         lua_setfield(L, -2, attributes->list[k].name);
     }
+}
+
+static int mesh_attributes(lua_State *L) {
+    push_attribute_sizes(L, &check_mesh(L, 1, "self")->attributes);
     return 1;
 }
 

@@ -134,15 +134,6 @@ static int render(lua_State *L) {
     return 1;
 }
 
-static uint32_t *place_items(lua_State *L, size_t count) {
-    for (int top = lua_gettop(L);; lua_settop(L, top)) {
-        Layout layout = {0};
-        LAYOUT_ARRAY(&layout, uint32_t, count);
-        if (place_in_work_block(L, &layout))
-            return LAYOUT_ARRAY(&layout, uint32_t, count);
-    }
-}
-
 // Works on a copy of the candidates, so that `out` may be them, and need only have room for the answer.
 static int cull(lua_State *L) {
     enum { SET = 2, CANDIDATES, OUT };
@@ -152,11 +143,11 @@ static int cull(lua_State *L) {
     bool has_candidates = !is_absent(L, CANDIDATES);
     Bulk candidates = has_candidates ? check_bulk(L, CANDIDATES, "candidates", NUMBER_U32) : (Bulk){0};
     size_t count = has_candidates ? candidates.count : bounds->count;
-    if (!check_out_array(L, OUT, NUMBER_U32, 0)) {
-        new_array(L, NUMBER_U32, count);
-        lua_replace(L, OUT);
-    }
-    uint32_t *items = place_items(L, count);
+    prepare_out_array(L, OUT, NUMBER_U32, 0, count);
+    Layout layout = {0};
+    LAYOUT_ARRAY(&layout, uint32_t, count);
+    take_work_block(L, &layout);
+    uint32_t *items = LAYOUT_ARRAY(&layout, uint32_t, count);
     if (has_candidates) {
         bulk_read(L, &candidates, 0, count, NUMBER_U32, items);
         check_index_range(L, "candidates", items, 0, count, bounds->count);

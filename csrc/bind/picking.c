@@ -1,7 +1,6 @@
 // Rays at a mesh.
 #include "bind/picking.h"
 
-#include "bind/blocks.h"
 #include "bind/bulk.h"
 #include "bind/mesh.h"
 #include "bind/value.h"
@@ -44,15 +43,12 @@ int raycast_mesh(lua_State *L) {
 }
 
 static const double *copy_as_doubles(lua_State *L, const Bulk *bulk) {
-    for (int top = lua_gettop(L);; lua_settop(L, top)) {
-        Layout layout = {0};
-        LAYOUT_ARRAY(&layout, double, bulk->count);
-        if (place_in_work_block(L, &layout)) {
-            double *numbers = LAYOUT_ARRAY(&layout, double, bulk->count);
-            bulk_read(L, bulk, 0, bulk->count, NUMBER_F64, numbers);
-            return numbers;
-        }
-    }
+    Layout layout = {0};
+    LAYOUT_ARRAY(&layout, double, bulk->count);
+    take_work_block(L, &layout);
+    double *numbers = LAYOUT_ARRAY(&layout, double, bulk->count);
+    bulk_read(L, bulk, 0, bulk->count, NUMBER_F64, numbers);
+    return numbers;
 }
 
 int raycast_mesh_many(lua_State *L) {
@@ -61,13 +57,8 @@ int raycast_mesh_many(lua_State *L) {
     const Mesh *mesh = check_mesh(L, 1, "self");
     Bulk rays = check_bulk(L, RAYS, "rays", NUMBER_F32);
     size_t count = bulk_items(L, &rays, 6);
-    for (int out = OUT_T; out <= OUT_TRIANGLES; out++) {
-        NumberType type = out == OUT_T ? NUMBER_F32 : NUMBER_U32;
-        if (!check_out_array(L, out, type, count)) {
-            new_array(L, type, count);
-            lua_replace(L, out);
-        }
-    }
+    prepare_out_array(L, OUT_T, NUMBER_F32, count, count);
+    prepare_out_array(L, OUT_TRIANGLES, NUMBER_U32, count, count);
     MeshPicker *picker = picker_of(L, mesh);
     const float *floats = lua_rawequal(L, RAYS, OUT_T) ? NULL : bulk_pointer(&rays, NUMBER_F32);
     const void *numbers = floats ? (const void *)floats : copy_as_doubles(L, &rays);

@@ -1,6 +1,5 @@
 // What can be asked of a set or a bvh: culls, overlaps, rays, order and sizes. A call that is refused leaves
 // its `out` alone. Each asks a bvh to catch up only once no more Lua code can run.
-#include "base/pages.h"
 #include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/cull.h"
@@ -248,7 +247,6 @@ int camera_sort(lua_State *L) {
     take_work_block(L, &layout);
     item_list_layout(&list, &layout);
     depth_sort_layout(&sort, &layout, seen.count);
-    prefer_huge_pages(layout.base, layout.size);
     seen.indices = list.bulk.index ? read_item_list(L, &list, seen.bounds) : list.copy;
     if (!list.bulk.index)
         seen.count = DISPATCH(bounds_list_in_use)(seen.bounds, list.copy);

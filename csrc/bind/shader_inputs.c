@@ -2,6 +2,7 @@
 // so a shader has a form for each set of sizes that it has met.
 #include "bind/shader_inputs.h"
 
+#include "bind/mesh.h"
 #include "bind/shader_object.h"
 
 // Below the slots that keep the uniforms.
@@ -76,11 +77,7 @@ static int find_misfit(lua_State *L, const Inputs *inputs, const Mesh *mesh) {
 // Pushes the form that the shader's functions give when they run on the mesh's own sizes.
 static void add_form(lua_State *L, int first, const Mesh *mesh) {
     push_kept_value(L, first, KEPT_RETRACE);
-    lua_newtable(L);
-    for (int k = BUILT_IN_ATTRIBUTES; k < mesh->attributes.count; k++) {
-        lua_pushinteger(L, mesh->attributes.list[k].size);
-        lua_setfield(L, -2, mesh->attributes.list[k].name);
-    }
+    push_attribute_sizes(L, &mesh->attributes);
     lua_call(L, 1, 1);
     const Inputs *inputs = check_shader(L, -1, "shader")->inputs;
     int misfit = find_misfit(L, inputs, mesh);

@@ -28,7 +28,7 @@ static void read_wrap(lua_State *L, int index, Wrap wrap[2]) {
 
 static Texture read_texture(lua_State *L) {
     const Image *image = check_image(L, 1, "image");
-    bool is_depth_or_ids = image->format == FORMAT_R32F || image->format == FORMAT_R32U;
+    bool is_depth_or_ids = format_has_one_channel(image->format);
     Wrap wrap = image->target ? WRAP_CLAMP : WRAP_REPEAT;
     Texture texture = {.image = image,
                        .filter = is_depth_or_ids ? FILTER_NEAREST : FILTER_TRILINEAR,

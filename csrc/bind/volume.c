@@ -2,6 +2,7 @@
 #include "bind/volume.h"
 
 #include "base/pages.h"
+#include "bind/box.h"
 #include "bind/bulk.h"
 #include "bind/module.h"
 #include "bind/value.h"
@@ -133,12 +134,7 @@ static int spacing(lua_State *L) {
 }
 
 static int bounds(lua_State *L) {
-    Vec3 extent = grid_extent(check_self(L));
-    lua_settop(L, 3);
-    check_out(L, 3, &VEC3_TYPE);
-    push_vec3(L, 2, (Vec3){0, 0, 0});
-    push_vec3(L, 3, extent);
-    return 2;
+    return push_corners(L, 2, (Extent){{0, 0, 0}, grid_extent(check_self(L))});
 }
 
 static int range(lua_State *L) {
@@ -177,10 +173,7 @@ static int labels(lua_State *L) {
     if (count == 0)
         return push_failure(L, "the volume has more than 4096 different values");
     lua_createtable(L, (int)count, 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_pushnumber(L, values[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    set_numbers(L, values, count);
     return 1;
 }
 

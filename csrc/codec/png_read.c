@@ -46,17 +46,13 @@ static void read_bytes(png_structp png, png_bytep to, size_t size) {
     reader->offset += size;
 }
 
-static bool has_one_channel(const Decoding *decoding) {
-    return decoding->format == FORMAT_R32F || decoding->format == FORMAT_R32U;
-}
-
 static bool plan_decoding(Decoding *decoding, png_structp png, png_infop info) {
     decoding->width = png_get_image_width(png, info);
     decoding->height = png_get_image_height(png, info);
     size_t channels = png_get_channels(png, info), pixel_bits = png_get_bit_depth(png, info) * channels;
     if (!check_picture_size(decoding, decoding->file.size * MAX_DEFLATE_RATIO * 8 / pixel_bits))
         return false;
-    if (channels >= 3 && has_one_channel(decoding))
+    if (channels >= 3 && format_has_one_channel(decoding->format))
         return fail(&decoding->report,
                     "it has colors, which one channel cannot hold: load it as \"rgba32f\"");
     size_t longest_row = 8 * ((size_t)decoding->width + 32);
@@ -71,7 +67,7 @@ static double sample_at(const png_byte *row, size_t index, int depth) {
 // In place and backwards, as no pixel of the file is larger than one of the image.
 static void widen_row(const Decoding *decoding, int y, size_t channels, int depth) {
     const png_byte *row = (const png_byte *)image_pixel(decoding->image, 0, y);
-    bool holds_colors = decoding->scale == 0 && !has_one_channel(decoding);
+    bool holds_colors = decoding->scale == 0 && !format_has_one_channel(decoding->format);
     double divisor = holds_colors ? (1 << depth) - 1 : decoding->scale > 0 ? decoding->scale : 1;
     for (size_t x = decoding->width; x-- > 0;) {
         double values[4] = {0};
@@ -84,7 +80,8 @@ static void widen_row(const Decoding *decoding, int y, size_t channels, int dept
 }
 
 static void read_pixels(const Decoding *decoding, png_structp png, png_infop info) {
-    if (has_one_channel(decoding)) { // a palette's indices are kept, as masks have their labels there
+    if (format_has_one_channel(
+            decoding->format)) { // a palette's indices are kept, as masks have their labels there
         png_set_packing(png);
         png_set_strip_alpha(png);
     } else {

@@ -210,7 +210,7 @@ static uint8_t *put_head(const PngWriter *png, uint8_t *to) {
 static PngColorType choose_type(const PngOptions *options) {
     const Image *image = options->image;
     if (options->bits == 16)
-        return image->format == FORMAT_R32F || image->format == FORMAT_R32U ? PNG_GRAY : PNG_RGBA;
+        return format_has_one_channel(image->format) ? PNG_GRAY : PNG_RGBA;
     return is_opaque((const uint8_t *)image->pixels, image_bytes(image) / 4) ? PNG_RGB : PNG_RGBA;
 }
 

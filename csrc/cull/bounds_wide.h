@@ -37,8 +37,6 @@ INLINE wfloat load_number(const float *item, size_t number) {
     return wf_load(item + number * BLOCK_ITEMS);
 }
 
-static const uint32_t IN_ORDER[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
 // The numbers of LANES packed items, a vector for each. Reads nothing past the last item.
 INLINE void load_packed(const float *items, BoundsShape shape, wfloat numbers[BOXES]) {
     wf_gather4(items, IN_ORDER, shape, numbers);

@@ -8,10 +8,7 @@ static Mat4 read_item(const BoundsMove *move, size_t item, double values[BOXES])
     size_t size = move->bounds->shape;
     for (size_t i = 0; i < size; i++)
         values[i] = move->items ? move->items[item * size + i] : move->shared[i];
-    Mat4 model;
-    for (size_t i = 0; i < 16; i++)
-        model.m[i % 4][i / 4] = move->models[item * 16 + i];
-    return model;
+    return mat4_from_floats(move->models + item * 16);
 }
 
 bool bounds_can_move_item(const BoundsMove *move, size_t item) {

@@ -42,6 +42,10 @@ static inline bool format_is_bytes(ImageFormat format) {
     return format == FORMAT_SRGB8 || format == FORMAT_RGBA8;
 }
 
+static inline bool format_has_one_channel(ImageFormat format) {
+    return format == FORMAT_R32F || format == FORMAT_R32U;
+}
+
 static inline size_t image_bytes(const Image *image) {
     return (size_t)image->width * (size_t)image->height * (size_t)format_words(image->format) * 4;
 }

@@ -36,6 +36,7 @@ void batch_run(const TransformBatch *batch);
 
 KERNEL(void, batch_run_range, const TransformBatch *batch, size_t first, size_t end);
 
-// The position of the first index that is below `low` or above `high` + `rise` * position, or else `count`.
-KERNEL(size_t, batch_find_bad_index, const uint32_t *indices, size_t count, uint32_t low, uint32_t high,
+// The position of the first index that is not among the `span` + `rise` * position numbers from `base`, or
+// else `count`.
+KERNEL(size_t, batch_find_bad_index, const uint32_t *indices, size_t count, uint32_t base, uint32_t span,
        uint32_t rise);

@@ -8,8 +8,6 @@
 
 typedef float FloatColumn __attribute__((vector_size(16)));
 
-static const uint32_t IN_ORDER[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
 INLINE const float *floats_at(BatchInput input, size_t item) {
     return (const float *)input.items + item * input.stride;
 }
@@ -229,17 +227,17 @@ void WIDE(batch_run_range)(const TransformBatch *batch, size_t first, size_t end
     }
 }
 
-// No bound reaches 2^31, so an index that does is negative, and too low.
-size_t WIDE(batch_find_bad_index)(const uint32_t *indices, size_t count, uint32_t low, uint32_t high,
+// No span reaches 2^31, so an offset that does is negative, and too low.
+size_t WIDE(batch_find_bad_index)(const uint32_t *indices, size_t count, uint32_t base, uint32_t span,
                                   uint32_t rise) {
-    wint highest = (int32_t)high + wi_lanes() * (int32_t)rise;
+    wint spans = (int32_t)span + wi_lanes() * (int32_t)rise;
     size_t i = 0;
-    for (; i + LANES <= count; i += LANES, highest += (int32_t)(LANES * rise)) {
-        wint values = wi_load(indices + i);
-        if (mask_bits(wi_lt(values, wi((int32_t)low)) | wi_lt(highest, values)))
+    for (; i + LANES <= count; i += LANES, spans += (int32_t)(LANES * rise)) {
+        wint offsets = (wint)((wuint)wi_load(indices + i) - base);
+        if (mask_bits(wi_lt(wi(-1), offsets) & wi_lt(offsets, spans)) != ALL_LANES)
             break;
     }
-    while (i < count && indices[i] >= low && indices[i] <= high + rise * i)
+    while (i < count && indices[i] - base < span + rise * i)
         i++;
     return i;
 }

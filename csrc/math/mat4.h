@@ -12,6 +12,15 @@ static inline Mat4 mat4_from_rows(Vec4 x, Vec4 y, Vec4 z, Vec4 w) {
     return (Mat4){{{x.x, x.y, x.z, x.w}, {y.x, y.y, y.z, y.w}, {z.x, z.y, z.z, z.w}, {w.x, w.y, w.z, w.w}}};
 }
 
+// Column by column, as instances and bulk calls hold them.
+INLINE Mat4 mat4_from_floats(const float columns[16]) {
+    Mat4 a;
+    UNROLL for (int k = 0; k < 16; k++) {
+        a.m[k % 4][k / 4] = columns[k];
+    }
+    return a;
+}
+
 static inline Mat4 mat4_identity(void) {
     return (Mat4){{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
 }

@@ -136,3 +136,12 @@ static inline Vec3 vec3_normalize(Vec3 v) {
 static inline Vec3 vec3_perpendicular(Vec3 v) {
     return vec3_normalize(fabs(v.x) > fabs(v.z) ? (Vec3){-v.y, v.x, 0} : (Vec3){0, -v.z, v.y});
 }
+
+static inline void vec3_store(float to[3], Vec3 v) {
+    to[0] = (float)v.x, to[1] = (float)v.y, to[2] = (float)v.z;
+}
+
+static inline void vec4_store(float to[4], Vec4 v) {
+    vec3_store(to, vec4_xyz(v));
+    to[3] = (float)v.w;
+}

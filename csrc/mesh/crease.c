@@ -2,6 +2,8 @@
 // their triangles are joined by edges that bend less than the crease angle.
 #include "mesh/crease.h"
 
+#include "mesh/union_find.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -37,18 +39,6 @@ static size_t first_slot(uint32_t a, uint32_t b, int bits) {
     return (((uint64_t)a << 32 | b) * GOLDEN_HASH_FACTOR) >> (64 - bits);
 }
 
-// The first corner of a corner's group.
-static uint32_t leader_of(uint32_t *leaders, uint32_t corner) {
-    while (leaders[corner] != corner)
-        corner = leaders[corner] = leaders[leaders[corner]];
-    return corner;
-}
-
-static void join(uint32_t *leaders, uint32_t a, uint32_t b) {
-    a = leader_of(leaders, a), b = leader_of(leaders, b);
-    leaders[MAX(a, b)] = MIN(a, b);
-}
-
 static bool runs_between(const Creases *creases, const Mesh *mesh, uint32_t edge, uint32_t from,
                          uint32_t to) {
     return creases->twins[vertex_at(mesh, edge)] == from &&
@@ -69,8 +59,8 @@ static void join_across_edges(Creases *creases, const Mesh *mesh, double least_c
             sharers += runs_between(creases, mesh, other, from, to);
             if (runs_between(creases, mesh, other, to, from) &&
                 vec3_dot(creases->normals[edge / 3], creases->normals[other / 3]) >= least_cosine) {
-                join(creases->leaders, edge, next_corner(other));
-                join(creases->leaders, next_corner(edge), other);
+                join_sets(creases->leaders, edge, next_corner(other));
+                join_sets(creases->leaders, next_corner(edge), other);
             }
         }
         if (sharers < MOST_SHARERS)

@@ -1,6 +1,7 @@
 #include "mesh/mesh.h"
 
 #include "base/parallel.h"
+#include "math/box.h"
 #include "math/transform.h"
 
 #include <math.h>
@@ -52,8 +53,7 @@ void mesh_refresh_bounds(Mesh *mesh) {
 static bool may_stick_out(const MeshBounds *bounds, const Mat4 *model, const Extent *extent) {
     Extent box = extent_of(bounds);
     transform_box(model, &box.min, &box.max);
-    return !(box.min.x >= extent->min.x && box.min.y >= extent->min.y && box.min.z >= extent->min.z &&
-             box.max.x <= extent->max.x && box.max.y <= extent->max.y && box.max.z <= extent->max.z);
+    return !box_contains(*extent, box);
 }
 
 static bool keeps_axes(const Mat4 *model) {

@@ -49,10 +49,6 @@ static inline uint32_t mesh_cluster_count(const Mesh *mesh) {
 // Takes the positions, corners and clusters from `layout`. The primitive and the counts are already set.
 void mesh_lay_out(Mesh *mesh, Layout *layout);
 
-// The place of the first index that is not one of `vertex_count` counting from `base`, or `count` if none.
-KERNEL(size_t, mesh_find_bad_index, const uint32_t *indices, size_t count, uint32_t base,
-       uint32_t vertex_count);
-
 // From good indices, primitive by primitive; or from NULL, which takes the vertices in order.
 void mesh_set_corners(Mesh *mesh, const uint32_t *indices, uint32_t base);
 

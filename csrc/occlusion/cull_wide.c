@@ -1,5 +1,6 @@
 // Tests spheres and boxes against the buffer: first by their centers, which settles most that show, then by
 // their rectangles, which settles most that do not, and only then by their hulls.
+#include "cull/bounds_wide.h"
 #include "occlusion/depth_wide.h"
 
 // A shape grows by this share of its coordinates, so that it still holds an object whose matrix was rounded,
@@ -61,15 +62,11 @@ static void hull_of_sphere(const Occlusion *occlusion, Vec3 center, double radiu
         add_tangents(hull, &occlusion->to_screen, DIRECTIONS[k], center, radius);
 }
 
-// As boxes around the items.
-INLINE void gather_items(const Bounds *bounds, wint items, wfloat center[3], wfloat half[3]) {
-    wint first = (items & -BLOCK_ITEMS) * (int32_t)bounds->shape + (items & (BLOCK_ITEMS - 1));
-    wfloat numbers[BOXES], size = wf(0);
-    for (size_t k = 0; k < bounds->shape; k++)
-        numbers[k] = wf_gather(bounds->blocks + k * BLOCK_ITEMS, first);
+INLINE void boxes_around(BoundsShape shape, const wfloat numbers[BOXES], wfloat center[3], wfloat half[3]) {
+    wfloat size = wf(0);
     UNROLL for (int k = 0; k < 3; k++) {
-        center[k] = bounds->shape == SPHERES ? numbers[k] : numbers[k] / 2 + numbers[3 + k] / 2;
-        half[k] = bounds->shape == SPHERES ? numbers[3] : numbers[3 + k] / 2 - numbers[k] / 2;
+        center[k] = shape == SPHERES ? numbers[k] : numbers[k] / 2 + numbers[3 + k] / 2;
+        half[k] = shape == SPHERES ? numbers[3] : numbers[3 + k] / 2 - numbers[k] / 2;
         size += half[k];
     }
     UNROLL for (int k = 0; k < 3; k++) {
@@ -122,9 +119,9 @@ size_t WIDE(occlusion_cull_range)(const void *job, size_t first, size_t end, uin
     size_t count = 0;
     for (size_t at = first; at < end; at += LANES) {
         unsigned shown = first_lanes(end - at);
-        wint items = wi_select(mask_from_bits(shown), wi_load(query->items + at), wi(1));
-        wfloat center[3], half[3];
-        gather_items(query->bounds, items - 1, center, half);
+        wfloat numbers[BOXES], center[3], half[3];
+        wint items = gather_items(query->bounds, shape, query->items + at, end - at, numbers);
+        boxes_around(shape, numbers, center, half);
         ClipBoxes boxes;
         UNROLL for (int k = 0; k < 4; k++) {
             boxes.parts[0][k] = apply_row(mat4_row(&occlusion->to_screen, k), center);

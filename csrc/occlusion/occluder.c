@@ -1,6 +1,7 @@
 #include "occlusion/occluder.h"
 
 #include "cull/spatial_sort.h"
+#include "mesh/union_find.h"
 
 #include <string.h>
 
@@ -39,12 +40,6 @@ INLINE bool welded_corners(const Occluder *occluder, uint32_t triangle, uint32_t
     return v[0] != v[1] && v[1] != v[2] && v[2] != v[0];
 }
 
-static uint32_t find_root(uint32_t *parents, uint32_t vertex) {
-    while (parents[vertex] != vertex)
-        vertex = parents[vertex] = parents[parents[vertex]];
-    return vertex;
-}
-
 static SortItem sort_item(const Mesh *mesh, uint32_t triangle, const uint32_t v[3]) {
     Vec3 sum =
         vec3_add(vec3_add(mesh_position(mesh, v[0]), mesh_position(mesh, v[1])), mesh_position(mesh, v[2]));
@@ -56,22 +51,20 @@ static SortItem sort_item(const Mesh *mesh, uint32_t triangle, const uint32_t v[
 // Joins vertices by union-find, and lists each piece's triangles so that neighbors are mostly in one batch.
 static void find_pieces(Occluder *occluder, uint32_t *scratch) {
     const Mesh *mesh = occluder->mesh;
-    uint32_t *parents = scratch, *piece_at = parents + mesh->vertex_count, v[3];
+    uint32_t *leaders = scratch, *piece_at = leaders + mesh->vertex_count, v[3];
     SortItem *items = (SortItem *)(piece_at + mesh->vertex_count);
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
-        parents[vertex] = vertex, piece_at[vertex] = NONE;
+        leaders[vertex] = vertex, piece_at[vertex] = NONE;
     for (uint32_t triangle = 0; triangle < mesh->primitive_count; triangle++) {
-        for (int k = welded_corners(occluder, triangle, v) ? 2 : 0; k > 0; k--) {
-            uint32_t a = find_root(parents, v[0]), b = find_root(parents, v[k]);
-            parents[MAX(a, b)] = MIN(a, b);
-        }
+        for (int k = welded_corners(occluder, triangle, v) ? 2 : 0; k > 0; k--)
+            join_sets(leaders, v[0], v[k]);
     }
     Piece *pieces = occluder->pieces;
     occluder->piece_count = 0;
     for (uint32_t triangle = 0; triangle < mesh->primitive_count; triangle++) {
         if (!welded_corners(occluder, triangle, v))
             continue;
-        uint32_t *piece = &piece_at[find_root(parents, v[0])];
+        uint32_t *piece = &piece_at[leader_of(leaders, v[0])];
         if (*piece == NONE)
             *piece = occluder->piece_count++, pieces[*piece] = (Piece){0};
         pieces[*piece].count++;
@@ -82,7 +75,7 @@ static void find_pieces(Occluder *occluder, uint32_t *scratch) {
     }
     for (uint32_t triangle = 0; triangle < mesh->primitive_count; triangle++)
         if (welded_corners(occluder, triangle, v))
-            items[--pieces[piece_at[find_root(parents, v[0])]].first] = sort_item(mesh, triangle, v);
+            items[--pieces[piece_at[leader_of(leaders, v[0])]].first] = sort_item(mesh, triangle, v);
     for (const Piece *piece = pieces; piece < pieces + occluder->piece_count; piece++) {
         if (piece->count > BATCH_TRIANGLES)
             spatial_sort(items + piece->first, piece->count);

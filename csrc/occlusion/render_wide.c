@@ -17,10 +17,7 @@
 INLINE Mat4 times_instance(const Mat4 *matrix, const OccluderDraw *draw, uint32_t instance) {
     if (!draw->instances)
         return *matrix;
-    Mat4 local;
-    UNROLL for (size_t k = 0; k < 16; k++) {
-        local.m[k % 4][k / 4] = draw->instances[16 * (size_t)instance + k];
-    }
+    Mat4 local = mat4_from_floats(draw->instances + (size_t)instance * 16);
     return mat4_mul(matrix, &local);
 }
 

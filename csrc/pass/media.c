@@ -23,6 +23,7 @@ void media_lay_out(Media *media, Layout *layout, const VolumeDraw *volumes, int 
     for (const VolumeDraw *draw = volumes; draw; draw = draw->next)
         count += !volume_is_surface(draw->style.mode);
     media->list = LAYOUT_ARRAY(layout, Medium, count);
+    media->copies = LAYOUT_ARRAY(layout, Grid, count);
     media->room = count ? 2 * count + QUEUED_RAYS : 0;
     media->crossings = LAYOUT_ARRAY(layout, MediumRaysRoom, media->room * (size_t)threads);
     media->carries = LAYOUT_ARRAY(layout, CarryRoom, (size_t)threads);
@@ -33,13 +34,9 @@ void media_lay_out(Media *media, Layout *layout, const VolumeDraw *volumes, int 
         Grid grid = *draw->style.grid;
         clearance_layout(&grid.bricks, layout);
         grid.bricks.cleared_for = 0;
-        if (media->list)
-            media->list[count++].grid = grid;
+        if (media->copies)
+            media->copies[count++] = grid;
     }
-}
-
-static void store_row(float *to, Vec4 row) {
-    to[0] = (float)row.x, to[1] = (float)row.y, to[2] = (float)row.z, to[3] = (float)row.w;
 }
 
 static void set_axis(Medium *medium, const Mat4 *model, const View *view) {
@@ -48,7 +45,7 @@ static void set_axis(Medium *medium, const Mat4 *model, const View *view) {
     const float *center = medium->view.center;
     axis = (Plane){axis.x * spacing.x, axis.y * spacing.y, axis.z * spacing.z, axis.w};
     axis.w = plane_distance(axis, (Vec3){center[0] + 0.5, center[1] + 0.5, center[2] + 0.5});
-    store_row(medium->axis, axis);
+    vec4_store(medium->axis, axis);
 }
 
 // The plane acts on (NDC x, NDC y, reversed depth, 1). One that is seen edge-on becomes very steep. One that
@@ -67,8 +64,7 @@ static void add_bound(Fog *fog, Plane plane) {
 static Vec3 fog_direction(const View *view, const Mat4 *to_world, const Mat4 *to_box, int term) {
     Vec4 eye = view->eye, way = {0};
     if (eye.w != 0) {
-        int k = term == 2 ? 3 : term;
-        Vec4 column = {to_world->m[0][k], to_world->m[1][k], to_world->m[2][k], to_world->m[3][k]};
+        Vec4 column = mat4_column(to_world, term == 2 ? 3 : term);
         way = vec4_scale(vec4_sub(column, vec4_scale(eye, column.w)), vec3_length(vec4_xyz(view->camera.w)));
     } else if (term == 2) {
         way = vec4_divide(eye, vec4_dot(view->axis, eye));
@@ -114,7 +110,7 @@ void media_plan(Media *media, const VolumeDraw *volumes, const View *view) {
     for (const VolumeDraw *draw = volumes; draw; draw = draw->next) {
         if (volume_is_surface(draw->style.mode))
             continue;
-        Grid *grid = needs_own_clearance(volumes, draw) ? &media->list[copies++].grid : draw->style.grid;
+        Grid *grid = needs_own_clearance(volumes, draw) ? &media->copies[copies++] : draw->style.grid;
         Medium *medium = &media->list[media->count];
         medium->kind = medium_kind(&draw->style);
         if (!volume_plan(&medium->view, &medium->pixels, draw, grid, view) ||

@@ -29,7 +29,6 @@ typedef struct {
     VolumeView view;
     float axis[4]; // gives z in the view's voxel space
     Fog fog;
-    Grid grid; // the draw's, with a clearance of its own if another medium has the same voxels
 } Medium;
 
 // Room for what one thread knows of a vector of rays in one medium.
@@ -47,6 +46,7 @@ typedef struct {
 typedef struct {
     Medium *list;
     int count;
+    Grid *copies;    // for the media that need a clearance of their own
     Rect pixels;     // around them all, or NO_RECT
     DistanceMap map; // of the pass
     bool has_glow;   // some sorted draws are added

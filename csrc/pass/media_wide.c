@@ -1,6 +1,6 @@
 #include "pass/media_wide.h"
 
-// As in the marcher: beyond this transmittance * optical depth^2, the order of a step's colors shows.
+// Beyond this transmittance * optical depth^2, the order of a step's colors shows.
 #define THICK_STEP 0.05F
 
 static void cross_fog(const Fog *fog, const DistanceMap *map, WideNdc place, wmask lanes, MediumRays *out) {
@@ -179,12 +179,7 @@ static void mix_media(MediumRays *crossings, int count, wfloat color[4]) {
         fine &= mixes;
         if (mask_bits(mixes)) {
             length = wf_select(mixes, mix_steps(crossings, count, &stretch, mixes, &fine, color), length);
-            // As the marcher does, take the rest of a nearly opaque ray to look like its start.
-            wmask is_opaque = mixes & wf_lt(stretch.step, wf(INFINITY)) & mask_not(is_translucent(color[3]));
-            wfloat alpha = color[3];
-            UNROLL for (int c = 0; c < 4; c++) {
-                color[c] = wf_select(is_opaque, color[c] / alpha, color[c]);
-            }
+            finish_opaque(color, mixes & wf_lt(stretch.step, wf(INFINITY)));
         }
         for (MediumRays *c = crossings; c < crossings + count; c++) {
             wmask is_met = lanes & is_in_stretch(c, &stretch);

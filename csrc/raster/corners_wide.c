@@ -31,10 +31,8 @@ void WIDE(corners_fetch)(const Style *style, const uint32_t *primitives, int cou
         Attribute source = input_source(inputs, input, &mesh->attributes);
         for (int corner = 0; corner < 3 && source.values; corner++)
             fetch_any_size(source, vertices[corner], count, slot, corner, out);
-        for (int k = 0; k < 3 * size && !source.values; k++) {
-            for (int at = 0; at < count; at += LANES)
-                wf_store(out->rows[slot + k / 3][k % 3].values + at, wf(inputs->defaults[slot + k / 3]));
-        }
+        for (int k = 0; k < 3 * size && !source.values; k++)
+            wf_fill(out->rows[slot + k / 3][k % 3].values, inputs->defaults[slot + k / 3], count);
     }
     if (needs_faces)
         WIDE(corners_set_face_normals)(out, count);

@@ -30,7 +30,7 @@ INLINE void set_up_depth(Group *group, int at, const WidePoint p[3], wfloat area
     set_shape(group, SHAPE_DEPTH_FARTHEST, at, biased);
     set_shape(group, SHAPE_DEPTH_DX, at, plane.dx);
     set_shape(group, SHAPE_DEPTH_DY, at, plane.dy);
-    set_shape(group, SHAPE_DEPTH_NEAREST, at, wf_max(wf_max(p[0].z, p[1].z), p[2].z) + (biased - plane.z));
+    set_shape(group, SHAPE_DEPTH_NEAREST, at, nearest_depth(p) + (biased - plane.z));
 }
 
 typedef struct {

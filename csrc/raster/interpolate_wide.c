@@ -134,11 +134,6 @@ INLINE wfloat fetch_shape(const Group *group, const uint32_t *fragments, int sha
                               FRAGMENT_RECORD(wi_load(fragments)) - (int32_t)first);
 }
 
-static void fill_row(Row *row, float value, int count) {
-    for (int at = 0; at < count; at += LANES)
-        wf_store(row->values + at, wf(value));
-}
-
 static void fill_depth(const Group *group, const uint32_t *fragments, int count, InputRows input, Row *rows) {
     for (int at = 0; at < count; at += LANES) {
         wfloat shape[6];
@@ -177,10 +172,10 @@ static void fill_other(const Canvas *canvas, const uint32_t *fragments, int coun
         for (int at = 0; at < count; at += LANES)
             wf_store(values + at, fetch_shape(group, fragments + at, SHAPE_FRONT));
     } else {
-        fill_row(&rows[input.value], group->style->shader->inputs->defaults[slot], count);
+        wf_fill(rows[input.value].values, group->style->shader->inputs->defaults[slot], count);
     }
     if (input.dx != NO_ROW)
-        fill_row(&rows[input.dx], 0, count), fill_row(&rows[input.dy], 0, count);
+        wf_fill(rows[input.dx].values, 0, count), wf_fill(rows[input.dy].values, 0, count);
 }
 
 void WIDE(interpolate)(const Canvas *canvas, const uint32_t *fragments, int count) {

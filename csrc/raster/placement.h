@@ -29,11 +29,7 @@ typedef struct {
 static inline Mat4 instance_model(const Draw *draw, uint32_t instance) {
     if (!draw->instances)
         return draw->model;
-    const float *columns = draw->instances + (size_t)instance * 16;
-    Mat4 local;
-    UNROLL for (int k = 0; k < 16; k++) {
-        local.m[k % 4][k / 4] = columns[k];
-    }
+    Mat4 local = mat4_from_floats(draw->instances + (size_t)instance * 16);
     return mat4_mul(&draw->model, &local);
 }
 

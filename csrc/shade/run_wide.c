@@ -100,11 +100,6 @@ static void interpret(const Frame *frame, const int32_t *at, Vectors vectors) {
 
 // Lookups
 
-static void fill(float *row, float value, int count) {
-    for (int at = 0; at < count; at += LANES)
-        wf_store(row + at, wf(value));
-}
-
 // An absent texture is white, and passes every comparison. An absent volume holds 0.
 static void look_up(const Frame *frame, const int32_t *step, int start, int count) {
     const StepKind kind = *step;
@@ -120,7 +115,7 @@ static void look_up(const Frame *frame, const int32_t *step, int start, int coun
 
     if (!map) {
         for (int k = 0; k < result_count; k++)
-            fill(results[k], kind != STEP_sample_volume, count);
+            wf_fill(results[k], kind != STEP_sample_volume, count);
     } else if (kind == STEP_sample) {
         WIDE(texture_sample)(map, x[0], x[1], x + 2, results, count);
     } else if (kind == STEP_sample_level) {

@@ -12,10 +12,7 @@ DistanceMap distance_map(const View *view) {
         rows[MAP_OFFSET + 1] = rows[MAP_OFFSET + 2] = (Vec4){0};
     }
     DistanceMap map = {.viewport = view->viewport};
-    for (int k = 0; k < MAP_ROWS; k++) {
-        Vec4 row = mat4_row_times(rows[k], &to_world);
-        float *to = map.rows[k];
-        to[0] = (float)row.x, to[1] = (float)row.y, to[2] = (float)row.z, to[3] = (float)row.w;
-    }
+    for (int k = 0; k < MAP_ROWS; k++)
+        vec4_store(map.rows[k], mat4_row_times(rows[k], &to_world));
     return map;
 }

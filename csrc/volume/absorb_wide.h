@@ -13,6 +13,15 @@ INLINE wmask is_translucent(wfloat alpha) {
     return wf_lt(alpha, wf(1 - LEAST_TRANSMITTANCE));
 }
 
+// The rest of an opaque ray is taken to look like its start, so that no background shows through.
+INLINE void finish_opaque(wfloat color[4], wmask lanes) {
+    wfloat alpha = color[3];
+    lanes &= mask_not(is_translucent(alpha));
+    UNROLL for (int c = 0; c < 4; c++) {
+        color[c] = wf_select(lanes, color[c] / alpha, color[c]);
+    }
+}
+
 // (exp(x) - 1) / x, for the small x of a thin step.
 INLINE wfloat growth(wfloat x) {
     return wf_fma(x, wf_fma(x, wf_fma(x, wf(1.0F / 24), wf(1.0F / 6)), wf(0.5F)), wf(1));

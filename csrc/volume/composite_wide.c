@@ -260,11 +260,7 @@ void WIDE(march_composite)(const VolumeView *view, const Rays *rays, wfloat star
         WIDE(composite_voxels)(view, rays, start, end, material, color);
     else
         composite_steps(view, rays, start, end, color);
-    // The rest of an opaque ray is taken to look like its start, so that no background shows through.
-    wfloat alpha = color[3];
-    UNROLL for (int c = 0; c < 4; c++) {
-        color[c] = wf_select(is_translucent(alpha), color[c], color[c] / alpha);
-    }
+    finish_opaque(color, mask_from_bits(ALL_LANES));
 }
 
 void WIDE(absorb_steps)(const VolumeView *view, const Rays *rays, const wfloat t[RUN + 1],

@@ -45,15 +45,21 @@ INLINE wfloat within_rows(const Grid *grid, const Cells *cells, NumberType type)
     return lerp(faces[0], faces[1], cells->fraction[2]);
 }
 
+// One face along x, at its two places in y.
+INLINE void weigh_face(wfloat word, wint weights, wfloat face[2]) {
+    face[0] = wf_from_int(wi_dot_halves((wint)word & 0x00FF00FF, weights));
+    face[1] = wf_from_int(wi_dot_halves((wint)word >> 8 & 0x00FF00FF, weights));
+}
+
 // The first and the last word of a load are the cell's two faces along x.
 INLINE wfloat within_bundle(const Grid *grid, const Cells *cells) {
     wfloat words[4], faces[2];
     load_words(grid->voxels, cells->index, NUMBER_U8, words);
     wint weights = fixed_weights(cells->fraction[2]);
     UNROLL for (size_t x = 0; x < 2; x++) {
-        wint face = (wint)words[3 * x];
-        faces[x] = lerp(wf_from_int(wi_dot_halves(face & 0x00FF00FF, weights)),
-                        wf_from_int(wi_dot_halves(face >> 8 & 0x00FF00FF, weights)), cells->fraction[1]);
+        wfloat face[2];
+        weigh_face(words[3 * x], weights, face);
+        faces[x] = lerp(face[0], face[1], cells->fraction[1]);
     }
     return lerp(faces[0], faces[1], cells->fraction[0]);
 }
@@ -152,12 +158,6 @@ static void sample_around(const Grid *grid, const wfloat here[3], wfloat values[
     }
     locate(grid, here, &cells[HERE]);
     interpolate(grid, cells, GRADIENT_POINTS, values);
-}
-
-// One face along x, at its two places in y.
-INLINE void weigh_face(wfloat word, wint weights, wfloat face[2]) {
-    face[0] = wf_from_int(wi_dot_halves((wint)word & 0x00FF00FF, weights));
-    face[1] = wf_from_int(wi_dot_halves((wint)word >> 8 & 0x00FF00FF, weights));
 }
 
 // The same well inside a bundled grid, where the points share their fractions and most of their voxels. The

@@ -32,10 +32,10 @@ INLINE wmask leave_bricks(const VolumeView *view, const Rays *rays, const wfloat
 // One jump as far as the clearance allows. Tells if there may be another.
 INLINE bool jump(const VolumeView *view, const Rays *rays, wfloat end, wmask may_skip, wfloat *t) {
     const Bricks *bricks = &view->style.grid->bricks;
-    wfloat brick[3];
+    wfloat point[3], brick[3];
+    point_at(view, rays, *t, point);
     UNROLL for (int a = 0; a < 3; a++) {
-        wfloat position = wf_fma(*t, rays->direction[a], rays->origin[a] + view->center[a]);
-        brick[a] = wf_floor(position * view->inverse_brick_side);
+        brick[a] = wf_floor(point[a] * view->inverse_brick_side);
     }
     wfloat reach = wf_gather(bricks->clearance + CLEARANCE_MARGIN, brick_index(bricks, brick));
     wmask moves = leave_bricks(view, rays, brick, reach, may_skip & wf_lt(wf(0), reach) & wf_lt(*t, end), t);

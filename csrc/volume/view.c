@@ -2,23 +2,12 @@
 
 #include "volume/clearance.h"
 
-static void store3(float to[3], Vec3 v) {
-    to[0] = (float)v.x;
-    to[1] = (float)v.y;
-    to[2] = (float)v.z;
-}
-
-static void store4(float to[4], Vec4 v) {
-    store3(to, vec4_xyz(v));
-    to[3] = (float)v.w;
-}
-
 static void store_normalized(float to[3][3], const Mat4 *matrix) {
     double size = 0;
     for (int row = 0; row < 3; row++)
         size = fmax(size, vec3_length(vec4_xyz(mat4_row(matrix, row))));
     for (int row = 0; row < 3; row++)
-        store3(to[row], vec3_divide(vec4_xyz(mat4_row(matrix, row)), size));
+        vec3_store(to[row], vec3_divide(vec4_xyz(mat4_row(matrix, row)), size));
 }
 
 static bool bound_contents(VolumeView *view) {
@@ -63,8 +52,8 @@ static void set_rays(VolumeView *view, Plane x, Plane y, Plane w, Plane near, co
     }
     double size = copysign(vec3_length(forward), vec3_dot(forward, vec4_xyz(near)));
     for (int i = 0; i < 3; i++) {
-        store3(view->direction[i], vec3_divide(directions[i], size));
-        store3(view->moment[i], vec3_divide(meet_moment(pairs[i][0], pairs[i][1]), size));
+        vec3_store(view->direction[i], vec3_divide(directions[i], size));
+        vec3_store(view->moment[i], vec3_divide(meet_moment(pairs[i][0], pairs[i][1]), size));
     }
 }
 
@@ -93,12 +82,12 @@ static bool bound_pixels(VolumeView *view, Plane x, Plane y, Plane w, const doub
 
 // False if the plane leaves nothing.
 static bool add_plane(VolumeView *view, Plane plane, const Mat4 *to_world) {
-    store3(view->plane_normals[view->plane_count], vec3_normalize(vec4_xyz(plane)));
+    vec3_store(view->plane_normals[view->plane_count], vec3_normalize(vec4_xyz(plane)));
     plane = mat4_row_times(plane, to_world);
     if (!plane_normalize(&plane))
         return plane.w >= 0;
     if (plane.w < 2 * MAX_VOLUME_SIDE)
-        store4(view->planes[view->plane_count++], plane);
+        vec4_store(view->planes[view->plane_count++], plane);
     return plane.w > -2 * MAX_VOLUME_SIDE;
 }
 
@@ -146,13 +135,13 @@ static bool set_slice(VolumeView *view, const Projection *camera, const Mat4 *to
     double whole = determinant(x, y, w, plane);
     if (whole == 0 || !plane_normalize(&in_voxels))
         return false;
-    store4(view->slice, in_voxels);
+    vec4_store(view->slice, in_voxels);
     // Cramer's rule for z as a sum of x, y, w and the plane.
     double per_x = determinant(z, y, w, plane) / whole / (viewport[2] / 2);
     double per_y = determinant(x, z, w, plane) / whole / (-viewport[3] / 2);
     double at_origin = determinant(x, y, z, plane) / whole - per_x * (viewport[0] + viewport[2] / 2) -
                        per_y * (viewport[1] + viewport[3] / 2);
-    store3(view->slice_depth, (Vec3){per_x, per_y, at_origin});
+    vec3_store(view->slice_depth, (Vec3){per_x, per_y, at_origin});
     return true;
 }
 
@@ -165,7 +154,7 @@ static void set_style(VolumeView *view, const Mat4 *to_world) {
     view->step_parts = (float)CLAMP(floor(style->step / step), 1, 4);
     if (style->mode == VOLUME_COMPOSITE && !style->is_nearest)
         view->table = table_for(style->grid, style->transfer);
-    store3(view->spacing, vec3_divide(spacing, step));
+    vec3_store(view->spacing, vec3_divide(spacing, step));
 
     Mat4 normals = mat4_normal_transform(to_world);
     store_normalized(view->to_world, to_world);
@@ -180,7 +169,7 @@ static void set_style(VolumeView *view, const Mat4 *to_world) {
     double channels[4] = {1, 1, 1, 1};
     if (style->transfer)
         transfer_sample(style->transfer, style->level, channels);
-    store3(view->surface_color, (Vec3){channels[0], channels[1], channels[2]});
+    vec3_store(view->surface_color, (Vec3){channels[0], channels[1], channels[2]});
 }
 
 bool volume_view(VolumeView *view, const VolumeStyle *style, const Projection *camera, const Mat4 *model,
@@ -214,7 +203,7 @@ bool volume_view(VolumeView *view, const VolumeStyle *style, const Projection *c
     Plane y = vec4_add(vec4_scale(mat4_row_times(camera->y, &to_world), -half_height),
                        vec4_scale(w, viewport[1] + half_height));
     set_rays(view, x, y, w, mat4_row_times(camera->near_plane, &to_world), viewport);
-    store4(view->reversed_z, vec4_divide(mat4_row_times(camera->reversed_z, &to_world), vec4_length(w)));
-    store4(view->w, vec4_normalize(w));
+    vec4_store(view->reversed_z, vec4_divide(mat4_row_times(camera->reversed_z, &to_world), vec4_length(w)));
+    vec4_store(view->w, vec4_normalize(w));
     return visible && bound_pixels(view, x, y, w, viewport);
 }

@@ -128,6 +128,12 @@ size_t check_size(lua_State *L, int index, size_t limit) {
     return (size_t)value;
 }
 
+size_t get_size(lua_State *L, const char *key, size_t limit) {
+    size_t size = lua_getfield(L, -1, key) == LUA_TNIL ? 0 : check_size(L, -1, limit);
+    lua_pop(L, 1);
+    return size;
+}
+
 // Lua aligns the bytes of a string as it does a pointer.
 const void *check_elements(lua_State *L, int index, size_t element_size, size_t *count) {
     Bytes bytes = check_bytes(L, index);

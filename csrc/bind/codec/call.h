@@ -22,6 +22,9 @@ Bytes check_bytes(lua_State *L, int index);
 // A whole number from 0 to `limit`.
 size_t check_size(lua_State *L, int index, size_t limit);
 
+// The same from a field of the table on top of the stack. Gives 0 for nil.
+size_t get_size(lua_State *L, const char *key, size_t limit);
+
 // A string of whole elements.
 const void *check_elements(lua_State *L, int index, size_t element_size, size_t *count);
 

@@ -19,12 +19,6 @@ static double get_number(lua_State *L, const char *key, double fallback) {
     return number;
 }
 
-static size_t get_size(lua_State *L, const char *key, size_t limit) {
-    size_t size = lua_getfield(L, -1, key) == LUA_TNIL ? 0 : check_size(L, -1, limit);
-    lua_pop(L, 1);
-    return size;
-}
-
 // Gives -1 for nil.
 static int get_choice(lua_State *L, const char *key, const char *const names[]) {
     int choice = lua_getfield(L, -1, key) == LUA_TNIL ? -1 : luaL_checkoption(L, -1, NULL, names);

@@ -5,13 +5,7 @@
 static const char *const KIND_NAMES[] = {"number", "size", "string", "boolean",    "choice", "reference",
                                          "either", "list", "map",    "collection", "object", NULL};
 
-// These read a field of the table on top of the stack.
-static uint32_t get_count(lua_State *L, const char *key, uint32_t limit) {
-    uint32_t count = lua_getfield(L, -1, key) == LUA_TNIL ? 0 : (uint32_t)check_size(L, -1, limit);
-    lua_pop(L, 1);
-    return count;
-}
-
+// Reads a field of the table on top of the stack.
 static size_t get_text(lua_State *L, const char *key, char *to, size_t capacity) {
     Bytes text = lua_getfield(L, -1, key) == LUA_TNIL ? (Bytes){"", 0} : check_bytes(L, -1);
     size_t size = MIN(text.size, capacity - 1);
@@ -34,11 +28,11 @@ static void read_rule(lua_State *L, JsonSchema *schema, JsonRule *rule, int dept
     luaL_argcheck(L, count > 0 || rule->kind < RULE_LIST || rule->kind == RULE_OBJECT, 2,
                   "no rule for the items");
     schema->count += (int)count;
-    rule->required = get_count(L, "required", UINT32_MAX);
-    rule->length = get_count(L, "length", rule->kind == RULE_COLLECTION ? MAX_SLOTS : UINT32_MAX);
-    rule->is_dispensable = get_count(L, "dispensable", 1);
-    rule->slot = get_count(L, "slot", MAX_SLOTS);
-    rule->collection = get_count(L, "collection", MAX_COLLECTIONS - 1);
+    rule->required = (uint32_t)get_size(L, "required", UINT32_MAX);
+    rule->length = (uint32_t)get_size(L, "length", rule->kind == RULE_COLLECTION ? MAX_SLOTS : UINT32_MAX);
+    rule->is_dispensable = get_size(L, "dispensable", 1);
+    rule->slot = (uint32_t)get_size(L, "slot", MAX_SLOTS);
+    rule->collection = (uint32_t)get_size(L, "collection", MAX_COLLECTIONS - 1);
     rule->key_size = get_text(L, "key", rule->key, sizeof rule->key);
     get_text(L, "expected", rule->expected, sizeof rule->expected);
     if (rule->kind == RULE_COLLECTION)
