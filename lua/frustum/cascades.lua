@@ -2,6 +2,7 @@
 -- the view. A sphere keeps its size as the eye turns, and its center moves by whole texels, so no edge shimmers.
 local core = require "frustum.core"
 local options = require "frustum.options"
+local truncate = require("frustum.tables").truncate
 
 local ORIGIN = core.vec3()
 local DEFAULT_COUNT, DEFAULT_SIZE, DEFAULT_SPLIT, DEFAULT_MARGIN = 4, 2048, 0.75, 4
@@ -173,8 +174,6 @@ return function(given, out)
     cascade.camera:mul(turn, cascade.camera)
     cascade.texel, out[i] = texel, cascade
   end
-  for i = #out, count + 1, -1 do
-    out[i] = nil
-  end
+  truncate(out, count)
   return out
 end

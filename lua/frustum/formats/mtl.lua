@@ -151,7 +151,7 @@ end
 local function make_material(source, name, definition, textures)
   local color = definition.kd or (definition.map_kd and { 1, 1, 1 } or { 0.8, 0.8, 0.8 })
   -- MeshLab writes "Tr 1" for opaque; nothing means invisible by it.
-  local alpha = math.max(0, math.min(1, definition.d or (1 - (definition.tr or 0) % 1)))
+  local alpha = F.clamp(definition.d or (1 - (definition.tr or 0) % 1), 0, 1)
   color[4] = alpha
   local shininess, illumination = definition.ns, definition.illum
   local is_matte = shininess == 0 or illumination == 0 or illumination == 1

@@ -14,6 +14,7 @@ local MAX_WARNINGS = 100
 ---@field size integer Bytes read so far.
 ---@field hint? string The likely cause of any refusal.
 ---@field mesh_options table Used again for each mesh.
+---@field private root? string The folder, resolved.
 ---@field private pixels integer
 ---@field private warned table<string, true>
 ---@field private fetched table<string, string> What the option `read` has given, by path.
@@ -161,8 +162,8 @@ function Source:resolve(path)
   if not resolved then
     return nil, problem
   end
-  local root = resolve(self.folder .. ".")
-  local within = root and path_within(resolved, root)
+  self.root = self.root or resolve(self.folder .. ".")
+  local within = self.root and path_within(resolved, self.root)
   if not within and not self.options.allow_outside then
     return nil, "it is outside the file's folder, which needs allow_outside = true"
   elseif not self.options.read then

@@ -3,6 +3,7 @@
 local F = require "frustum"
 local mesh_draws = require "frustum.love.mesh_draws"
 local sort = require "frustum.love.sort"
+local truncate = require("frustum.tables").truncate
 local volume_draws = require "frustum.love.volume_draws"
 
 ---@class frustum.love.plan
@@ -14,12 +15,6 @@ local plan = { steps = {} }
 
 local items, groups, item_count, group_count = {}, {}, 0, 0
 local volumes, composites, unsorted = {}, {}, {}
-
-local function empty(list)
-  for i = #list, 1, -1 do
-    list[i] = nil
-  end
-end
 
 ---Lets go of all that the last pass drew.
 function plan.clear()
@@ -33,12 +28,12 @@ function plan.clear()
       false, false, false, false
   end
   for i = 1, group_count do
-    empty(groups[i])
+    truncate(groups[i], 0)
   end
-  empty(plan.steps)
-  empty(volumes)
-  empty(composites)
-  empty(unsorted)
+  truncate(plan.steps, 0)
+  truncate(volumes, 0)
+  truncate(composites, 0)
+  truncate(unsorted, 0)
   item_count, group_count, plan.medium, plan.blends, plan.reads_depth = 0, 0, nil, false, false
 end
 
@@ -62,7 +57,7 @@ local function measure(index)
   volume_draws.bounds(composites[index], box.min, box.max)
   box[1], box[2], box[3] = box.min:unpack()
   box[4], box[5], box[6] = box.max:unpack()
-  boxes[index], leaders[index] = box, index
+  boxes[index] = box
 end
 
 local function do_overlap(a, b)
@@ -86,7 +81,10 @@ end
 local function group_composites()
   local is_one_medium = #composites <= volume_draws.MOST_MIXED
   for i = 1, #composites do
-    measure(i)
+    leaders[i] = i
+    if not is_one_medium then
+      measure(i)
+    end
     for k = 1, i - 1 do
       if is_one_medium or do_overlap(boxes[i], boxes[k]) then
         local a, b = leader_of(i), leader_of(k)

@@ -251,10 +251,9 @@ function volume_draws.prepare(group)
   end
   group.mode = group[1].mode or "composite"
   volume_draws.bounds(group[1], low, high)
-  local center = view.read(low:lerp(high, 0.5, low), group.center)
+  local center = view.read(low:lerp(high, 0.5, corner), group.center)
   group.distance, group.kind = view.at(view.ahead, center[1], center[2], center[3]), find_kind(group)
   if group.mode == "max" then -- it is a backdrop at the far end of its box
-    volume_draws.bounds(group[1], low, high)
     local x, y, z = high:sub(low, high):unpack()
     local ahead = view.ahead
     group.distance = group.distance

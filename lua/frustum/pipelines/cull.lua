@@ -1,6 +1,6 @@
 -- From a scene's slots and a camera to a list of draws.
 local F = require "frustum"
-local truncate = require("frustum.pipelines.tables").truncate
+local truncate = require("frustum.tables").truncate
 
 local cull = {}
 

@@ -1,7 +1,7 @@
 -- F.fit_camera. Each side of a frustum is a plane, and the subject's reach along a plane's normal is one
 -- coordinate of its bounds under a shear. So the fit is to the vertices themselves, not to a box around them.
 local F = require "frustum"
-local fill = require("frustum.pipelines.tables").fill
+local fill = require("frustum.tables").fill
 local kinds = require "frustum.pipelines.kinds"
 local options = require "frustum.options"
 

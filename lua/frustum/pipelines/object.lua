@@ -1,6 +1,6 @@
 -- One object of a scene: copies of its draws, which move together, and the box around them.
 local F = require "frustum"
-local tables = require "frustum.pipelines.tables"
+local tables = require "frustum.tables"
 
 ---What `scene:add` gives, for `scene:move` and `scene:remove`.
 ---@class frustum.object

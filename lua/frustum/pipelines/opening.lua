@@ -1,7 +1,7 @@
 -- What mirrors and portals share: a flat convex shape that shows the scene as moved by a matrix.
 local F = require "frustum"
 local eye_distance = require "frustum.pipelines.eye_distance"
-local fill = require("frustum.pipelines.tables").fill
+local fill = require("frustum.tables").fill
 local kinds = require "frustum.pipelines.kinds"
 local options = require "frustum.options"
 local sl = F.sl

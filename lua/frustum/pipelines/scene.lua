@@ -6,7 +6,7 @@ local cull = require "frustum.pipelines.cull"
 local kinds = require "frustum.pipelines.kinds"
 local object = require "frustum.pipelines.object"
 local options = require "frustum.options"
-local truncate = require("frustum.pipelines.tables").truncate
+local truncate = require("frustum.tables").truncate
 
 ---Objects with bounds, which are culled before each pass, and the mirrors, portals and water among them.
 ---@class frustum.scene

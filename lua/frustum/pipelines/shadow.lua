@@ -7,7 +7,7 @@ local kinds = require "frustum.pipelines.kinds"
 local lighting = require "frustum.lighting"
 local options = require "frustum.options"
 local shadowing = require "frustum.shadowing"
-local tables = require "frustum.pipelines.tables"
+local tables = require "frustum.tables"
 local tiles = require "frustum.pipelines.shadow_tiles"
 local truncate = tables.truncate
 
@@ -132,12 +132,12 @@ local function list_draws(source, camera)
 end
 
 ---@param slab table
----@param source? frustum.scene|table nil if `draws` holds them all already
+---@param scene? frustum.scene nil if `draws` holds them all already
 ---@param tile integer
 ---@param homes? integer[] the last tile for each of `draws`
-local function fill_slab(slab, source, tile, homes)
-  if source then
-    list_draws(source, slab.camera)
+local function fill_slab(slab, scene, tile, homes)
+  if scene then
+    list_draws(scene, slab.camera)
   end
   local opaque, count = slab.opaque, 0
   for i = 1, #draws do
@@ -291,23 +291,27 @@ local function draw_tiles(self, source, given)
   local side = count == 1 and self.size or math.floor(self.size / 2)
   local has_pages = homes and draw_pages(self, homes, side)
   local x, y, z = low:set(uniforms.light):normalize(low):unpack()
-  local unlisted = (given.camera or given.bounds) and source
+  local is_limited = (given.camera or given.bounds) ~= nil
+  local scene = is_limited and kinds.scene.accepts(source) and source or nil
+  if is_limited and not scene then -- only a scene culls, so one list serves every slab
+    list_draws(source, UNIT_CAMERA)
+  end
   local top = select(6, whole:unpack())
   pass.viewport, pass.scissor, pass.uniforms = viewport, viewport, uniforms
   for tile = 1, count do
     viewport[1], viewport[2] = (tile - 1) % 2 * side, math.floor((tile - 1) / 2) * side
     viewport[3], viewport[4] = side, side
-    local near, far = frame_region(self, tile, regions[tile], side, not unlisted)
+    local near, far = frame_region(self, tile, regions[tile], side, not is_limited)
     clear_slab(own)
     clear_slab(nearer)
     view.near, view.far = -far, -near
     F.orthographic(view, backward):mul(FLIP_Z:mul(turn, scaling), backward)
     aim(own, near, far)
-    fill_slab(own, unlisted, tile, homes)
+    fill_slab(own, scene, tile, homes)
     if top > -near then
       local start = -top - (far - near)
       aim(nearer, start, near)
-      fill_slab(nearer, unlisted, tile, homes)
+      fill_slab(nearer, scene, tile, homes)
       aim(nearer, start, near + (near - start) * 1e7)
       near_cut[1]:set(x, y, z, near)
     end

@@ -1,6 +1,6 @@
 -- Sorts draws by the shadow that they cast, and gives the versions of them that a shadow map is drawn with.
 local F = require "frustum"
-local tables = require "frustum.pipelines.tables"
+local tables = require "frustum.tables"
 local fill = tables.fill
 
 local casters = {}

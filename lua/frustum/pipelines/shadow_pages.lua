@@ -3,7 +3,7 @@
 -- for each cell, gives its page's number.
 local F = require "frustum"
 local GRID = require("frustum.shadowing").GRID
-local truncate = require("frustum.pipelines.tables").truncate
+local truncate = require("frustum.tables").truncate
 
 local MARGIN = 1 / 8 -- of a cell: how far the filter may spread a shadow
 local CELL_IN_DRAWS = 3 -- a cell's side. Smaller ones would waste more on borders, and larger ones on empty space

@@ -1,7 +1,7 @@
 -- Chooses the regions that a shadow map covers. They are boxes in the light's space, where +z points at the light.
 local F = require "frustum"
 local shadowing = require "frustum.shadowing"
-local truncate = require("frustum.pipelines.tables").truncate
+local truncate = require("frustum.tables").truncate
 
 local tiles = {}
 

@@ -5,7 +5,7 @@ local cull = require "frustum.pipelines.cull"
 local eye_distance = require "frustum.pipelines.eye_distance"
 local kinds = require "frustum.pipelines.kinds"
 local options = require "frustum.options"
-local truncate = require("frustum.pipelines.tables").truncate
+local truncate = require("frustum.tables").truncate
 
 ---A mirror, a portal, water, or any table of your own with these methods.
 ---@class frustum.surface

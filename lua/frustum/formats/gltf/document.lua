@@ -204,7 +204,7 @@ end
 ---@return string
 function Gltf:file_name(uri)
   local name = unescape(uri)
-  return not self.source:find(name) and self.source:find(uri) and uri or name
+  return name ~= uri and not self.source:find(name) and self.source:find(uri) and uri or name
 end
 
 ---@private

@@ -19,10 +19,13 @@ local NONE = {}
 ---@field opaque boolean
 
 ---glTF 1 leaves materials to shaders, which by custom call their color "diffuse".
----@param _ frustum.formats.Gltf
+---@param gltf frustum.formats.Gltf
 ---@param item table
 ---@return table
-local function upgrade(_, item)
+local function upgrade(gltf, item)
+  if gltf.version ~= 1 then
+    return item
+  end
   local diffuse = (((item.extensions or NONE).KHR_materials_common or item).values or NONE).diffuse or NONE
   local pbr = {
     baseColorFactor = diffuse[3] and { diffuse[1], diffuse[2], diffuse[3], diffuse[4] or 1 },
@@ -79,7 +82,7 @@ end
 ---@param gltf frustum.formats.Gltf
 ---@param item table
 function material.request_pictures(gltf, item)
-  for _, map in ipairs(list_maps(gltf.version == 1 and upgrade(gltf, item) or item)) do
+  for _, map in ipairs(list_maps(upgrade(gltf, item))) do
     texture.request(gltf, map.use.index, map.format)
   end
 end
@@ -134,7 +137,7 @@ end
 ---@param value number
 ---@return number
 local function fraction(value)
-  return math.max(0, math.min(value, 1))
+  return F.clamp(value, 0, 1)
 end
 
 ---@param item table
@@ -165,7 +168,7 @@ end
 ---@param item table
 ---@return frustum.formats.GltfMaterial
 local function read(gltf, item)
-  item = gltf.version == 1 and upgrade(gltf, item) or item
+  item = upgrade(gltf, item)
   local extensions, mode = item.extensions or NONE, item.alphaMode or "OPAQUE"
   local glossy = extensions.KHR_materials_pbrSpecularGlossiness
   local color = (glossy or NONE).diffuseFactor

@@ -70,14 +70,6 @@ function stage.camera(gltf, rig, item, world)
   return camera
 end
 
----@param value number
----@param low number
----@param high number
----@return number
-local function clamp(value, low, high)
-  return math.max(low, math.min(value, high))
-end
-
 ---Gives nil, with a warning, if the node names no light that is known.
 ---@param gltf frustum.formats.Gltf
 ---@param rig frustum.formats.Rig
@@ -93,15 +85,15 @@ function stage.light(gltf, rig, node, world)
   end
   local color = item.color or { 1, 1, 1 }
   local light = {
-    color = { clamp(color[1], 0, 1), clamp(color[2], 0, 1), clamp(color[3], 0, 1) },
-    intensity = clamp(item.intensity or 1, 0, MAX_NUMBER),
+    color = { F.clamp(color[1], 0, 1), F.clamp(color[2], 0, 1), F.clamp(color[3], 0, 1) },
+    intensity = F.clamp(item.intensity or 1, 0, MAX_NUMBER),
     position = item.type ~= "directional" and ORIGIN:copy() or nil,
     direction = item.type ~= "point" and FORWARD:copy() or nil,
     range = item.type ~= "directional" and is_positive(item.range) and item.range or nil,
   }
   if item.type == "spot" then
-    light.outer = clamp((item.spot or {}).outerConeAngle or math.pi / 4, 1e-4, math.pi / 2)
-    light.inner = clamp((item.spot or {}).innerConeAngle or 0, 0, light.outer)
+    light.outer = F.clamp((item.spot or {}).outerConeAngle or math.pi / 4, 1e-4, math.pi / 2)
+    light.inner = F.clamp((item.spot or {}).innerConeAngle or 0, 0, light.outer)
   end
   local moved = F.vec3(0, 0, 0)
   rig:follow(function()

@@ -17,7 +17,7 @@ local function label_color(rank)
   local hue, shade = (rank - 1) * GOLDEN_RATIO % 1, (rank - 1) % 3
   local low, high = shade == 1 and 0.2 or 0.03, shade == 2 and 0.55 or 0.95
   local function channel(turn)
-    local level = math.max(0, math.min(1, math.abs((hue + turn) % 1 * 6 - 3) - 1))
+    local level = F.clamp(math.abs((hue + turn) % 1 * 6 - 3) - 1, 0, 1)
     return low + (high - low) * level ^ 2
   end
   return channel(0), channel(2 / 3), channel(1 / 3)
