@@ -52,6 +52,21 @@ describe("compressed glTF", function()
     end
   end)
 
+  it("decodes a meshopt view whose fallback lies in the buffer that was just read", function()
+    local document = samples.meshopt()
+    local attributes = document.primitive.attributes
+    local packed = document.json.bufferViews[document.json.accessors[attributes.POSITION + 1].bufferView + 1]
+    packed.buffer, packed.byteOffset = 0, #document.binary
+    document:view(("\0"):rep(packed.byteLength))
+    attributes.NORMAL = attributes.POSITION
+    attributes.POSITION = document:numbers("f32", "VEC3", 0, 0, 0, 2, 0, 0, 2, 2, 0, 0, 2, 0)
+    local model = load_with("libmeshoptimizer", document)
+    if model then
+      local normals = files.corners(model, "normals")
+      assert.same({ 1, 0, 0 }, { normals[4], normals[5], normals[6] })
+    end
+  end)
+
   it("reads a WebP texture, or in a build without WebP the picture that stands in for it", function()
     local document = samples.webp()
     local model = load_with("libwebp", document)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 // The Call lies on the stack above every codec's arguments.
-#define CALL_SLOT 10
+#define CALL_SLOT 11
 
 typedef struct CallBlock {
     struct CallBlock *next;

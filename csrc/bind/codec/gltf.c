@@ -66,6 +66,9 @@ static bool find_plain_accessor(lua_State *L, Accessor *accessor) {
     if (index >= accessor_count || record[index].view - (size_t)1 >= view_count)
         return false;
     record += index, view += record->view - 1;
+    luaL_checktype(L, 10, LUA_TTABLE);
+    if (lua_rawgeti(L, 10, record->view) != LUA_TNIL) // it has extensions, so it may be compressed
+        return false;
     NumberType type = record->component_type == GLTF_F32   ? NUMBER_F32
                       : record->component_type == GLTF_U32 ? NUMBER_U32
                                                            : NUMBER_U16;

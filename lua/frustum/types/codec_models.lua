@@ -168,8 +168,21 @@ function codec.read_indices(bytes, offset, stride, count, type, vertex_count) en
 ---@param accessor integer
 ---@param width integer The floats in an element, or 0 for indices.
 ---@param vertex_count integer
+---@param extended table The views that have more than a record, by number.
 ---@return string?
-function codec.read_plain(accessors, views, buffer, bytes, start, length, accessor, width, vertex_count) end
+function codec.read_plain(
+  accessors,
+  views,
+  buffer,
+  bytes,
+  start,
+  length,
+  accessor,
+  width,
+  vertex_count,
+  extended
+)
+end
 
 ---A copy in which the elements at some places are changed.
 ---@param elements string

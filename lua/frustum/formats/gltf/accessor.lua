@@ -128,7 +128,8 @@ local function read_plain(gltf, item, width, vertex_count)
     buffer.length,
     item,
     width,
-    vertex_count
+    vertex_count,
+    json.bufferViews
   )
   if values then
     gltf:spend(item, #values / 4)
