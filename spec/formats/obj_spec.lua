@@ -301,5 +301,14 @@ describe("OBJ", function()
       )
       assert.matches('material "a" is in no library', load_with("newmtl b").warnings[1], 1, true)
     end)
+
+    it("warn of unread maps in the same order on every run", function()
+      local named = {}
+      local library = "newmtl a\nPm 1\nrefl x\ndecal x\ndisp x\nnorm x\nbump x\nmap_Ks x"
+      for i, warning in ipairs(load_with(library).warnings) do
+        named[i] = warning:match('"(.-)"')
+      end
+      assert.same({ "map_ks", "bump", "norm", "disp", "decal", "refl", "pm" }, named)
+    end)
   end)
 end)

@@ -136,11 +136,11 @@ local function add_maps(source, definition, material, textures)
   end
 end
 
-local UNREAD_MAPS = {}
+local UNREAD = {}
 for keyword in
-  ("map_ke map_ks map_ns map_pr map_pm map_bump bump norm disp decal refl map_refl"):gmatch("%S+")
+  ("map_ke map_ks map_ns map_pr map_pm map_bump bump norm disp decal refl map_refl pm"):gmatch("%S+")
 do
-  UNREAD_MAPS[keyword] = true
+  UNREAD[#UNREAD + 1] = keyword
 end
 
 ---@param source frustum.formats.Source
@@ -166,8 +166,8 @@ local function make_material(source, name, definition, textures)
     },
     blend = alpha < 1,
   }
-  for keyword, value in pairs(definition) do
-    if UNREAD_MAPS[keyword] or keyword == "pm" and value > 0 then
+  for _, keyword in ipairs(UNREAD) do
+    if definition[keyword] and (keyword ~= "pm" or definition.pm > 0) then
       source:warn(('"%s" of material "%s" was left out'):format(keyword, name))
     end
   end
