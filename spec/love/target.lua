@@ -273,6 +273,22 @@ describe("a GPU target", function()
     both.assert_alike(cpu:image(), target:image())
   end)
 
+  it("raises a mistake at the caller's line, and names the method", function()
+    local target = gpu.target { width = 4, height = 4, color = false }
+    for message, call in pairs {
+      ["'mesh' to 'render'"] = { "render", target, { camera = CAMERA, { mesh = 1 } } },
+      ["'self' to 'size'"] = { "size", {} },
+      ["'self' to 'image'"] = { "image", target },
+      ["'self' to 'id'"] = { "id", target, 0, 0 },
+      ["'y' to 'depth'"] = { "depth", target, 0, 4 },
+    } do
+      local _, problem = pcall(function()
+        target[call[1]](call[2], call[3], call[4])
+      end)
+      assert(problem:find("target%.lua:%d+: bad argument " .. message), problem)
+    end
+  end)
+
   it("runs as many turns of loops as llvmpipe can, and refuses more", function()
     local function counting(outer, inner)
       local function add_one(_, count)

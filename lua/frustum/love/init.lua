@@ -12,6 +12,7 @@ local draw_pass = require "frustum.love.pass"
 local options = require "frustum.options"
 local pictures = require "frustum.love.pictures"
 local textures = require "frustum.love.textures"
+local truncate = require("frustum.tables").truncate
 
 local ffi = host.ffi
 
@@ -22,6 +23,8 @@ local gpu = {}
 ---A target whose colors and depth are on the GPU.
 ---@class frustum.love.target
 ---@field package surface frustum.love.surface
+---@field package column frustum.options.Kind a pixel's x
+---@field package row frustum.options.Kind a pixel's y
 ---@field package buffers table for the instances of a pass
 ---@field package is_shown? boolean whether anyone has its canvas
 ---@field package readings table<string, table> the images that were last read back
@@ -66,28 +69,34 @@ function gpu.target(given)
   if given.filter ~= "box" then
     host.refuse('resolve with the filter "%s", only with "box"', given.filter)
   end
-  return setmetatable({ surface = host.isolated(Surface.new, given), buffers = {}, readings = {} }, Target)
+  return setmetatable({
+    surface = host.isolated(Surface.new, given),
+    column = options.integer(0, given.width - 1),
+    row = options.integer(0, given.height - 1),
+    buffers = {},
+    readings = {},
+  }, Target)
 end
 
----@param self any
----@param fn string
----@return frustum.love.surface
-local function surface_of(self, fn)
-  if getmetatable(self) ~= Target or self.surface.is_released then
-    options.fail(fn, "self", "GPU target that has not been released", self)
-  end
-  return self.surface
-end
+local LIVE = options.kind("GPU target that has not been released", function(value)
+  return getmetatable(value) == Target and not value.surface.is_released
+end)
+local WITH_COLORS = options.kind("target with colors", function(target)
+  return target.surface.main ~= nil
+end)
+local WITH_IDS = options.kind("target made with ids = true", function(target)
+  return target.surface.options.ids
+end)
 
 ---Makes another target on the GPU. Pipelines get their side targets this way.
 ---@param given frustum.target_options
 ---@return frustum.love.target
 function Target:new_target(given)
-  surface_of(self, "new_target")
+  options.check_value("new_target", "self", self, LIVE)
   return (gpu.target(given))
 end
 
-local draws, NO_PASS = {}, {}
+local draws = {}
 
 local function render(self, pass)
   draw_pass(self.surface, pass, draws, self.buffers)
@@ -100,10 +109,10 @@ end
 ---@param pass frustum.pass
 ---@return frustum.love.target self
 function Target:render(pass)
-  surface_of(self, "render")
-  F.check_pass(pass, draws)
+  options.check_value("render", "self", self, LIVE)
+  options.forward("render", F.check_pass, pass, draws)
   host.isolated(render, self, pass)
-  F.check_pass(NO_PASS, draws)
+  truncate(draws, 0)
   return self
 end
 
@@ -111,28 +120,23 @@ end
 ---@return integer width
 ---@return integer height
 function Target:size()
-  local surface = surface_of(self, "size")
-  return surface.width, surface.height
+  options.check_value("size", "self", self, LIVE)
+  return self.surface.width, self.surface.height
 end
 
 ---The options that it was made with, defaults included, in a new table.
 ---@return frustum.target_options
 function Target:options()
-  return with_defaults(surface_of(self, "options").options)
-end
-
-local function with_colors(self, fn)
-  local surface = surface_of(self, fn)
-  if not surface.main then
-    options.fail(fn, "self", "target with colors", self)
-  end
-  return surface
+  options.check_value("options", "self", self, LIVE)
+  return with_defaults(self.surface.options)
 end
 
 ---The colors as a Canvas with straight alpha, for `love.graphics.draw`. It is always the same, and shows each pass.
 ---@return any canvas
 function Target:canvas()
-  local surface = with_colors(self, "canvas")
+  options.check_value("canvas", "self", self, LIVE)
+  options.check_value("canvas", "self", self, WITH_COLORS)
+  local surface = self.surface
   if not self.is_shown then
     host.isolated(surface.plain_picture, surface)
     self.is_shown = true
@@ -170,37 +174,24 @@ end
 ---A texture of that image follows the target in passes on the GPU.
 ---@return frustum.image
 function Target:image()
-  with_colors(self, "image")
+  options.check_value("image", "self", self, LIVE)
+  options.check_value("image", "self", self, WITH_COLORS)
   return latest(self, "color")
 end
 
 ---The same for the depth, in the format "r32f".
 ---@return frustum.image
 function Target:depth_image()
-  surface_of(self, "depth_image")
+  options.check_value("depth_image", "self", self, LIVE)
   return latest(self, "depth")
-end
-
-local function with_ids(self, fn)
-  local surface = surface_of(self, fn)
-  if not surface.options.ids then
-    options.fail(fn, "self", "target made with ids = true", self)
-  end
-  return surface
 end
 
 ---The same for the ids, in the format "r32u".
 ---@return frustum.image
 function Target:id_image()
-  with_ids(self, "id_image")
+  options.check_value("id_image", "self", self, LIVE)
+  options.check_value("id_image", "self", self, WITH_IDS)
   return latest(self, "id")
-end
-
-local function read_pixel(self, part, x, y)
-  local surface = self.surface
-  options.check_value(part, "x", x, options.integer(0, surface.width - 1))
-  options.check_value(part, "y", y, options.integer(0, surface.height - 1))
-  return (latest(self, part):get(x, y))
 end
 
 ---A pixel's depth. The first call after a pass reads all of them back.
@@ -208,8 +199,10 @@ end
 ---@param y integer from 0, at the top
 ---@return number depth
 function Target:depth(x, y)
-  surface_of(self, "depth")
-  return read_pixel(self, "depth", x, y)
+  options.check_value("depth", "self", self, LIVE)
+  options.check_value("depth", "x", x, self.column)
+  options.check_value("depth", "y", y, self.row)
+  return (latest(self, "depth"):get(x, y))
 end
 
 ---The id of the draw that a pixel shows, or 0. The first call after a pass reads all of them back.
@@ -217,8 +210,11 @@ end
 ---@param y integer from 0, at the top
 ---@return integer id
 function Target:id(x, y)
-  with_ids(self, "id")
-  return read_pixel(self, "id", x, y)
+  options.check_value("id", "self", self, LIVE)
+  options.check_value("id", "self", self, WITH_IDS)
+  options.check_value("id", "x", x, self.column)
+  options.check_value("id", "y", y, self.row)
+  return (latest(self, "id"):get(x, y))
 end
 
 local function refusal(name)
@@ -231,7 +227,8 @@ Target.distance_image, Target.z_image = refusal "distance_image", refusal "z_ima
 
 ---Frees its memory on the GPU now, which Lua's collector does not feel. It cannot be used afterwards.
 function Target:release()
-  surface_of(self, "release"):release()
+  options.check_value("release", "self", self, LIVE)
+  self.surface:release()
   self.buffers, self.readings = {}, {}
 end
 
