@@ -173,17 +173,10 @@ static int open_backend(lua_State *L) {
         {NULL, 0},
     };
     static const NamedInteger SLOTS[] = {
-        {"position", SLOT_POSITION},
-        {"normal", SLOT_NORMAL},
-        {"uv", SLOT_UV},
-        {"color", SLOT_COLOR},
-        {"varying", SLOT_VARYING},
-        {"pixel", SLOT_PIXEL},
-        {"depth", SLOT_DEPTH},
-        {"front", SLOT_FRONT},
-        {"count", SLOT_COUNT},
-        {"discard", OUTPUT_DISCARD},
-        {NULL, 0},
+        {"position", SLOT_POSITION}, {"normal", SLOT_NORMAL},   {"uv", SLOT_UV},
+        {"color", SLOT_COLOR},       {"varying", SLOT_VARYING}, {"pixel", SLOT_PIXEL},
+        {"depth", SLOT_DEPTH},       {"front", SLOT_FRONT},     {"count", SLOT_COUNT},
+        {"discard", OUTPUT_DISCARD}, {"tint", OUTPUT_TINT},     {NULL, 0},
     };
     static const NamedInteger SOURCES[] = {
         {"eye", offsetof(PassConstants, eye) / sizeof(double)},

@@ -8,7 +8,7 @@
 
 // What a vector of rays has met so far.
 typedef struct {
-    wfloat light[LIGHT_CHANNELS]; // premultiplied RGBA, then the same of the fragments that are added
+    wfloat light[LIGHT_CHANNELS];
     wfloat z;
     wint has_id;
 } Gathered;
@@ -20,7 +20,7 @@ typedef struct {
     MediumRays *crossings;
     int count;
     bool has_backdrop;
-    wfloat backdrop_z, backdrop[4]; // the nearest maximum projection
+    wfloat backdrop_z, backdrop[4]; // of the nearest maximum projections
 } Path;
 
 // A part of a block that waits for its shared rays to approach their medium.
@@ -63,42 +63,72 @@ static bool reaches_block(const Medium *medium, const Tile *tile, int block) {
     return !rect_is_empty(rect_overlap(medium->pixels, (Rect){x, y, x + BLOCK_SIZE, y + BLOCK_SIZE}));
 }
 
-// Of two that end at about one place, the later shows.
-static void add_backdrop(Path *path, const MediumRays *crossing, wfloat z) {
-    const VolumeView *view = &crossing->medium->view;
-    const Rays *rays = &crossing->rays;
-    wfloat color[4];
-    WIDE(color_of_max)(view, WIDE(march_max)(view, rays, rays->enter, rays->exit, wf(-INFINITY)), color);
-    wmask shows = wf_lt(wf(0), color[3]) & wf_le(z - wf_abs(z) * 0x1p-16F, path->backdrop_z);
-    path->has_backdrop = true;
-    path->backdrop_z = wf_select(shows, z, path->backdrop_z);
-    UNROLL for (int c = 0; c < 4; c++) {
-        path->backdrop[c] = wf_select(shows, color[c], path->backdrop[c]);
+// The backdrop stands where the first of the maximum projections ends. Those that have begun by then overlap
+// that one, and each channel is the brightest of theirs. Boxes that only touch do not mix.
+static void find_backdrop(Path *path, MediumRays *maxima, int count) {
+    for (MediumRays *m = maxima; m < maxima + count; m++) {
+        const VolumeView *view = &m->medium->view;
+        wfloat *color = m->materials->channels;
+        WIDE(color_of_max)
+        (view, WIDE(march_max)(view, &m->rays, m->rays.enter, m->rays.exit, wf(-INFINITY)), color);
+        path->backdrop_z =
+            wf_select(wf_lt(wf(0), color[3]), wf_min(m->end, path->backdrop_z), path->backdrop_z);
     }
+    const wfloat z = path->backdrop_z;
+    for (const MediumRays *m = maxima; m < maxima + count; m++) {
+        const wfloat *color = m->materials->channels;
+        wmask has_begun = wf_le(m->end, z) | wf_lt(crossing_z(m, m->rays.enter), z - wf_abs(z) * 0x1p-16F);
+        UNROLL for (int c = 0; c < 4; c++) {
+            path->backdrop[c] = wf_select(has_begun & wf_lt(wf(0), color[3]),
+                                          wf_max(color[c], path->backdrop[c]), path->backdrop[c]);
+        }
+    }
+    path->has_backdrop = count > 0;
 }
 
+// The maximum projections borrow the last of the crossings.
 static void find_path(const Compositor *compositor, TilePart place, SamplePosition position, unsigned lanes,
                       wfloat stop, MediumRays *crossings, Path *path) {
     *path = (Path){crossings, .backdrop_z = wf(INFINITY)};
+    int first_max = compositor->nearby_count;
     for (int k = 0; k < compositor->nearby_count; k++) {
         const Medium *medium = compositor->nearby[k];
-        MediumRays *crossing = &crossings[path->count];
+        MediumRays *crossing = &crossings[medium->kind == MEDIUM_MAX ? first_max - 1 : path->count];
         if (!reaches_block(medium, compositor->tile, place.block) ||
             !mask_bits(WIDE(cross_medium)(medium, &compositor->media->map, compositor->tile, place, position,
                                           mask_from_bits(lanes), crossing)))
             continue;
-        wfloat end = wf_min(crossing_z(crossing, crossing->rays.exit), stop);
+        crossing->end = wf_min(crossing_z(crossing, crossing->rays.exit), stop);
         crossing->rays.exit = crossing_at(crossing, stop);
         if (medium->kind == MEDIUM_MAX)
-            add_backdrop(path, crossing, end);
+            first_max--;
         else
             path->count += mask_bits(has_length(&crossing->rays)) != 0;
     }
+    find_backdrop(path, crossings + first_max, compositor->nearby_count - first_max);
 }
 
-INLINE void march_to(const Path *path, wfloat z, Gathered *gathered) {
+static const wfloat NO_TINT[3];
+
+// The marchers know only of alpha, so behind a tint they start afresh.
+static void march_behind_tint(const Path *path, wfloat from, wfloat to, wfloat light[LIGHT_CHANNELS]) {
+    wmask is_tinted = wf_lt(wf(0), light[TINT] + light[TINT + 1] + light[TINT + 2]);
+    wfloat marched[4];
+    UNROLL for (int c = 0; c < 4; c++) {
+        marched[c] = wf_select(is_tinted, wf(0), light[c]);
+    }
+    WIDE(march_media)(path->crossings, path->count, from, to, marched);
+    UNROLL for (int c = 0; c < 4; c++) {
+        light[c] = wf_select(is_tinted, light[c], marched[c]);
+    }
+    add_behind(marched, NO_TINT, is_tinted, light, LIGHT_CHANNELS);
+}
+
+INLINE void march_to(const Compositor *compositor, const Path *path, wfloat z, Gathered *gathered) {
     z = wf_max(wf_min(z, path->backdrop_z), gathered->z);
-    if (path->count)
+    if (path->count && compositor->channels > TINT)
+        march_behind_tint(path, gathered->z, z, gathered->light);
+    else if (path->count)
         WIDE(march_media)(path->crossings, path->count, gathered->z, z, gathered->light);
     gathered->z = z;
 }
@@ -130,13 +160,17 @@ static void gather_rows(const Compositor *compositor, TilePart place, int sample
         wmask is_there = mask_from_bits(lanes) & wi_lt(wi(-1), row->depth);
         if (path->count || path->has_backdrop) {
             wfloat z = wf_min(z_of_depth(&compositor->media->map, ndc, (wfloat)row->depth), stop);
-            march_to(path, wf_select(is_there, z, gathered->z), gathered);
+            march_to(compositor, path, wf_select(is_there, z, gathered->z), gathered);
             is_there &= wf_le(z, path->backdrop_z);
         }
-        wfloat rgba[4], *light = gathered->light;
-        gather_colors(canvas->layers, row->fragment, rgba);
+        wfloat rgba[4], tint[4] = {0}, *light = gathered->light;
+        gather_colors(canvas->layers->colors, row->fragment, rgba);
         wmask hides = is_there & wf_lt(wf(0), rgba[3]), glows = is_there & wf_lt(rgba[3], wf(0));
-        add_dimmed(rgba, light[3], hides, light);
+        if (compositor->channels > TINT) {
+            gather_colors(canvas->layers->tints, row->fragment, tint);
+            add_tinted(rgba, light + TINT, glows, light + GLOW);
+        }
+        add_behind(rgba, tint, hides, light, compositor->channels);
         if (compositor->channels > GLOW) {
             rgba[3] = -rgba[3];
             add_dimmed(rgba, light[3], glows, light + GLOW);
@@ -151,7 +185,7 @@ INLINE void take_light(const Compositor *compositor, const Path *path, const Gat
     for (int c = 0; c < compositor->channels; c++)
         light[c] = wf_select(lanes, gathered->light[c], light[c]);
     if (path->has_backdrop)
-        add_dimmed(path->backdrop, light[3], lanes, light);
+        add_behind(path->backdrop, NO_TINT, lanes, light, compositor->channels);
 }
 
 // Marches from each sample's stop to the next, so that no stretch of a ray is marched twice.
@@ -172,7 +206,7 @@ static void gather_shared(const Compositor *compositor, Pending *pending, wfloat
                     &gathered);
     }
     for (wmask lanes = mask_from_bits(pending->shared); mask_bits(lanes);) {
-        march_to(&pending->path, wf_select(lanes, stop, gathered.z), &gathered);
+        march_to(compositor, &pending->path, wf_select(lanes, stop, gathered.z), &gathered);
         wfloat next = wf(INFINITY);
         wmask goes_on = mask_from_bits(0);
         for (int s = 0; s < samples; s++) {
@@ -202,7 +236,7 @@ static void gather_apart(const Compositor *compositor, const Pending *pending, i
                     pending->stops[sample], gathered);
     if (window->floor != 0)
         return;
-    march_to(&path, pending->stops[sample], gathered);
+    march_to(compositor, &path, pending->stops[sample], gathered);
     take_light(compositor, &path, gathered, mask_from_bits(pending->apart), light);
 }
 
@@ -315,7 +349,9 @@ void WIDE(composite_tile)(const Media *media, Canvas *canvas, int worker) {
     Compositor compositor; // too large to zero for each tile
     Tile *tile = &canvas->tile;
     compositor.media = media, compositor.canvas = canvas, compositor.tile = tile;
-    compositor.channels = media->has_glow ? LIGHT_CHANNELS : GLOW;
+    compositor.channels = canvas->layers && canvas->layers->tints ? LIGHT_CHANNELS
+                          : media->has_glow                       ? TINT
+                                                                  : GLOW;
     compositor.nearby_count = compositor.queued = 0, compositor.has_grid = false;
     for (const Medium *medium = media->list; medium < media->list + media->count; medium++) {
         if (!rect_is_empty(rect_overlap(medium->pixels, tile->rect))) {
@@ -334,7 +370,7 @@ void WIDE(composite_tile)(const Media *media, Canvas *canvas, int worker) {
     tile_mask_rect(tile, canvas->list->view->drawn, drawn);
     for (int block = canvas->window.first; block < canvas->window.end; block++) {
         bool has_layers = is_slice || (canvas->layers && canvas->layers->counts[block]);
-        if (has_layers && is_plain) {
+        if (has_layers && is_plain && !canvas->layers->is_tinted[block]) {
             WIDE(composite_layers)(canvas, block);
         } else if (!has_layers && is_fog) {
             WIDE(composite_fog)(&compositor.nearby[0]->fog, &media->map, tile, block, drawn[block]);

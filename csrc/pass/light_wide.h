@@ -8,7 +8,9 @@
 // their mean, so that their block need not split.
 #define ALIKE_IN_MEDIA (1.0F / 32)
 
-enum { GLOW = 4, LIGHT_CHANNELS = 8 };
+// Light is premultiplied RGBA, then the same of the fragments that are added, then the tint of all that
+// hides. A pass uses only as many of these channels as it needs.
+enum { GLOW = 4, TINT = 8, LIGHT_CHANNELS = 11 };
 
 // Adds `rgba` to `sums`, dimmed by the opacity before it.
 INLINE void add_dimmed(const wfloat rgba[4], wfloat before, wmask lanes, wfloat sums[4]) {
@@ -17,6 +19,25 @@ INLINE void add_dimmed(const wfloat rgba[4], wfloat before, wmask lanes, wfloat 
     UNROLL for (int c = 0; c < 4; c++) {
         sums[c] = wf_select(lanes, wf_fma(rgba[c], through, sums[c]), sums[c]);
     }
+}
+
+// Adds what a tint lets through of `rgb`.
+INLINE void add_tinted(const wfloat rgb[3], const wfloat tint[3], wmask lanes, wfloat sums[3]) {
+    UNROLL for (int c = 0; c < 3; c++) {
+        sums[c] = wf_select(lanes & wf_lt(wf(0), tint[c]), wf_fma(rgb[c], tint[c], sums[c]), sums[c]);
+    }
+}
+
+// Adds a color that hides, and has a tint of its own, behind all of `light`.
+INLINE void add_behind(const wfloat rgba[4], const wfloat tint[3], wmask lanes, wfloat *light, int channels) {
+    if (channels > TINT) {
+        add_tinted(rgba, light + TINT, lanes, light);
+        UNROLL for (int c = 0; c < 3; c++) {
+            wfloat both = light[TINT + c] * (1 - rgba[3] + tint[c]) + (1 - light[3]) * tint[c];
+            light[TINT + c] = wf_select(lanes, both, light[TINT + c]);
+        }
+    }
+    add_dimmed(rgba, light[3], lanes, light);
 }
 
 // `light` is premultiplied, and the target's alpha is straight.
@@ -31,7 +52,9 @@ INLINE void lay_over(const Tile *tile, uint32_t *to, const wfloat *light, int ch
     wfloat alpha = wf_min(light[3], wf(1)), through = under[3] * (1 - alpha), total = alpha + through;
     wfloat scale = 1 / total;
     UNROLL for (int c = 0; c < 4; c++) {
-        wfloat over = c < 3 ? wf_fma(under[c], through, light[c]) * scale : total;
+        wfloat own =
+            c < 3 && channels > TINT ? light[c] + seen_through_tint(under, c, light[TINT + c]) : light[c];
+        wfloat over = c < 3 ? wf_fma(under[c], through, own) * scale : total;
         under[c] = channels > GLOW ? wf_select(shows, over, under[c]) + light[GLOW + c] : over;
     }
     store_colors(to, tile->format, tile->color_words, shows | glows, under);

@@ -40,7 +40,7 @@ typedef struct {
 
 // Room for what a block's samples have met in the slices so far.
 typedef struct {
-    _Alignas(ALIGNMENT) float words[MAX_SAMPLES * PLANE_WORDS * 10];
+    _Alignas(ALIGNMENT) float words[MAX_SAMPLES * PLANE_WORDS * 13];
 } CarryRoom;
 
 typedef struct {

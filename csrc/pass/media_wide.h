@@ -5,7 +5,8 @@
 #include "pass/place_wide.h"
 #include "volume/absorb_wide.h"
 
-// A vector of rays in one medium. A uniform one has only the rays' `enter` and `exit`, which are z itself.
+// A vector of rays in one medium. A uniform one has only the rays' `enter` and `exit`, which are z itself. A
+// maximum projection has the z at which it shows in `end`, and its color in the first material.
 typedef struct {
     Rays rays;
     wfloat z_at_zero, z_per_step;      // z at t is z_at_zero + t * z_per_step

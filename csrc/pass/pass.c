@@ -9,8 +9,8 @@
 
 static DrawList draw_list(const Pass *pass, size_t first, size_t end, bool is_sorted) {
     Target *target = pass->target;
-    return (DrawList){&target->surface, &pass->view,     target->shades_samples, pass->draws, first, end,
-                      is_sorted,        pass->sorted_end};
+    return (DrawList){&target->surface, &pass->view,      target->shades_samples, pass->draws, first, end,
+                      is_sorted,        pass->sorted_end, pass->sorts_tints};
 }
 
 // Whether a face of the volume's box parts it from the mesh, with the eye on the volume's side.
@@ -66,12 +66,13 @@ static size_t find_sorted_end(const Pass *pass) {
 void pass_plan(Pass *pass) {
     pass->sorted_end = find_sorted_end(pass);
     bool writes_depth = false;
-    pass->has_layers = pass->media.has_glow = false;
+    pass->has_layers = pass->sorts_tints = pass->media.has_glow = false;
     for (size_t k = 0; k < pass->draw_count; k++) {
         const Style *style = pass->draws[k].style;
         bool is_sorted = k < pass->sorted_end && can_be_sorted(style);
         writes_depth |= style->depth_write;
         pass->has_layers |= is_sorted;
+        pass->sorts_tints |= is_sorted && style_tints(style);
         pass->media.has_glow |= is_sorted && style->blend == BLEND_ADD;
     }
     for (const VolumeDraw *volume = pass->volumes; volume; volume = volume->next)

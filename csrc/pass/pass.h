@@ -14,6 +14,7 @@ typedef struct {
 
     size_t sorted_end; // the draws from here on lie over the sorted ones and the volumes
     bool has_layers;   // some draws are sorted
+    bool sorts_tints;  // and some of those have a tint
     DepthChange depth;
     Media media;
     Workspace workspace;

@@ -17,7 +17,7 @@ INLINE void composite_sheets(Canvas *canvas, TilePart place, const uint32_t *fir
         if (first % LANES == 0)
             load_color_vector(canvas->layers, first, rgba);
         else
-            gather_colors(canvas->layers, wi_lanes() + (int32_t)first, rgba);
+            gather_colors(canvas->layers->colors, wi_lanes() + (int32_t)first, rgba);
         add_dimmed(rgba, sums[3], mask_from_bits(ALL_LANES), sums);
     }
     lay_over_samples(&canvas->tile, place, sums);
@@ -27,7 +27,7 @@ static void sum_rows(const Canvas *canvas, int count, wfloat light[4]) {
     wfloat sums[4] = {0};
     for (const Stacked *row = layers_rows(canvas), *end = row + count; row < end; row++) {
         wfloat rgba[4];
-        gather_colors(canvas->layers, row->fragment, rgba);
+        gather_colors(canvas->layers->colors, row->fragment, rgba);
         add_dimmed(rgba, sums[3], wi_lt(wi(-1), row->depth), sums);
     }
     memcpy(light, sums, sizeof sums);

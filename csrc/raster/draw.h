@@ -46,12 +46,17 @@ typedef struct {
     // Of the draws before `sorted_end`, those that can be sorted are in a sorted list, and in no other.
     bool is_sorted;
     size_t sorted_end;
+    bool sorts_tints; // the shader of one of those has a tint
 } DrawList;
 
 // What is added takes part too, so that it is dimmed by what lies before it.
 static inline bool can_be_sorted(const Style *style) {
     return style->depth_test != DEPTH_ALWAYS &&
            (style->blend == BLEND_SORTED || (style->blend == BLEND_ADD && !style->depth_write));
+}
+
+static inline bool style_tints(const Style *style) {
+    return (style->blend == BLEND_SORTED || style->blend == BLEND_OVER) && shader_tints(style->shader);
 }
 
 static inline bool list_has(const DrawList *list, size_t draw) {

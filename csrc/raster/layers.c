@@ -10,9 +10,11 @@ Layers *layers_lay_out(Layout *layout, const DrawList *list) {
     void *colors = layout_take(
         layout, MAX((fragments + MAX_LANES) * sizeof *layers->colors, MAX_LOGGED_SLOTS * sizeof(ArenaSlot)),
         1);
+    void *tints =
+        list->sorts_tints ? layout_take(layout, fragments + MAX_LANES, sizeof *layers->tints) : NULL;
     uint32_t *instances = surface->ids ? LAYOUT_ARRAY(layout, uint32_t, fragments + MAX_LANES) : NULL;
     if (layers)
-        layers->colors = colors, layers->instances = instances;
+        layers->colors = colors, layers->tints = tints, layers->instances = instances;
     return layers;
 }
 

@@ -50,6 +50,7 @@ typedef struct {
     int16_t firsts[TILE_BLOCKS]; // of each block's list, which runs roughly from front to back
     uint16_t counts[TILE_BLOCKS];
     PixelMask partial[TILE_BLOCKS]; // the pixels of which some layer covers only some samples
+    bool is_tinted[TILE_BLOCKS];
     Layer list[MAX_LAYERS];
     uint32_t numbers[MAX_LAYERS]; // of the log's patches, in a slice
     union {
@@ -59,6 +60,7 @@ typedef struct {
     // By fragment. Colors are premultiplied, and the alpha of one that is added, and hides nothing, is
     // negated.
     float (*colors)[4];
+    float (*tints)[4];   // NULL if no draw has any
     uint32_t *instances; // the slot of the one whose id it writes, or NO_SLOT; NULL if the surface has no ids
 } Layers;
 

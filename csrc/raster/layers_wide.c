@@ -33,7 +33,22 @@ static void add_colors(const Canvas *canvas, int count) {
                       (clamps ? wf_clamp(value, wf(0), wf(1)) : wf_select(wf_lt(wf(0), alpha), value, wf(0)));
         }
         rgba[3] = adds ? -alpha : alpha;
-        store_color_vector(layers, first + (uint32_t)at, rgba);
+        store_color_vector(layers->colors, first + (uint32_t)at, rgba);
+    }
+}
+
+static void add_tints(const Canvas *canvas, int count) {
+    const Style *style = canvas->group.style;
+    const int16_t *outputs = style->shader->fragment->outputs;
+    const Row *rows = canvas->programs->rows;
+    for (int at = 0; at < count; at += LANES) {
+        wfloat tint[4] = {0};
+        for (int k = 0; k < 3 && style_tints(style); k++) {
+            tint[k] = wf_clamp(wf_load(rows[outputs[OUTPUT_TINT + k]].values + at), wf(0), wf(1));
+            if (style->discards)
+                tint[k] = kept_alpha(wf_load(rows[outputs[OUTPUT_DISCARD]].values + at), tint[k]);
+        }
+        store_color_vector(canvas->layers->tints, canvas->layers->fragment_count + (uint32_t)at, tint);
     }
 }
 
@@ -71,6 +86,10 @@ INLINE void add_layers(Canvas *canvas, int start, int end, int samples) {
 
 void WIDE(layers_add)(Canvas *canvas, int start, int end, int fragment_count) {
     add_colors(canvas, fragment_count);
+    if (canvas->layers->tints)
+        add_tints(canvas, fragment_count);
+    for (int at = style_tints(canvas->group.style) ? start : end; at < end; at++)
+        canvas->layers->is_tinted[PATCH_BLOCK(canvas->log.patches[at])] = true;
     WITH_SAMPLES(canvas->tile.samples, add_layers, canvas, start, end);
 }
 
@@ -80,6 +99,7 @@ void WIDE(canvas_shade_layers)(Canvas *canvas) {
     memset(layers->firsts, NO_LAYER, sizeof layers->firsts);
     memset(layers->counts, 0, sizeof layers->counts);
     memset(layers->partial, 0, sizeof layers->partial);
+    memset(layers->is_tinted, 0, sizeof layers->is_tinted);
     if (window_is_slice(&canvas->window))
         WIDE(window_trim)(canvas);
     WIDE(canvas_shade)(canvas);

@@ -21,10 +21,10 @@ INLINE wint sample_depth(WideDepthPlane plane, int block, int part, SamplePositi
 
 // Colors are stored a vector at a time, and transposed only within each four lanes. So a whole vector is
 // quick to move, and each fragment's channels still lie together.
-INLINE void store_color_vector(Layers *layers, uint32_t first, wfloat rgba[4]) {
+INLINE void store_color_vector(float (*colors)[4], uint32_t first, wfloat rgba[4]) {
     wf_transpose_quads(rgba);
     UNROLL for (uint32_t k = 0; k < 4; k++) {
-        wf_store(layers->colors[first + k * (LANES / 4)], rgba[k]);
+        wf_store(colors[first + k * (LANES / 4)], rgba[k]);
     }
 }
 
@@ -39,10 +39,10 @@ INLINE wint color_places(wint fragments) {
     return (fragments & -LANES) + (fragments & 3) * (LANES / 4) + ((fragments & (LANES - 1)) >> 2);
 }
 
-INLINE void gather_colors(const Layers *layers, wint fragments, wfloat rgba[4]) {
+INLINE void gather_colors(float (*colors)[4], wint fragments, wfloat rgba[4]) {
     uint32_t places[LANES];
     wi_store(places, color_places(fragments));
-    wf_gather4(layers->colors, places, 4, rgba);
+    wf_gather4(colors, places, 4, rgba);
 }
 
 #define MAX_SHEETS 32

@@ -1,12 +1,16 @@
 // Writes shaded fragments to their tile, in the order of drawing: discard, late depth, ids, then color.
 #include "raster/canvas_wide.h"
 
+enum { TINT = 4, MAX_CHANNELS = TINT + 3 };
+
 // What a batch's patches are merged with, copied where stores to the tile cannot alias it.
 typedef struct {
     Tile *tile;
     ImageFormat format;
     Blend blend;
-    const float *channels[4]; // the program's outputs, or if it needs no blending, the words of pixels
+    bool tints;
+    // The program's color and tint, or if it needs no blending, the words of pixels.
+    const float *channels[MAX_CHANNELS];
     const float *discarded;
 } Source;
 
@@ -16,13 +20,26 @@ INLINE wint spread_part(const void *values, int offset, unsigned pixels, int par
     return wi_expand(wi_load((const uint32_t *)values + offset + before), part_bits(pixels, part));
 }
 
-INLINE void blend_part(const Source *source, uint32_t *to, int words, wmask mask, const wint values[4]) {
+INLINE void blend_tinted(const wfloat rgba[4], const wint tint[3], wfloat under[4]) {
+    wfloat passed[3];
+    UNROLL for (int k = 0; k < 3; k++) {
+        passed[k] = seen_through_tint(under, k, wf_min((wfloat)tint[k], wf(1)));
+    }
+    blend_over(rgba, under);
+    UNROLL for (int k = 0; k < 3; k++) {
+        under[k] += passed[k] / wf_max(under[3], wf(1e-30F));
+    }
+}
+
+INLINE void blend_part(const Source *source, uint32_t *to, int words, wmask mask, const wint *values) {
     wfloat rgba[4], under[4];
     load_colors(to, source->format, words, under);
     UNROLL for (int k = 0; k < 4; k++) {
         rgba[k] = words == 1 ? wf_clamp((wfloat)values[k], wf(0), wf(1)) : (wfloat)values[k];
     }
-    if (source->blend != BLEND_ADD) {
+    if (source->tints) {
+        blend_tinted(rgba, values + TINT, under);
+    } else if (source->blend != BLEND_ADD) {
         blend_over(rgba, under);
     } else {
         UNROLL for (int k = 0; k < 3; k++) {
@@ -33,7 +50,7 @@ INLINE void blend_part(const Source *source, uint32_t *to, int words, wmask mask
     store_colors(to, source->format, words, mask, under);
 }
 
-INLINE void write_part(const Source *source, uint32_t *to, unsigned lanes, const wint values[4], int words,
+INLINE void write_part(const Source *source, uint32_t *to, unsigned lanes, const wint *values, int words,
                        bool blends) {
     if (blends && lanes)
         blend_part(source, to, words, mask_from_bits(lanes), values);
@@ -42,13 +59,17 @@ INLINE void write_part(const Source *source, uint32_t *to, unsigned lanes, const
     }
 }
 
+INLINE bool has_channel(const Source *source, int channel, int words, bool blends) {
+    return blends ? channel < TINT || source->tints : channel < words;
+}
+
 // Its fragments are in the order of its pixels already, and need no mask.
 INLINE void write_whole_block(const Source *source, uint32_t *planes, int offset, int words, bool blends) {
-    const int channels = blends ? 4 : words;
     UNROLL for (int part = 0; part < PARTS; part++) {
-        wint values[4];
-        UNROLL for (int k = 0; k < channels; k++) {
-            values[k] = wi_load(source->channels[k] + offset + (size_t)part * LANES);
+        wint values[MAX_CHANNELS] = {0};
+        UNROLL for (int k = 0; k < MAX_CHANNELS; k++) {
+            if (has_channel(source, k, words, blends))
+                values[k] = wi_load(source->channels[k] + offset + (size_t)part * LANES);
         }
         if (blends)
             blend_part(source, plane_part(planes, 0, part), words, mask_from_bits(ALL_LANES), values);
@@ -62,7 +83,6 @@ INLINE void write_whole_block(const Source *source, uint32_t *planes, int offset
 INLINE void write_colors(const Source *source, int block, unsigned pixels, const PixelMask *masks, int offset,
                          int words, bool blends, int samples) {
     Tile *tile = source->tile;
-    const int channels = blends ? 4 : words;
     unsigned all = masks[0], any = masks[0];
     UNROLL for (int s = 1; s < samples; s++) {
         all &= masks[s], any |= masks[s];
@@ -77,9 +97,10 @@ INLINE void write_colors(const Source *source, int block, unsigned pixels, const
     uint32_t *planes =
         splits ? split_block(tile, block, samples, words) : plane_part(tile->colors, block * words, 0);
     UNROLL for (int part = 0; part < PARTS; part++) {
-        wint values[4];
-        UNROLL for (int k = 0; k < channels; k++) {
-            values[k] = spread_part(source->channels[k], offset, pixels, part);
+        wint values[MAX_CHANNELS] = {0};
+        UNROLL for (int k = 0; k < MAX_CHANNELS; k++) {
+            if (has_channel(source, k, words, blends))
+                values[k] = spread_part(source->channels[k], offset, pixels, part);
         }
         if (!splits) {
             write_part(source, plane_part(planes, 0, part), part_bits(all, part), values, words, blends);
@@ -216,10 +237,12 @@ void WIDE(merge_patches)(Canvas *canvas, int start, int end, int fragment_count)
         WIDE(tile_need_colors)(tile);
     const int16_t *outputs = style->shader->fragment->outputs;
     const Row *rows = canvas->programs->rows;
-    Source source = {tile, tile->format, style->blend,
+    Source source = {tile, tile->format, style->blend, style_tints(style),
                      .discarded = style->discards ? rows[outputs[OUTPUT_DISCARD]].values : NULL};
     for (int k = 0; k < 4; k++)
         source.channels[k] = rows[outputs[k]].values;
+    for (int k = 0; k < 3 && source.tints; k++)
+        source.channels[TINT + k] = rows[outputs[OUTPUT_TINT + k]].values;
 
     Row packed;
     bool packs = tile->color_words == 1 && style->blend == BLEND_NONE;

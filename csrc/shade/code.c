@@ -206,14 +206,14 @@ static int count_outputs(const Program *program, int first, int count) {
 }
 
 static void read_outputs(Loader *loader, Stage stage, Program *program) {
-    static const int SLOTS[STAGE_COUNT] = {OUTPUT_DISCARD + 1, SLOT_POSITION + 3, SLOT_PIXEL};
+    static const int SLOTS[STAGE_COUNT] = {OUTPUT_TINT + 3, SLOT_POSITION + 3, SLOT_PIXEL};
     for (int left = read_below(loader, SLOTS[stage] + 1, "too many outputs"); left > 0; left--) {
         int slot = read_below(loader, SLOTS[stage], "an output out of range");
         program->outputs[slot] = (int16_t)check_written(loader, read_row(loader));
     }
     int positions = count_outputs(program, SLOT_POSITION, 3),
-        normals = count_outputs(program, SLOT_NORMAL, 3);
-    bool is_whole = stage == STAGE_FRAGMENT   ? count_outputs(program, OUTPUT_RED, 4) == 4
+        normals = count_outputs(program, SLOT_NORMAL, 3), tints = count_outputs(program, OUTPUT_TINT, 3);
+    bool is_whole = stage == STAGE_FRAGMENT   ? count_outputs(program, OUTPUT_RED, 4) == 4 && tints % 3 == 0
                     : stage == STAGE_POSITION ? positions == 3
                                               : positions % 3 == 0 && normals % 3 == 0;
     require(loader, is_whole, "a missing output");

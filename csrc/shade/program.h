@@ -15,8 +15,9 @@ typedef struct {
 } Row;
 
 // The outputs of a fragment program. OUTPUT_DISCARD is a whole number from 0 to 15, whose bit k drops
-// the samples k and k + 4 of the fragment.
-enum { OUTPUT_RED, OUTPUT_GREEN, OUTPUT_BLUE, OUTPUT_ALPHA, OUTPUT_DISCARD };
+// the samples k and k + 4 of the fragment. The tint is three numbers: the share of the red, green and blue
+// from behind that passes besides 1 - alpha. To a tint, a transparent background is white.
+enum { OUTPUT_RED, OUTPUT_GREEN, OUTPUT_BLUE, OUTPUT_ALPHA, OUTPUT_DISCARD, OUTPUT_TINT };
 
 // Rows, or NO_ROW for what the program does not read. dx and dy are the changes per pixel, and exist only for
 // the interpolated slots and the depth of a fragment program. They come together, and with the value.
@@ -26,8 +27,8 @@ typedef struct {
 
 typedef struct {
     InputRows inputs[SLOT_COUNT];
-    // By OUTPUT_* for a fragment program, where only OUTPUT_DISCARD may be NO_ROW. By slot for a vertex
-    // program, where NO_ROW leaves the mesh's own value. An output may share its row with another.
+    // By OUTPUT_* for a fragment program, where only the discard and the tint may be NO_ROW. By slot for a
+    // vertex program, where NO_ROW leaves the mesh's own value. An output may share its row with another.
     int16_t outputs[SLOT_PIXEL];
     Slots reads, slopes, writes; // those that have a row for their value, for dx and dy, and as an output
     int32_t *steps;              // see ops.h
@@ -42,6 +43,10 @@ typedef struct {
     bool moves_vertices, discards;
     const Inputs *inputs;
 } Shader;
+
+static inline bool shader_tints(const Shader *shader) {
+    return shader->fragment->outputs[OUTPUT_TINT] != NO_ROW;
+}
 
 // What a shader knows of its pass.
 typedef struct {

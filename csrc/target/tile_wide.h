@@ -113,6 +113,12 @@ INLINE void blend_over(const wfloat rgba[4], wfloat under[4]) {
     under[3] = total;
 }
 
+// The light that a tint lets through of one channel of a straight color, which stands on white.
+INLINE wfloat seen_through_tint(const wfloat under[4], int channel, wfloat tint) {
+    wfloat on_white = wf_fma(under[channel] - 1, wf_min(under[3], wf(1)), wf(1));
+    return wf_select(wf_lt(wf(0), tint), on_white * tint, wf(0));
+}
+
 // Gives each of a block's samples its own color, if it has none yet. Returns the first sample's planes.
 INLINE uint32_t *split_block(Tile *tile, int block, int samples, int words) {
     uint32_t *planes = plane_part(tile->sample_colors, block * samples * words, 0);

@@ -168,6 +168,23 @@ describe("a glTF material", function()
     assert.is_close({ 1, 0, 0, 1 }, seen { glass, card }, 0.15)
   end)
 
+  it("cuts glass by its mask, and tints with what is left", function()
+    local function through(alpha)
+      local glass = load {
+        alphaMode = "MASK",
+        pbrMetallicRoughness = {
+          metallicFactor = 0,
+          roughnessFactor = 0,
+          baseColorFactor = { 1, 0, 0, alpha },
+        },
+        extensions = { KHR_materials_transmission = { transmissionFactor = 1 } },
+      }
+      return seen { glass, { mesh = glass[1].mesh, model = F.translation { 0, 0, -0.5 } } }
+    end
+    assert.is_close({ 1, 1, 1, 1 }, through(0.4), 0.01)
+    assert.is_close({ 1, 0, 0, 1 }, through(0.6), 0.15)
+  end)
+
   it("sorts the faces of a translucent mesh by depth", function()
     local near_then_far = files.pack("f32", 0, 0, 0.5, 1, 0, 0.5, 0, 1, 0.5) .. document.binary:sub(1, 36)
     local colors = files.pack("f32", 1, 0, 0, 0.5):rep(3) .. files.pack("f32", 0, 0, 1, 1):rep(3)

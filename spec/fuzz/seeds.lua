@@ -65,6 +65,7 @@ function SEEDS.programs()
     end,
     function(v, u)
       sl.discard_if(sl.lt(v.height, 0.5))
+      sl.transmit { v.height, 0.5, 0 }
       return sl.pow(sl.max(sl.dot(sl.normalize(v.normal), u.light), 0), v.uv.x) * sl.sin(v.position - v.eye)
     end,
     function(v, u)

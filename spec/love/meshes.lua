@@ -256,6 +256,25 @@ for _, samples in ipairs { 1, 4 } do
       end
     end)
 
+    it("tints what is behind colored glass, over any background", function()
+      local function glass(x, color)
+        local uniforms = { color = color, transmission = 1 }
+        local model = small(x, 0, x, 0.8)
+        return {
+          mesh = SPHERE,
+          cull = "back",
+          model = model,
+          shader = F.shaders.pbr,
+          blend = "sorted",
+          uniforms = uniforms,
+        }
+      end
+      for _, clear in ipairs { true, both.SKY, { 1, 0.5, 0, 0.3 } } do
+        local pass = { clear = clear, glass(0.3, { 1, 0.6, 0.1 }), glass(-0.3, { 0.3, 0.9, 1, 0.7 }) }
+        agree(pass, options, { outliers = samples > 1 and 0.06 or 0.01 }) -- as "add" does, it goes by whole pixels
+      end
+    end)
+
     it("is sorted by draws, instances and triangles", function()
       local function pane(z, color)
         local model = small(0.8, 0, z, { 0.5, 0.5, 0.01 })

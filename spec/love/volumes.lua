@@ -83,6 +83,22 @@ describe("a volume on the GPU", function()
     agree({ ball {}, pane(-0.8, "over"), pane(0, "over") }, nil, CLOSE)
   end)
 
+  it("is tinted by the glass inside it", function()
+    local pane = { mesh = F.shapes.plane(), model = F.rotation({ 1, 0, 0 }, math.pi / 2), blend = "sorted" }
+    pane.shader, pane.uniforms = F.shaders.pbr, { color = { 0.2, 1, 0.6 }, transmission = 1 }
+    agree({ ball {}, pane }, nil, CLOSE)
+  end)
+
+  it("mixes its maximum with those that it overlaps", function()
+    local function brightest(x, z, ...)
+      local transfer = F.transfer { { 40, 0, 0, 0, 0 }, { 200, ... } }
+      return ball { mode = "max", model = F.translation { x, 0, z } * MODEL, transfer = transfer }
+    end
+    local draws =
+      { brightest(0, 0, 1, 0, 0, 1), brightest(-0.8, -2, 0, 0, 1, 1), brightest(0.3, 0.2, 0, 1, 0, 1) }
+    agree({ draws, POST }, nil, CLOSE)
+  end)
+
   it("is drawn from far to near among many", function()
     local pass = {}
     for i = 1, 9 do

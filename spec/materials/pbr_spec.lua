@@ -164,6 +164,15 @@ describe("pbr", function()
     assert.near(1, select(2, shown { transmission = 1, metallic = 1 }), 1e-4)
   end)
 
+  it("tints what is behind it channel by channel", function()
+    local dark =
+      { light_color = BLACK, ambient = BLACK, color = { 1, 0.5, 0 }, transmission = 1, roughness = 0 }
+    local pane = { mesh = F.shapes.plane(), shader = F.shaders.pbr, uniforms = dark, blend = "sorted" }
+    local target = F.target { width = 1, height = 1, color = "rgba32f" }
+    target:render { camera = F.fit_camera(pane, { from = { 0, 1, 1e-4 } }), clear = { 0.5, 1, 1, 1 }, pane }
+    assert.is_close({ 0.96 * 0.5, 0.96 * 0.5, 0, 1 }, { target:image():get(0, 0) }, 1e-4)
+  end)
+
   it("shows metal under the built-in light, which `ambient` dims", function()
     local gold = { color = { 1, 0.7, 0.3 }, metallic = 1, roughness = 0.2, ambient = { 0.5, 0.5, 0.5 } }
     local sphere = shading.render(

@@ -209,6 +209,39 @@ describe("media", function()
     end
   end)
 
+  it("mix the maximum projections that overlap, in any order, and hide one that lies behind", function()
+    local function brightest(z, ...)
+      local model = F.translation { 0, 0, z }
+      return { volume = volumes.block(4, 4, 2), model = model, transfer = fog(1, ...), mode = "max" }
+    end
+    for _, z in ipairs { 2, 1 } do
+      local red, green, blue = brightest(2, 0.8, 0.1, 0), brightest(z, 0.2, 0.6, 0), brightest(0, 0, 0, 1)
+      for _, draws in ipairs { { red, green, blue }, { blue, green, red } } do
+        assert.is_close({ 0.8, 0.6, 0, 1 }, pixel(render(4, { camera = ABOVE, draws }), 1, 1), 1e-6)
+      end
+    end
+  end)
+
+  it("are tinted by the glass before them, and not by the glass behind", function()
+    local filter = F.shader {
+      fragment = function()
+        F.sl.transmit { 1, 0.5, 0 }
+        return { 0, 0, 0 }
+      end,
+    }
+    local pane = { mesh = sheet(3).mesh, shader = filter, blend = "sorted" }
+    local before, after = 1 - math.exp(-0.5), math.exp(-0.5) * (1 - math.exp(-1.5))
+    for _, kind in pairs(KINDS) do
+      local pass = {
+        camera = ABOVE,
+        clear = { 0, 0, 0, 1 },
+        { volume = kind(4, 4, 4), transfer = fog(0.5, 1, 1, 1) },
+        pane,
+      }
+      assert.is_close({ before + after, before + after / 2, before, 1 }, pixel(render(4, pass), 1, 1), 1e-4)
+    end
+  end)
+
   it("show a maximum projection behind what lies in it, and in front of the rest", function()
     local brightest = { volume = volumes.block(4, 4, 4), transfer = fog(1, 0, 1, 0), mode = "max" }
     local inside, behind = sheet(2, { 1, 0, 0, 0.5 }, "sorted"), sheet(-1, { 0, 0, 1, 0.5 }, "sorted")

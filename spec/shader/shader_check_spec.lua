@@ -97,7 +97,8 @@ describe("the program check", function()
     { "a derivative that does not exist", inputs = { 1, SLOT.front, 1, 0 } },
     { "a derivative on its own", inputs = { 1, SLOT.depth, 1, 0 } },
     { "a varying never given", inputs = { 1, SLOT.varying, 0, 0 } },
-    { "an output out of range", outputs = { 1, 5, 0 } },
+    { "an output out of range", outputs = { 1, 8, 0 } },
+    { "a missing output", outputs = { 5, 0, 0, 1, 0, 2, 0, 3, 0, 5, 0 } }, -- one channel of a tint
     { "a missing output", outputs = { 1, 0, 0 } },
     { "a missing output", position = { 1, 1, 0, 0, 0, 0, 1, 0, 0 } },
     { "words left over", extra = 0 },

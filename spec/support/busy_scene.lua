@@ -44,6 +44,8 @@ local function new_pass()
     { mesh = scattered(200, 1, 0), point_size = 3, id = 4 },
     { mesh = scattered(50, 3, 1), wireframe = true, id = 5 },
     { mesh = scattered(300, 3, 1), blend = "over", depth_write = false, id = 6 },
+    { mesh = scattered(200, 3, 1), blend = "sorted" },
+    { mesh = scattered(50, 3, 1), blend = "sorted", shader = F.shaders.pbr, uniforms = { transmission = 1 } },
   }
 end
 

@@ -112,7 +112,8 @@ local function fragment_main(code)
       or nil
   end
   local discard = code.discard and ("if (%s) discard;"):format(spelling.drops_first_sample(code.discard))
-  return { inputs, code.lines, discard or false, ("frag_color = %s;"):format(code.color) }
+  local tint = code.tint and ("frag_color.rgb += (%s) / max(frag_color.a, 1e-9);"):format(code.tint)
+  return { inputs, code.lines, discard or false, ("frag_color = %s;"):format(code.color), tint or false }
 end
 
 local function source_text(declarations, helpers, main)

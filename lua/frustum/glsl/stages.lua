@@ -10,6 +10,7 @@ local node = require "frustum.shader.node"
 local optimize = require "frustum.shader.optimize"
 local spelling = require "frustum.glsl.spelling"
 local statements = require "frustum.glsl.statements"
+local survey = require "frustum.shader.survey"
 local value = require "frustum.shader.value"
 
 local SLOT = backend.slots
@@ -43,6 +44,7 @@ local AXES = { "dx_", "dy_" }
 ---@field turns number the most that its loops take in all
 ---@field color? string the fragment's
 ---@field discard? frustum.glsl.term a mask of the samples to drop
+---@field tint? string see OUTPUT_TINT in csrc/shade/program.h
 
 ---@class frustum.glsl.stages
 ---@field traced frustum.shader.traced
@@ -164,12 +166,13 @@ function Stages:fragment(is_colorless)
     local one = node.constant(1)
     outputs = { [0] = one, one, one, one, [SLOT.discard] = outputs[SLOT.discard] }
   end
-  local roots = self:optimize(outputs, true)
-  local discard = roots[SLOT.discard]
-  local discards = discard and not (discard.op == "constant" and discard.detail == 0)
-  local code, terms =
-    self:write({ { roots[0], roots[1], roots[2], roots[3] }, discards and { discard } or nil }, true)
-  code.color, code.discard = terms[1].text, terms[2]
+  local roots = survey.without_idle_outputs(self:optimize(outputs, true))
+  local results, discard, tint =
+    { { roots[0], roots[1], roots[2], roots[3] } }, roots[SLOT.discard], roots[SLOT.tint]
+  results[#results + 1] = discard and { discard }
+  results[#results + 1] = tint and { tint, roots[SLOT.tint + 1], roots[SLOT.tint + 2] }
+  local code, terms = self:write(results, true)
+  code.color, code.discard, code.tint = terms[1].text, discard and terms[2], tint and terms[#terms].text
   return code
 end
 

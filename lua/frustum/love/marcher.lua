@@ -250,11 +250,11 @@ vec4 medium(vec2 pixel, float near, float far) {
 
 -- Between the planes through the voxels' centers, the value along a ray is a cubic.
 local CELLS = [[
-vec4 cubic_from(Ray ray, float t, float next, float first) {
+vec4 cubic_from(int at, sampler3D voxels, Ray ray, float t, float next, float first) {
   vec3 start = ray.origin + ray.direction * t, third = ray.direction * ((next - t) / 3.0);
-  float a = linear_value(AT, voxels_1, start + third) - first;
-  float b = linear_value(AT, voxels_1, start + 2.0 * third) - first;
-  float c = linear_value(AT, voxels_1, start + 3.0 * third) - first;
+  float a = linear_value(at, voxels, start + third) - first;
+  float b = linear_value(at, voxels, start + 2.0 * third) - first;
+  float c = linear_value(at, voxels, start + 3.0 * third) - first;
   return vec4(first, 9.0 * a - 4.5 * b + c, -22.5 * a + 18.0 * b - 4.5 * c, 13.5 * (a - b) + 4.5 * c);
 }
 
@@ -272,28 +272,39 @@ vec2 turns_of(vec4 cubic) {
 ]]
 
 local MAXIMUM = placed [[
-vec4 medium(vec2 pixel, float near, float far) {
-  Line line = line_through(pixel);
-  Ray ray = ray_in(AT, line, between_depths(line, 0.0, far));
+vec4 maximum(int at, sampler3D voxels, sampler2D points, bool is_nearest, Ray ray) {
   if (ray.span.x > ray.span.y) return vec4(0.0);
-  vec3 faces = first_faces(ray, IS_NEAREST ? 0.5 : 0.0);
-  float t = ray.span.x, value = linear_value(AT, voxels_1, ray.origin + ray.direction * t);
-  float highest = IS_NEAREST ? -FAR : value;
+  vec3 faces = first_faces(ray, is_nearest ? 0.5 : 0.0);
+  float t = ray.span.x, value = linear_value(at, voxels, ray.origin + ray.direction * t);
+  float highest = is_nearest ? -FAR : value;
   for (int i = 0; i < MOST_STEPS && t < ray.span.y; i++) {
     float next = next_face(ray, faces, t);
-    if (IS_NEAREST) {
-      value = nearest_value(AT, voxels_1, ray.origin + ray.direction * (0.5 * (t + next)));
+    if (is_nearest) {
+      value = nearest_value(at, voxels, ray.origin + ray.direction * (0.5 * (t + next)));
       if (next > t) highest = max(highest, value);
     } else {
-      vec4 cubic = cubic_from(ray, t, next, value);
+      vec4 cubic = cubic_from(at, voxels, ray, t, next, value);
       vec2 turns = turns_of(cubic);
       value = cubic_at(cubic, 1.0);
       highest = max(max(highest, value), max(cubic_at(cubic, turns.x), cubic_at(cubic, turns.y)));
     }
     t = next;
   }
-  vec4 found = channels(find_piece(points_1, highest), highest);
-  return found == vec4(0.0) && rays[AT + $surface].w != 0.0 ? vec4(0.0) : vec4(found.rgb, 1.0);
+  vec4 found = channels(find_piece(points, highest), highest);
+  return found == vec4(0.0) && rays[at + $surface].w != 0.0 ? vec4(0.0) : vec4(found.rgb, 1.0);
+}
+
+// Those that have begun where the first one ends overlap it, and each channel is the brightest of theirs.
+vec4 medium(vec2 pixel, float near, float far) {
+  Line line = line_through(pixel);
+  vec2 span = between_depths(line, 0.0, far);
+  Ray ray# = ray_in(AT, line, span);
+  vec4 color# = maximum(AT, voxels_#, points_#, IS_NEAREST, ray#);
+  float end = FAR;
+  if (color#.a > 0.0) end = min(end, ray#.span.y);
+  vec4 brightest = vec4(0.0);
+  if (ray#.span.y <= end || ray#.span.x < end - 1e-3 / length(ray#.direction)) brightest = max(brightest, color#);
+  return brightest;
 }
 ]]
 
@@ -309,7 +320,7 @@ float crossing(Ray ray) {
       if (t == ray.span.x) starts_below = is_below;
       if (next > t && is_below != starts_below) return t;
     } else {
-      vec4 cubic = cubic_from(ray, t, next, value);
+      vec4 cubic = cubic_from(AT, voxels_1, ray, t, next, value);
       vec3 places = vec3(turns_of(cubic), 1.0);
       value = cubic_at(cubic, 1.0);
       vec3 values = vec3(cubic_at(cubic, places.x), cubic_at(cubic, places.y), value);
@@ -427,7 +438,7 @@ local BY_MODE =
 
 ---The uniforms and functions for some volumes: `medium`, or for an isosurface or a slice, `surface`.
 ---@param mode string
----@param styles frustum.love.volume_style[] more than one only for "composite"
+---@param styles frustum.love.volume_style[] more than one only for a medium
 ---@return string
 function marcher.functions(mode, styles)
   local size = marcher.VIEW.records + #styles * marcher.RECORD.length

@@ -188,7 +188,7 @@ function mesh_draws.prepare_layer(item, layer, picture, medium)
   v.picture, v.samples, v.medium = picture, layer.samples, medium
   v.shades_samples = layer.shades_samples
   v.is_summed = draw.blend == "add" and picture ~= nil and not picture.is_id
-  v.offset, v.is_blended = layer.offset, picture ~= nil and picture.is_id and mesh_draws.blends(draw) or false
+  v.offset, v.is_blended = layer.offset, picture ~= nil and mesh_draws.blends(draw)
   local flags = flag(v.is_wireframe, 1) + flag(v.is_instanced, 2) + flag(v.is_mixed, 4) + flag(v.is_biased, 8)
   flags = flags + flag(v.shades_samples, 16) + flag(v.is_summed, 32) + flag(v.is_blended, 64)
   local found = branch(shading.variants, flags + 128 * (v.corners + 4 * (v.samples + 16 * v.planes)))

@@ -1,5 +1,5 @@
 -- Draws a pass on a surface. All that can be refused comes first, so a pass that is refused changes nothing.
-local adding = require "frustum.love.adding"
+local blending = require "frustum.love.blending"
 local host = require "frustum.love.host"
 local mesh_draws = require "frustum.love.mesh_draws"
 local options = require "frustum.options"
@@ -8,7 +8,7 @@ local plan = require "frustum.love.plan"
 local view = require "frustum.love.view"
 local volume_draws = require "frustum.love.volume_draws"
 
-local graphics = host.graphics
+local graphics, WAYS = host.graphics, blending.WAYS
 
 local function writes_id(draw)
   return draw.id ~= nil or not mesh_draws.blends(draw)
@@ -59,35 +59,36 @@ local function clear(layer, pass)
   end
 end
 
--- What the last mesh was drawn with: a blend mode, or "keep" for the ids as they are. Nil after anything else.
+-- What the last mesh was drawn with: a blend mode, "tint", or "keep" for the ids as they are. Nil after anything else.
 local current
 
 local function switch_to(mode, layer, surface)
-  if current == "add" then
-    adding.finish(surface, view.drawn)
+  if WAYS[current] then
+    blending.finish(WAYS[current], surface, view.drawn)
   end
   if layer.picture and layer.picture.is_id then
     local writes = mode ~= "keep"
     graphics.setColorMask(writes, writes, writes, writes)
   end
-  if mode and (current == nil or current == "add") then
+  if mode and (current == nil or WAYS[current]) then
     host.draw_on(layer.canvases)
     set_scissor(view.drawn)
     mesh_draws.begin(layer)
   end
-  if mode == "add" then
-    adding.begin(surface, view.drawn)
+  if WAYS[mode] then
+    blending.begin(WAYS[mode], surface, view.drawn)
   else
     graphics.setBlendMode(mode == "over" and "alpha" or "replace", "premultiplied")
   end
   current = mode
 end
 
-local function mode_of(draw, layer)
+local function mode_of(item, layer)
+  local draw = item.draw
   if layer.name == "probe" then
     return writes_id(draw) and "none" or "keep"
   end
-  return draw.blend == "sorted" and "over" or draw.blend or "none"
+  return item.programs.main.way or draw.blend == "sorted" and "over" or draw.blend or "none"
 end
 
 local function draw_layer(layer, surface, pass)
@@ -97,7 +98,7 @@ local function draw_layer(layer, surface, pass)
   for i = 1, #plan.steps do
     local entry = plan.steps[i]
     if shows_on(layer, entry) then
-      local mode = entry.draw and mode_of(entry.draw, layer)
+      local mode = entry.draw and mode_of(entry, layer)
       if mode ~= current then
         switch_to(mode, layer, surface)
       end

@@ -14,7 +14,7 @@ local volume_draws = require "frustum.love.volume_draws"
 local plan = { steps = {} }
 
 local items, groups, item_count, group_count = {}, {}, 0, 0
-local volumes, composites, unsorted = {}, {}, {}
+local volumes, composites, maxima, unsorted = {}, {}, {}, {}
 
 ---Lets go of all that the last pass drew.
 function plan.clear()
@@ -33,6 +33,7 @@ function plan.clear()
   truncate(plan.steps, 0)
   truncate(volumes, 0)
   truncate(composites, 0)
+  truncate(maxima, 0)
   truncate(unsorted, 0)
   item_count, group_count, plan.medium, plan.blends, plan.reads_depth = 0, 0, nil, false, false
 end
@@ -52,9 +53,9 @@ end
 
 local boxes, leaders, group_of = {}, {}, {}
 
-local function measure(index)
+local function measure(draw, index)
   local box = boxes[index] or { min = F.vec3(), max = F.vec3() }
-  volume_draws.bounds(composites[index], box.min, box.max)
+  volume_draws.bounds(draw, box.min, box.max)
   box[1], box[2], box[3] = box.min:unpack()
   box[4], box[5], box[6] = box.max:unpack()
   boxes[index] = box
@@ -77,29 +78,28 @@ local function leader_of(index)
   return index
 end
 
--- A few volumes are one medium, in which their order is exact. Of many, those that overlap are.
-local function group_composites()
-  local is_one_medium = #composites <= volume_draws.MOST_MIXED
-  for i = 1, #composites do
+-- Makes a group of each set of volumes that overlap, or one of them all. Gives the first group.
+local function group_volumes(draws, is_one_group)
+  for i = 1, #draws do
     leaders[i] = i
-    if not is_one_medium then
-      measure(i)
+    if not is_one_group then
+      measure(draws[i], i)
     end
     for k = 1, i - 1 do
-      if is_one_medium or do_overlap(boxes[i], boxes[k]) then
+      if is_one_group or do_overlap(boxes[i], boxes[k]) then
         local a, b = leader_of(i), leader_of(k)
         leaders[math.max(a, b)] = math.min(a, b)
       end
     end
   end
-  for i = 1, #composites do
+  for i = 1, #draws do
     if leader_of(i) == i then
-      group_of[i] = new_group(composites[i], unsorted)
+      group_of[i] = new_group(draws[i], unsorted)
     else
-      table.insert(group_of[leader_of(i)], composites[i])
+      table.insert(group_of[leader_of(i)], draws[i])
     end
   end
-  plan.medium = is_one_medium and composites[1] and group_of[1] or nil
+  return draws[1] and group_of[1]
 end
 
 local BEFORE_ALL, BEFORE_MESHES = math.huge, 3e38
@@ -178,14 +178,13 @@ local function add_volumes(has_colors)
       new_group(draw, plan.steps)
     elseif is_solid and has_colors then
       plan.blends, plan.reads_depth = true, true
-      if draw.mode == "max" then
-        new_group(draw, unsorted)
-      else
-        composites[#composites + 1] = draw
-      end
+      table.insert(draw.mode == "max" and maxima or composites, draw)
     end
   end
-  group_composites()
+  group_volumes(maxima, false)
+  local is_one_medium = #composites <= volume_draws.MOST_MIXED -- in which their order is exact
+  local first = group_volumes(composites, is_one_medium)
+  plan.medium = is_one_medium and first or nil
   for i = 1, group_count do
     volume_draws.prepare(groups[i])
   end

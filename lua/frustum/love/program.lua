@@ -2,6 +2,7 @@
 -- state for, such as clip planes, depth bias and wide lines. All of a draw's numbers are in one array, `values`.
 local Stages = require "frustum.glsl.stages"
 local backend = require "frustum.shader.backend"
+local blending = require "frustum.love.blending"
 local host = require "frustum.love.host"
 local names = require "frustum.glsl.names"
 local pictures = require "frustum.love.pictures"
@@ -28,12 +29,13 @@ local TYPES, join = names.TYPES, Stages.join
 ---@field shades_samples boolean
 ---@field offset number[] the layer's
 ---@field is_blended boolean
----@field is_summed boolean see adding.lua
+---@field is_summed boolean see blending.lua
 ---@field medium? string the source of the function `medium`, for a surface that may be inside volumes
 
 ---@class frustum.love.program
 ---@field shader any
 ---@field layout string
+---@field way? "add"|"tint" of those in blending.lua
 ---@field inputs frustum.love.input[]
 ---@field samplers { name: string, number: integer }[]
 ---@field scales table<integer, integer> by a volume's number, the place of its slope and intercept
@@ -335,12 +337,13 @@ end
 
 -- Laying this over what the medium has drawn of the whole ray is the same as laying the surface in between.
 local BEHIND_MEDIUM = "vec4 before = medium(pixel, 0.0, depth);\ncolor.rgb = %s(1.0 - before.a) * color.rgb;"
-local SUMS = "love_Canvases[0] = vec4(color.rgb * color.a, 0.0);\nlove_Canvases[1] = color.aaaa;"
+local BEFORE_TINT = "color.rgb -= before.rgb * tint / max(color.a, 1e-30);"
 
 ---@param code frustum.glsl.code
 ---@param varyings frustum.glsl.field[]
+---@param way? string
 ---@return table source
-function Writing:fragment(code, varyings)
+function Writing:fragment(code, varyings, way)
   local variant, corrected, slopes = self.variant, {}, {}
   for i, field in ipairs(variant.shades_samples and varyings or {}) do
     corrected[i] = ("%s v_%s = v_%s / sample_one;"):format(TYPES[field.size], field.id, field.id)
@@ -357,7 +360,7 @@ function Writing:fragment(code, varyings)
     or variant.is_mixed and "gl_FrontFacing == (facing > 0.0)"
     or "gl_FrontFacing"
   local is_offset = variant.offset[1] ~= 0
-  local clamps = (variant.is_summed or variant.medium) and variant.picture.is_clamped
+  local clamps = (way or variant.medium) and variant.picture.is_clamped
   local main = {
     variant.shades_samples and "vec2 pixel = floor(gl_FragCoord.xy) + gl_SamplePosition;"
       or "vec2 pixel = floor(gl_FragCoord.xy) + 0.5;",
@@ -373,8 +376,10 @@ function Writing:fragment(code, varyings)
     self:tracks_facing() and CULL,
     self:dropping(code.discard),
     clamps and "color = clamp(color, 0.0, 1.0);" or false,
+    way == "tint" and ("vec3 tint = %s;"):format(code.tint),
     variant.medium and BEHIND_MEDIUM:format(variant.is_summed and "" or "before.rgb + ") or false,
-    variant.is_summed and SUMS or pictures.output(variant.picture),
+    variant.medium and way == "tint" and BEFORE_TINT or false,
+    way and blending.WAYS[way].output or pictures.output(variant.picture),
   }
   return {
     self:declare_varyings("in", varyings, code.sloped),
@@ -453,7 +458,10 @@ function program.new(traced, variant)
     local type = variant.kinds[sampler.number] == "volume" and "sampler3D" or "sampler2D"
     shared[#shared + 1] = ("uniform %s %s;"):format(type, sampler.name)
   end
-  result.shader = host.shader(join { shared, writing:fragment(code, varyings) }, join { shared, vertex })
+  local is_tinted = code.tint and variant.is_blended and not variant.picture.is_id
+  result.way = variant.is_summed and "add" or is_tinted and "tint" or nil
+  result.shader =
+    host.shader(join { shared, writing:fragment(code, varyings, result.way) }, join { shared, vertex })
   for i = #result.samplers, 1, -1 do
     if not result.shader:hasUniform(result.samplers[i].name) then
       table.remove(result.samplers, i)

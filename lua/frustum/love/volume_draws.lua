@@ -1,4 +1,4 @@
--- Draws of volumes. A group is one volume, or several of mode "composite" that are marched together as one medium.
+-- Draws of volumes. A group is one volume, or several composite ones or maxima that are marched together.
 local F = require "frustum"
 local host = require "frustum.love.host"
 local marcher = require "frustum.love.marcher"

@@ -33,7 +33,7 @@ end
 ---@param u table<string, any>
 ---@param normal any
 ---@return any rgb
-function illumination.irradiance(u, normal)
+local function irradiance(u, normal)
   local given = atlas.sample(u.environment, atlas.IRRADIANCE, atlas.uv_of(normal))
   return sl.select(sl.is_given(u.environment), given, studio(normal, DIFFUSE_BLUR) * u.ambient)
 end
@@ -63,8 +63,7 @@ function illumination.all_around(surface, u)
   -- A rough lobe leans from the mirror direction towards the normal.
   local mirror = sl.reflect(-surface.view, surface.normal)
   local middle = sl.normalize(sl.mix(mirror, surface.normal, surface.roughness ^ 4))
-  return mirrored * radiance(u, middle, surface.roughness)
-    + scattered * illumination.irradiance(u, surface.normal)
+  return mirrored * radiance(u, middle, surface.roughness) + scattered * irradiance(u, surface.normal)
 end
 
 ---What it sends of the uniform `lights`, whose layout is in lights.lua. The falloff is KHR_lights_punctual's.

@@ -65,26 +65,6 @@ local function find_surface(v, u)
     sl.max(base.a, u.opaque)
 end
 
----@param color any
----@return any
-local function brightest(color)
-  return sl.max(color.r, color.g, color.b)
-end
-
----One alpha cannot tint what lies behind, so a colored glass passes its mean and glows with the rest. A
----highlight makes it more opaque, since a straight color may not pass 1.
----@param surface frustum.pbr.surface
----@param u table<string, any>
----@param light any that the surface sends to the eye
----@return any rgba
-local function as_glass(surface, u, light)
-  local passed = brdf.transmitted(surface)
-  local clear = sl.dot(passed, sl.vec3(1 / 3))
-  light = light + sl.max(passed - clear, 0) * illumination.irradiance(u, -surface.view)
-  local alpha = sl.clamp(sl.max(1 - clear, brightest(light)), 1e-4, 1)
-  return sl.vec4(light / alpha, alpha)
-end
-
 ---@param v frustum.fragment_inputs
 ---@param u table<string, frustum.symbol>
 ---@param visibility? frustum.operand the share of `light` that arrives
@@ -96,6 +76,6 @@ return function(v, u, visibility)
     + illumination.punctual(surface, u, v.position)
     + illumination.all_around(surface, u) * occlusion
     + (u.emissive + u.map_emissive) * sample(v, u, "emissive_map").rgb
-  local rgba = sl.select(sl.gt(u.transmission, 0), as_glass(surface, u, light), sl.vec4(light, 1))
-  return sl.vec4(rgba.rgb, rgba.a * alpha)
+  sl.transmit(sl.select(sl.gt(u.transmission, 0), brdf.transmitted(surface), 0))
+  return sl.vec4(light, alpha)
 end

@@ -190,12 +190,7 @@ return function(fragment, vertex, uniforms, absent_maps, absent_inputs)
   for slot, default in pairs(absent_inputs) do
     setting.known_inputs[slot] = not vertex[slot] and default or nil
   end
-  local roots = optimize(fragment, setting)
-  local discard = roots[SLOT.discard]
-  if discard and discard.op == "constant" and discard.detail == 0 then
-    roots[SLOT.discard] = nil
-  end
-  local programs, reads = program_words(roots, shared)
+  local programs, reads = program_words(survey.without_idle_outputs(optimize(fragment, setting)), shared)
 
   setting.is_fragment, setting.known_inputs = false, absent_inputs
   for _, wanted in ipairs { { [SLOT.position] = true }, reads } do

@@ -205,16 +205,38 @@ define("fwidth", 1, function(x)
   return sl.abs(sl.dx(x)) + sl.abs(sl.dy(x))
 end)
 
-local function discard(name, conditions)
+local function stage_outside_loops(name, argument)
   local stage = trace.fragment_stage(name)
   if stage.loop then
-    errors.raise("sl.%s does not work in the body of sl.loop: carry the condition out in the state", name)
+    errors.raise("sl.%s does not work in the body of sl.loop: carry the %s out in the state", name, argument)
   end
-  table.insert(stage.discards, conditions)
+  return stage
+end
+
+local function discard(name, conditions)
+  table.insert(stage_outside_loops(name, "condition").discards, conditions)
 end
 
 function sl.discard_if(condition)
   discard("discard_if", check(condition, 1, "discard_if", "number"))
+end
+
+-- Gives straight RGBA whose alpha stands for the channel that passes least, and the tint: what passes beyond that.
+-- A highlight raises the alpha, since a straight color may not pass 1.
+local function as_tinted(color, share)
+  local brightest = sl.max(color.r, color.g, color.b)
+  local solid = sl.clamp(sl.max(1 - sl.min(share.r, share.g, share.b), brightest), 1e-4, 1)
+  local is_clear = sl.gt(sl.max(share.r, share.g, share.b), 0)
+  return sl.select(is_clear, sl.vec4(color.rgb / solid, color.a * solid), color),
+    sl.select(is_clear, (share - (1 - solid)) * sl.saturate(color.a), 0)
+end
+
+function sl.transmit(share)
+  local stage = stage_outside_loops("transmit", "share")
+  share = sl.saturate(sl.vec3(new(value.nodes(share, "number") or check(share, 1, "transmit", "vec3"))))
+  function stage.tinted(color)
+    return as_tinted(color, share)
+  end
 end
 
 -- Textures and volumes

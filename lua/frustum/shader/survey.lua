@@ -29,6 +29,23 @@ function survey.changed_outputs(outputs, wanted)
   return chosen
 end
 
+local function is_zero(n)
+  return n ~= nil and n.op == "constant" and n.detail == 0
+end
+
+---Drops the discard and the tint from a fragment function's optimized outputs, if they do nothing.
+---@param roots table<integer, frustum.shader.node>
+---@return table<integer, frustum.shader.node> roots
+function survey.without_idle_outputs(roots)
+  if is_zero(roots[SLOT.discard]) then
+    roots[SLOT.discard] = nil
+  end
+  if is_zero(roots[SLOT.tint]) and is_zero(roots[SLOT.tint + 1]) and is_zero(roots[SLOT.tint + 2]) then
+    roots[SLOT.tint], roots[SLOT.tint + 1], roots[SLOT.tint + 2] = nil, nil, nil
+  end
+  return roots
+end
+
 ---@param fragment table<integer, frustum.shader.node>
 ---@param vertex table<integer, frustum.shader.node>
 ---@param uniforms frustum.shader.uniforms gains the objects that the functions have captured

@@ -300,6 +300,10 @@ function sl.select(condition, a, b) end
 ---@param condition frustum.operand
 function sl.discard_if(condition) end
 
+---Lets a share of the red, green and blue from behind pass through a blended surface, as colored glass does.
+---@param share frustum.operand a vec3 or a number, from 0 to 1
+function sl.transmit(share) end
+
 ---Drops the samples where the texture's alpha, times `alpha`, is below `cutoff`. Thin parts keep their share of
 ---the picture however small they are drawn.
 ---@param map frustum.symbol|frustum.texture

@@ -180,10 +180,6 @@ local function read(gltf, item)
   local uniforms = is_unlit and {} or lighting_of(item)
   uniforms.color, uniforms.opaque = color or { 1, 1, 1, 1 }, mode == "OPAQUE" or nil
   uniforms.cutoff = mode == "MASK" and (item.alphaCutoff or 0.5) or nil
-  if uniforms.cutoff and uniforms.transmission then -- what a cutout keeps is opaque
-    uniforms.cutoff = nil
-    gltf:warn(item, "its alphaCutoff was left out, as it is glass: the mask is blended")
-  end
   local made = {
     shader = is_unlit and "unlit" or "pbr",
     uniforms = uniforms,
