@@ -183,6 +183,21 @@ describe("a shadow", function()
     end
   end)
 
+  it("is as sharp and as dense when those things are translucent", function()
+    local random, draws, spot = geometry.random(9), { ground(1000) }, nil
+    for i = 1, 40 do
+      spot = F.vec3(random.between(-480, 480), 0, random.between(-480, 480))
+      local awning = ceiling { blend = "sorted", uniforms = { color = { 1, 1, 1, 0.3 } } }
+      draws[2 * i] = stage.moved({ awning }, F.translation(spot))[1]
+      draws[2 * i + 1] = stage.box(spot + F.vec3(1, 1, 1), { 1, 0.1, 1.2 }) -- half under the awning
+    end
+    local points = {}
+    for i, point in ipairs { { 0, 0, -0.5 }, { 0, 0, -1.5 }, { 0, 0, 1 }, { 1, 1.05, 0.65 }, { 1, 1.05, 1.35 } } do
+      points[i] = spot + F.vec3(point)
+    end
+    assert.is_close({ 0.7, 1, 0, 0.7, 1 }, light_at(draws, points, nil, CAMERA * F.translation(-spot)), 0.02)
+  end)
+
   it("is as sharp when those things are instances of one draw", function()
     local random, numbers, spot = geometry.random(8), F.array("f32", 16 * 50), nil
     for i = 1, 50 do

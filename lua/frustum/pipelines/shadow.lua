@@ -1,17 +1,18 @@
 -- F.shadow: the depth of the scene as a distant light sees it. shadow_tiles.lua chooses what the map covers,
--- shadow_casters.lua what is drawn in it, shadow_pages.lua takes what is too small, and frustum.shadowing reads it.
+-- shadow_casters.lua what is drawn in it, and shadow_pages.lua takes what is too small. shadow_maps.lua draws it,
+-- and frustum.shadowing reads it.
 local F = require "frustum"
+local Maps = require "frustum.pipelines.shadow_maps"
 local Pages = require "frustum.pipelines.shadow_pages"
 local casters = require "frustum.pipelines.shadow_casters"
 local kinds = require "frustum.pipelines.kinds"
 local lighting = require "frustum.lighting"
 local options = require "frustum.options"
 local shadowing = require "frustum.shadowing"
-local tables = require "frustum.tables"
 local tiles = require "frustum.pipelines.shadow_tiles"
-local truncate = tables.truncate
+local truncate = require("frustum.tables").truncate
 
-local ORIGIN, FLIP_Z = F.vec3(0, 0, 0), F.scaling { 1, 1, -1 }
+local ORIGIN = F.vec3(0, 0, 0)
 local DECLARED = shadowing.declare {}
 local TILE_NAMES = { "shadow_tile1", "shadow_tile2", "shadow_tile3", "shadow_tile4" }
 local UNIT_VIEW = { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
@@ -21,13 +22,6 @@ local UNIT_CAMERA, EVERYTHING = F.orthographic(UNIT_VIEW), { cull = false }
 local DEPTH_REACH = 64
 local MAX_ASPECT = 8
 
--- Sets a tile's alpha to 0, and leaves its depth.
-local WIPE = {
-  mesh = F.mesh { positions = { -1, -1, 0, 3, -1, 0, -1, 3, 0 } },
-  uniforms = { color = { 0, 0, 0, 0 }, opaque = false },
-  depth_test = false,
-}
-
 ---A filtered shadow map for a distant light.
 ---@class frustum.shadow
 ---@field uniforms table<string, any> For the lit pass: `light` and the map. Any that you add reach the casters too.
@@ -36,9 +30,8 @@ local WIPE = {
 ---@field package like? frustum.target
 ---@field package size integer
 ---@field package softness integer
----@field package map frustum.texture
+---@field package maps frustum.pipelines.Maps
 ---@field package texels number[]
----@field package alpha? table the targets and textures for translucent casters
 ---@field package pages? frustum.pipelines.Pages
 local Shadow = { __name = "shadow" }
 Shadow.__index = Shadow
@@ -67,47 +60,17 @@ function Shadow:material(given)
   }
 end
 
----@param self frustum.shadow
----@param color "rgba8"|false
----@return frustum.target
-local function new_map(self, color)
-  local format, like = { width = self.size, height = self.size, color = color }, self.like
-  return like and like.new_target and like:new_target(format) or F.target(format)
-end
-
----@param target frustum.target
----@return frustum.texture
-local function depth_texture(target)
-  return F.texture(target:depth_image(), { filter = "bilinear" })
-end
-
 -- What one call works with. Nothing here outlasts it.
 local turn, scaling, whole, covered = F.mat4(), F.mat4(), F.box(), F.box()
 local low, high, size_of_box = F.vec3(), F.vec3(), F.vec3()
 local regions = { F.box(), F.box(), F.box(), F.box() }
-local view, viewport, pass, culled, cascading = {}, {}, {}, {}, {}
+local view, viewport, culled, cascading = {}, {}, {}, {}
 local draws, is_opaque = {}, {}
-local near_cut = { F.plane(0, 0, 1, 0) }
 
 -- A tile is drawn in two slabs: its own depths, and all that is nearer to the light, flattened to depth 0.
-local function new_slab()
-  return { camera = UNIT_CAMERA:copy(), opaque = {}, translucent = {}, volumes = {}, boxes = {}, sheets = {} }
-end
-local own, nearer = new_slab(), new_slab()
-local backward, own_surfaces = UNIT_CAMERA:copy(), { own.boxes, own.sheets }
-
-local function clear_slab(slab)
-  for key, list in pairs(slab) do
-    if key ~= "camera" then
-      truncate(list, 0)
-    end
-  end
-end
-
-local function aim(slab, near, far)
-  view.near, view.far = near, far
-  F.orthographic(view, slab.camera):mul(turn, slab.camera)
-end
+local own, nearer = Maps.new_slab(), Maps.new_slab()
+local slabs = { own, nearer }
+nearer.clip_planes = { F.plane(0, 0, 1, 0) }
 
 ---Fills `draws` and `is_opaque` with the casters of a scene that a camera keeps, or else with all of them.
 ---@param source any a scene, or draws
@@ -131,7 +94,7 @@ local function list_draws(source, camera)
   truncate(culled, 0)
 end
 
----@param slab table
+---@param slab frustum.pipelines.Slab
 ---@param scene? frustum.scene nil if `draws` holds them all already
 ---@param tile integer
 ---@param homes? integer[] the last tile for each of `draws`
@@ -139,64 +102,12 @@ local function fill_slab(slab, scene, tile, homes)
   if scene then
     list_draws(scene, slab.camera)
   end
-  local opaque, count = slab.opaque, 0
   for i = 1, #draws do
     -- A finer tile or a page has all of this draw's shadow, and a coarse copy would spill out around it.
-    local is_needed = not homes or homes[i] >= tile
-    if is_needed and is_opaque[i] then
-      count = count + 1
-      opaque[count] = draws[i]
-    elseif is_needed then
-      casters.add_translucent(slab, draws[i])
+    if not homes or homes[i] >= tile then
+      slab:add(draws[i], is_opaque[i])
     end
   end
-end
-
----@param target frustum.target
----@param list string its key in a slab
----@param clear? boolean
-local function draw_slabs(target, list, clear)
-  pass.camera, pass.clear, pass.clip_planes, pass[1] = own.camera, clear, nil, own[list]
-  target:render(pass)
-  if nearer[list][1] then
-    pass.camera, pass.clear, pass.clip_planes, pass[1] = nearer.camera, nil, near_cut, nearer[list]
-    target:render(pass)
-  end
-end
-
----@param self frustum.shadow
----@return table
-local function new_alpha_maps(self)
-  local all, first, last = new_map(self, "rgba8"), new_map(self, "rgba8"), new_map(self, false)
-  local maps = {
-    shadow_alpha = F.texture(all:image(), { filter = "bilinear" }),
-    shadow_first_alpha = F.texture(first:image(), { filter = "bilinear" }),
-    shadow_first_depth = depth_texture(first),
-    shadow_last_depth = depth_texture(last),
-  }
-  return { all = all, first = first, last = last, maps = maps }
-end
-
----Draws the maps of the translucent casters, which frustum.shadowing describes.
----@param self frustum.shadow
----@param is_first boolean of the tiles to have any
-local function draw_translucent(self, is_first)
-  local alpha = self.alpha or new_alpha_maps(self)
-  self.alpha = alpha
-  if is_first then -- no point of the other tiles is then behind anything
-    pass.camera, pass.clear, pass.scissor, pass[1] = nil, true, nil, nil
-    alpha.first:render(pass)
-    pass.scissor = viewport
-  end
-  draw_slabs(alpha.first, "volumes")
-  draw_slabs(alpha.first, "boxes")
-  draw_slabs(alpha.first, "sheets")
-  pass.camera, pass.clear, pass.clip_planes, pass[1] = backward, true, nil, own_surfaces
-  alpha.last:render(pass)
-  draw_slabs(alpha.all, "opaque", true)
-  pass.camera, pass.clear, pass.clip_planes, pass[1] = UNIT_CAMERA, nil, nil, WIPE
-  alpha.all:render(pass)
-  draw_slabs(alpha.all, "translucent")
 end
 
 ---Moves the draws that their tiles would blur away to the second map, if they are much sharper there.
@@ -208,17 +119,17 @@ local function draw_pages(self, homes, side)
   local texel, lost = 0, nil
   for _ = 1, 2 do -- first to learn how sharp pages can be, then with the draws that gain by that
     local boxes
-    lost, boxes = tiles.lost_draws(draws, is_opaque, regions, side, 2 * texel)
+    lost, boxes = tiles.lost_draws(draws, regions, side, 2 * texel)
     if not lost[1] then
       return false
     end
-    self.pages = self.pages or Pages.new(new_map(self, false))
-    texel = self.pages:lay_out(lost, draws, boxes, self.softness + 1)
+    self.pages = self.pages or Pages.new(Maps.new(self.size, self.like))
+    texel = self.pages:lay_out(lost, boxes, self.softness + 1)
     if texel == math.huge then
       return false
     end
   end
-  self.pages:render(turn, self.uniforms)
+  self.pages:render(draws, is_opaque, turn, self.uniforms)
   for _, i in ipairs(lost) do
     homes[i] = 0
   end
@@ -282,10 +193,9 @@ end
 ---@param self frustum.shadow
 ---@param source frustum.scene|table
 ---@param given frustum.shadow_pass
----@return boolean has_translucent
 ---@return boolean? has_pages
 local function draw_tiles(self, source, given)
-  local uniforms, has_translucent = self.uniforms, false
+  local uniforms = self.uniforms
   F.look_at(ORIGIN, ORIGIN:sub(uniforms.light, low), nil, turn)
   local count, homes = choose_regions(self, source, given)
   local side = count == 1 and self.size or math.floor(self.size / 2)
@@ -297,35 +207,29 @@ local function draw_tiles(self, source, given)
     list_draws(source, UNIT_CAMERA)
   end
   local top = select(6, whole:unpack())
-  pass.viewport, pass.scissor, pass.uniforms = viewport, viewport, uniforms
+  self.maps:begin()
   for tile = 1, count do
     viewport[1], viewport[2] = (tile - 1) % 2 * side, math.floor((tile - 1) / 2) * side
     viewport[3], viewport[4] = side, side
     local near, far = frame_region(self, tile, regions[tile], side, not is_limited)
-    clear_slab(own)
-    clear_slab(nearer)
-    view.near, view.far = -far, -near
-    F.orthographic(view, backward):mul(FLIP_Z:mul(turn, scaling), backward)
-    aim(own, near, far)
+    own:clear()
+    nearer:clear()
+    own:aim(view, turn, near, far)
     fill_slab(own, scene, tile, homes)
     if top > -near then
       local start = -top - (far - near)
-      aim(nearer, start, near)
+      nearer:aim(view, turn, start, near)
       fill_slab(nearer, scene, tile, homes)
-      aim(nearer, start, near + (near - start) * 1e7)
-      near_cut[1]:set(x, y, z, near)
+      nearer:aim(view, turn, start, near + (near - start) * 1e7)
+      nearer.clip_planes[1]:set(x, y, z, near)
     end
-    draw_slabs(self.target, "opaque", true)
-    if own.translucent[1] or nearer.translucent[1] then
-      draw_translucent(self, not has_translucent)
-      has_translucent = true
-    end
+    self.maps:draw(viewport, slabs, uniforms)
   end
   local inner_side = math.max(side - (self.softness + 1), side * 3 / 4)
   uniforms.shadow_light:set(x, y, z, self.softness)
   uniforms.shadow_layout:set(count, side / self.size, inner_side / self.size, 1 / self.size)
   uniforms.shadow_texels:set(self.texels)
-  return has_translucent, has_pages
+  return has_pages
 end
 
 ---@param uniforms table<string, any>
@@ -354,16 +258,13 @@ function Shadow:render(source, given)
   local uniforms = self.uniforms
   drop_maps(uniforms)
   uniforms.shadow_layout:set(0, 1, 0, 0)
-  local has_translucent, has_pages = options.forward("render", draw_tiles, self, source, given)
-  if has_translucent then
-    tables.fill(uniforms, self.alpha.maps)
+  if options.forward("render", draw_tiles, self, source, given) then
+    self.pages.maps:hand_over(uniforms, shadowing.PAGES)
+    uniforms.shadow_directory = self.pages.numbers
   end
-  if has_pages then
-    uniforms.shadow_pages, uniforms.shadow_directory = self.pages.map, self.pages.numbers
-  end
-  uniforms.shadow_map, pass.uniforms = self.map, nil
-  clear_slab(own)
-  clear_slab(nearer)
+  self.maps:hand_over(uniforms, shadowing.TILES)
+  own:clear()
+  nearer:clear()
   truncate(draws, 0)
 end
 
@@ -388,11 +289,11 @@ local phong = {} -- by softness
 return function(given)
   given = options.check("shadow", given, OPTIONS)
   local self = { size = given.size or 2048, softness = given.softness or 3, like = given.target }
-  setmetatable(self, Shadow).target = new_map(self, false)
-  self.map, self.texels = depth_texture(self.target), { 0, 0, 0, 0 }
+  setmetatable(self, Shadow).maps = Maps.new(self.size, self.like)
+  self.target, self.texels = self.maps.target, { 0, 0, 0, 0 }
   self.uniforms = shadowing.declare { light = F.vec3():set(given.light) }
   drop_maps(self.uniforms)
-  self.uniforms.shadow_map = self.map
+  self.maps:hand_over(self.uniforms, shadowing.TILES)
   phong[self.softness] = phong[self.softness] or self:material()
   self.shader = phong[self.softness]
   return self

@@ -3,6 +3,7 @@
 -- for each cell, gives its page's number.
 local F = require "frustum"
 local GRID = require("frustum.shadowing").GRID
+local Maps = require "frustum.pipelines.shadow_maps"
 local truncate = require("frustum.tables").truncate
 
 local MARGIN = 1 / 8 -- of a cell: how far the filter may spread a shadow
@@ -11,10 +12,9 @@ local CELL_IN_DRAWS = 3 -- a cell's side. Smaller ones would waste more on borde
 ---@class frustum.pipelines.Pages
 ---@field directory frustum.image
 ---@field numbers frustum.texture of the directory
----@field target frustum.target
----@field map frustum.texture
+---@field maps frustum.pipelines.Maps
 ---@field cells integer[] by page, as y * GRID + x
----@field draws table[][] by page
+---@field places integer[][] of the draws, by page
 ---@field side integer of a page, in texels
 ---@field columns integer
 ---@field border integer
@@ -24,22 +24,21 @@ local Pages = {}
 Pages.__index = Pages
 
 local low, high, scaling = F.vec3(), F.vec3(), F.mat4()
-local view, viewport, pass = { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }, {}, {}
-pass.camera, pass.viewport, pass.scissor, pass.clear = F.orthographic(view), viewport, viewport, true
+local view, viewport, slabs = {}, {}, { Maps.new_slab() }
 
 ---@param self frustum.pipelines.Pages
 local function clear(self)
   for page, cell in ipairs(self.cells) do
     self.directory:set(cell % GRID, math.floor(cell / GRID), 0, 0, 0)
-    truncate(self.draws[page], 0)
+    truncate(self.places[page], 0)
   end
   truncate(self.cells, 0)
 end
 
 ---@param self frustum.pipelines.Pages
----@param draw table
+---@param place integer
 ---@param box frustum.box
-local function add(self, draw, box)
+local function add(self, place, box)
   local left, _, _, _, top = self.region:unpack()
   local x0, y0, _, x1, y1 = box:unpack()
   for y = math.floor((top - y1) / self.cell - MARGIN), math.floor((top - y0) / self.cell + MARGIN) do
@@ -47,22 +46,21 @@ local function add(self, draw, box)
       local page = math.floor((self.directory:get(x, y)))
       if page == 0 then
         page = #self.cells + 1
-        self.draws[page] = self.draws[page] or {}
+        self.places[page] = self.places[page] or {}
         self.cells[page] = y * GRID + x
         self.directory:set(x, y, page, page, page)
       end
-      table.insert(self.draws[page], draw)
+      table.insert(self.places[page], place)
     end
   end
 end
 
 ---Gives pages to some draws.
----@param chosen integer[] their places in `draws`
----@param draws table[]
+---@param chosen integer[] their places among all the draws
 ---@param boxes frustum.box[] in the light's space
 ---@param border integer texels for the filter around each page
 ---@return number texel its size in the world; infinite if the map has too little room
-function Pages:lay_out(chosen, draws, boxes, border)
+function Pages:lay_out(chosen, boxes, border)
   clear(self)
   local region, area = self.region:set(), 0
   for _, i in ipairs(chosen) do
@@ -76,48 +74,53 @@ function Pages:lay_out(chosen, draws, boxes, border)
   end
   region:expand(1.5 * self.cell, region) -- the outermost cells stay empty, and stand for all beyond them
   local least_side = math.ceil(border / (2 * MARGIN)) + 2 * border
-  local most_pages = math.floor(self.target:size() / least_side) ^ 2
+  local most_pages = math.floor(self.maps.target:size() / least_side) ^ 2
   for _, i in ipairs(chosen) do
-    add(self, draws[i], boxes[i])
+    add(self, i, boxes[i])
     if #self.cells > most_pages then
       return math.huge
     end
   end
   self.columns, self.border = math.ceil(math.sqrt(#self.cells)), border
-  self.side = math.floor(self.target:size() / self.columns)
+  self.side = math.floor(self.maps.target:size() / self.columns)
   return self.cell / (self.side - 2 * border)
 end
 
 ---Draws the pages, and sets the uniforms that find a point in them.
+---@param draws table[]
+---@param is_opaque boolean[]
 ---@param turn frustum.mat4 into the light's space
 ---@param uniforms table<string, any>
-function Pages:render(turn, uniforms)
+function Pages:render(draws, is_opaque, turn, uniforms)
   local cell, side, inner = self.cell, self.side, self.side - 2 * self.border
   local left, _, back, _, top, front = self.region:unpack()
-  local rim = self.border * cell / inner
-  view.near, view.far, pass.uniforms = -front, -back, uniforms
+  local rim, slab = self.border * cell / inner, slabs[1]
+  self.maps:begin()
   for page, number in ipairs(self.cells) do
     view.left, view.top = left + number % GRID * cell - rim, top - math.floor(number / GRID) * cell + rim
     view.right, view.bottom = view.left + cell + 2 * rim, view.top - cell - 2 * rim
-    F.orthographic(view, pass.camera):mul(turn, pass.camera)
+    slab:aim(view, turn, -front, -back)
+    slab:clear()
+    for _, place in ipairs(self.places[page]) do
+      slab:add(draws[place], is_opaque[place])
+    end
     viewport[1], viewport[2] = (page - 1) % self.columns * side, math.floor((page - 1) / self.columns) * side
-    viewport[3], viewport[4], pass[1] = side, side, self.draws[page]
-    self.target:render(pass)
+    viewport[3], viewport[4] = side, side
+    self.maps:draw(viewport, slabs, uniforms)
   end
-  pass.uniforms = nil
+  slab:clear()
   local matrix = uniforms.shadow_grid
   F.scaling(high:set(1 / cell, -1 / cell, 1 / (back - front)), scaling)
   scaling:mul(F.translation(low:set(-left, -top, -front), matrix), matrix):mul(turn, matrix)
   uniforms.shadow_page_layout:set(self.columns, side, inner, cell / inner)
 end
 
----@param target frustum.target
+---@param maps frustum.pipelines.Maps
 ---@return frustum.pipelines.Pages
-function Pages.new(target)
-  local self = { target = target, cells = {}, draws = {}, region = F.box() }
+function Pages.new(maps)
+  local self = { maps = maps, cells = {}, places = {}, region = F.box() }
   self.directory = F.image { width = GRID, height = GRID, format = "r32f" }
   self.numbers = F.texture(self.directory, { filter = "nearest", wrap = "clamp" })
-  self.map = F.texture(target:depth_image(), { filter = "bilinear" })
   return setmetatable(self, Pages)
 end
 

@@ -196,20 +196,19 @@ end
 
 local lost = {}
 
----Those of the draws from `around_draws` that are opaque, and too small for their regions to show well.
+---Those of the draws from `around_draws` that are too small for their regions to show well.
 ---@param draws table[]
----@param is_opaque boolean[]
 ---@param regions frustum.box[]
 ---@param side integer of a tile, in texels
 ---@param least_texel number regions with a smaller texel keep their draws
 ---@return integer[] places in `draws`
 ---@return frustum.box[] boxes of all the draws
-function tiles.lost_draws(draws, is_opaque, regions, side, least_texel)
+function tiles.lost_draws(draws, regions, side, least_texel)
   local count = 0
   for i, draw in ipairs(draws) do
     local own, texel = side_of(boxes[i]), side_of(regions[homes[i]]) / side
     local is_blurred = own > 0 and own < FEWEST_TEXELS * texel and texel > least_texel
-    if is_blurred and is_opaque[i] and not moves_vertices(draw) then
+    if is_blurred and not moves_vertices(draw) then
       count = count + 1
       lost[count] = i
     end
