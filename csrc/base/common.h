@@ -17,7 +17,13 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 // Goes before a loop with a small constant count, so that arrays indexed by it stay in registers.
+// Given a number, Clang would unroll before inlining has made the count a constant, and never again.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" // in the few copies whose count stays unknown
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 static inline size_t divide_up(size_t value, size_t divisor) {
     return (value + divisor - 1) / divisor;
