@@ -5,7 +5,7 @@
 #define MAX_PORTION ((size_t)1 << 30) // ISA-L counts in 32 bits
 #define FIRST_PORTION ((size_t)1 << 16)
 
-static const char *inflate_problem(int status) {
+const char *inflate_problem(int status) {
     switch (status) {
     case ISAL_INCORRECT_CHECKSUM:
         return "wrong checksum";

@@ -23,3 +23,6 @@ bool gunzip_more(Memory *memory, Gunzip *gunzip, Bytes file, void *to, size_t *s
 // Decompresses the whole file. It fails if that holds more than `limit` bytes, unless `prefix` asks for just
 // that many.
 bool gunzip_all(Memory *memory, Bytes file, size_t limit, bool prefix, Buffer *out);
+
+// Words for a status of ISA-L's inflater.
+const char *inflate_problem(int status);

@@ -2,6 +2,7 @@
 #include "codec/arena.h"
 #include "codec/gzip.h"
 #include "codec/picture.h"
+#include "codec/png_chunks.h"
 
 #include <png.h>
 #include <string.h>
@@ -12,8 +13,9 @@
 
 typedef struct {
     Decoding *decoding;
-    size_t offset;
     CodecArena arena;
+    PngChunks chunks;
+    Bytes unread; // of the last chunk
 } PngReader;
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size) {
@@ -37,13 +39,14 @@ static void ignore(png_structp png, png_const_charp message) {
 
 static void read_bytes(png_structp png, png_bytep to, size_t size) {
     PngReader *reader = png_get_io_ptr(png);
-    Bytes file = reader->decoding->file;
-    if (size > file.size - reader->offset) {
-        fail(&reader->decoding->report, "the file is cut short at offset %zu", file.size);
-        png_longjmp(png, 1);
+    for (Bytes *unread = &reader->unread; size > 0;) {
+        if (unread->size == 0 && !png_chunks_next(&reader->decoding->report, &reader->chunks, unread))
+            png_longjmp(png, 1);
+        size_t count = MIN(size, unread->size);
+        memcpy(to, unread->data, count);
+        to += count, size -= count;
+        *unread = (Bytes){unread->data + count, unread->size - count};
     }
-    memcpy(to, file.data + reader->offset, size);
-    reader->offset += size;
 }
 
 static bool plan_decoding(Decoding *decoding, png_structp png, png_infop info) {
@@ -56,7 +59,8 @@ static bool plan_decoding(Decoding *decoding, png_structp png, png_infop info) {
         return fail(&decoding->report,
                     "it has colors, which one channel cannot hold: load it as \"rgba32f\"");
     size_t longest_row = 8 * ((size_t)decoding->width + 32);
-    decoding->scratch_size = HEADER_MEMORY + INFLATER_MEMORY + ROW_BUFFERS * longest_row;
+    decoding->scratch_size =
+        HEADER_MEMORY + INFLATER_MEMORY + sizeof(PngInflater) + ROW_BUFFERS * longest_row;
     return true;
 }
 
@@ -110,6 +114,8 @@ static bool read_picture(PngReader *reader, png_structp png) {
 #ifdef PNG_IGNORE_ADLER32
     png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); // the chunks' CRCs vouch for the same data
 #endif
+    if (reader->chunks.inflater) // opening has checked the header's, and png_chunks.c checks the pixels'
+        png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_NO_CHANGE);
     png_read_info(png, info);
     if (!reader->decoding->image)
         return plan_decoding(reader->decoding, png, info);
@@ -128,11 +134,16 @@ static bool run_libpng(PngReader *reader) {
 }
 
 static bool decode_png(Decoding *decoding, void *scratch) {
-    return run_libpng(&(PngReader){decoding, 0, {scratch, (char *)scratch + decoding->scratch_size}});
+    PngReader reader = {
+        decoding, {scratch, (char *)scratch + decoding->scratch_size}, .chunks.file = decoding->file};
+    reader.chunks.inflater = arena_take(&reader.arena, sizeof(PngInflater));
+    png_inflater_begin(reader.chunks.inflater);
+    return run_libpng(&reader);
 }
 
 bool open_png(Decoding *decoding) {
     char memory[HEADER_MEMORY];
     decoding->decode = decode_png;
-    return run_libpng(&(PngReader){decoding, 0, {memory, memory + sizeof memory}});
+    return run_libpng(
+        &(PngReader){decoding, {memory, memory + sizeof memory}, .chunks.file = decoding->file});
 }

@@ -2,6 +2,7 @@
 // the work, and the bytes do not depend on how many there are.
 // ISA-L does the deflate and the checksums, which libpng can only get from zlib.
 #include "codec/picture.h"
+#include "codec/png_chunks.h"
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
@@ -9,9 +10,7 @@
 #include <string.h>
 
 #define PNG_SIGNATURE "\x89PNG\r\n\x1A\n"
-#define PNG_SIGNATURE_SIZE 8
-#define CHUNK_FRAME_SIZE 12 // the length and the name before a chunk's data, and the CRC after it
-#define PNG_UP 2            // the filter that subtracts the row above
+#define PNG_UP 2 // the filter that subtracts the row above
 
 #define STRIP_SIZE ((size_t)1 << 18) // before compression; the longest row fits
 #define ADLER_MODULUS 65521
@@ -58,11 +57,6 @@ typedef struct {
 
 static size_t png_channels(PngColorType type) {
     return type == PNG_RGBA ? 4 : type == PNG_RGB ? 3 : 1;
-}
-
-static uint8_t *put_big_endian(uint8_t *to, uint32_t value) {
-    memcpy(to, &(uint32_t){__builtin_bswap32(value)}, 4);
-    return to + 4;
 }
 
 // Frames the data that lies 8 bytes from `chunk`, and gives the chunk's end.

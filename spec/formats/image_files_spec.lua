@@ -79,6 +79,30 @@ describe("image files", function()
     assert.is_close({ 188 / 255, 0, 0.2, 0.2 }, { F.load_image(path, { format = "rgba8" }):get(0, 0) })
   end)
 
+  it("read the same however a PNG's pixels are divided among chunks", function()
+    local rows = ("\0" .. ("\1\2\3\5\8"):rep(20)):rep(3)
+    local small = pictures.png { type = 0, depth = 8, width = 100, height = 3, rows = rows }
+    local large = F.image { width = 200, height = 100, data = ("\1\2\3\5\8"):rep(16000) } -- past one deflate block
+    for png, size in pairs { [small] = 1, [large:encode "png"] = 7 } do
+      local start, data = png:find("IDAT", 1, true) - 4, ""
+      for at in png:gmatch "()....IDAT" do
+        data = data .. png:sub(at + 8, at + 7 + 256 * png:byte(at + 2) + png:byte(at + 3))
+      end
+      local function divided(length)
+        local chunks = { png:sub(1, start - 1) }
+        for at = 1, length, size do
+          chunks[#chunks + 1] = pictures.chunk("IDAT", "")
+            .. pictures.chunk("IDAT", data:sub(at, at + size - 1))
+        end
+        return table.concat(chunks) .. pictures.chunk("IEND", "")
+      end
+      local expected = png == small and ("\1\1\1\255\2\2\2\255\3\3\3\255\5\5\5\255\8\8\8\255"):rep(60)
+        or large:bytes()
+      assert.is_true(expected == assert(F.load_image(folder:write("a.png", divided(#data)))):bytes())
+      assert_refused("its pixels end too soon", divided(#data / 2))
+    end
+  end)
+
   it("are refused if cut short, damaged or too large", function()
     local png = pictures.png { type = 0, depth = 8, rows = "\0\7\9" }
     for _, contents in ipairs { png, pictures.jpeg({ 1, 2, 3 }):sub(1, -3) } do
