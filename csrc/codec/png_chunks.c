@@ -16,6 +16,11 @@ void png_inflater_begin(PngInflater *inflater) {
     inflater->has_begun = inflater->has_ended = false;
 }
 
+uint8_t *close_chunk(uint8_t *chunk, const char name[4], size_t size) {
+    memcpy(put_big_endian(chunk, (uint32_t)size), name, 4);
+    return put_big_endian(chunk + 8 + size, crc32_gzip_refl(0, chunk + 4, size + 4));
+}
+
 static bool is_at_pixels(const PngChunks *chunks) {
     return chunks->file.size - chunks->offset >= 8 &&
            memcmp(chunks->file.data + chunks->offset + 4, "IDAT", 4) == 0;
@@ -26,8 +31,10 @@ static bool take_chunk(Memory *memory, PngChunks *chunks, Bytes *chunk) {
     uint64_t left = chunks->file.size - chunks->offset, size = PNG_SIGNATURE_SIZE;
     if (chunks->offset > 0)
         size = CHUNK_FRAME_SIZE + (left >= 4 ? (uint64_t)png_get_uint_32((png_const_bytep)start) : 0);
-    if (size > left)
-        return fail(memory, "the file is cut short at offset %zu", chunks->file.size);
+    if (size > left) {
+        fail(memory, "the file is cut short at offset %zu", chunks->file.size);
+        return false;
+    }
     *chunk = (Bytes){start, (size_t)size};
     chunks->offset += (size_t)size;
     return true;
@@ -81,8 +88,8 @@ static bool make_stored_chunk(Memory *memory, PngChunks *chunks, Bytes *chunk) {
     memcpy(data, (const uint8_t[ZLIB_HEADER_SIZE]){0x78, 0x01}, (size_t)(block - data));
     memcpy(block, header, sizeof header);
     uint8_t *end = size == 0 ? put_big_endian(pixels, 0) : pixels + size;
-    memcpy(put_big_endian(inflater->chunk, (uint32_t)(end - data)), (const char[4]){"IDAT"}, 4);
-    *chunk = (Bytes){(char *)inflater->chunk, (size_t)(put_big_endian(end, 0) - inflater->chunk)};
+    end = close_chunk(inflater->chunk, "IDAT", (size_t)(end - data));
+    *chunk = (Bytes){(char *)inflater->chunk, (size_t)(end - inflater->chunk)};
     return true;
 }
 

@@ -26,8 +26,11 @@ typedef struct {
 
 void png_inflater_begin(PngInflater *inflater);
 
-// Gives the signature, and then each chunk. The CRC of the pixels is checked here, and is not made anew.
+// Gives the signature, and then each chunk. The CRC of the file's pixels is checked here.
 bool png_chunks_next(Memory *memory, PngChunks *chunks, Bytes *chunk);
+
+// Frames the data that lies 8 bytes from `chunk`, and gives the chunk's end.
+uint8_t *close_chunk(uint8_t *chunk, const char name[4], size_t size);
 
 static inline uint8_t *put_big_endian(uint8_t *to, uint32_t value) {
     memcpy(to, &(uint32_t){__builtin_bswap32(value)}, 4);

@@ -4,7 +4,6 @@
 #include "codec/picture.h"
 #include "codec/png_chunks.h"
 
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <math.h>
 #include <string.h>
@@ -57,12 +56,6 @@ typedef struct {
 
 static size_t png_channels(PngColorType type) {
     return type == PNG_RGBA ? 4 : type == PNG_RGB ? 3 : 1;
-}
-
-// Frames the data that lies 8 bytes from `chunk`, and gives the chunk's end.
-static uint8_t *close_chunk(uint8_t *chunk, const char name[4], size_t size) {
-    memcpy(put_big_endian(chunk, (uint32_t)size), name, 4);
-    return put_big_endian(chunk + 8 + size, crc32_gzip_refl(0, chunk + 4, size + 4));
 }
 
 static uint8_t *put_chunk(uint8_t *chunk, const char name[4], const void *data, size_t size) {
