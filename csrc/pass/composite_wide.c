@@ -63,8 +63,20 @@ static bool reaches_block(const Medium *medium, const Tile *tile, int block) {
     return !rect_is_empty(rect_overlap(medium->pixels, (Rect){x, y, x + BLOCK_SIZE, y + BLOCK_SIZE}));
 }
 
-// The backdrop stands where the first of the maximum projections ends. Those that have begun by then overlap
-// that one, and each channel is the brightest of theirs. Boxes that only touch do not mix.
+// Boxes that only touch do not mix.
+static void join_backdrop(Path *path, const MediumRays *maximum) {
+    const wfloat *color = maximum->materials->channels, z = path->backdrop_z;
+    wmask joins =
+        wf_le(maximum->end, z) | wf_lt(crossing_z(maximum, maximum->rays.enter), z - wf_abs(z) * 0x1p-16F);
+    joins &= wf_lt(wf(0), color[3]);
+    UNROLL for (int c = 0; c < 4; c++) {
+        path->backdrop[c] = wf_select(joins, wf_max(color[c], path->backdrop[c]), path->backdrop[c]);
+    }
+    path->backdrop_z = wf_select(joins, wf_max(maximum->end, z), z);
+}
+
+// The backdrop is the first of the maximum projections to end, with those that overlap it or overlap them in
+// turn. It stands where they all have ended, and each channel is the brightest of theirs.
 static void find_backdrop(Path *path, MediumRays *maxima, int count) {
     for (MediumRays *m = maxima; m < maxima + count; m++) {
         const VolumeView *view = &m->medium->view;
@@ -74,14 +86,11 @@ static void find_backdrop(Path *path, MediumRays *maxima, int count) {
         path->backdrop_z =
             wf_select(wf_lt(wf(0), color[3]), wf_min(m->end, path->backdrop_z), path->backdrop_z);
     }
-    const wfloat z = path->backdrop_z;
-    for (const MediumRays *m = maxima; m < maxima + count; m++) {
-        const wfloat *color = m->materials->channels;
-        wmask has_begun = wf_le(m->end, z) | wf_lt(crossing_z(m, m->rays.enter), z - wf_abs(z) * 0x1p-16F);
-        UNROLL for (int c = 0; c < 4; c++) {
-            path->backdrop[c] = wf_select(has_begun & wf_lt(wf(0), color[3]),
-                                          wf_max(color[c], path->backdrop[c]), path->backdrop[c]);
-        }
+    for (bool has_grown = true; has_grown;) {
+        const wfloat before = path->backdrop_z;
+        for (const MediumRays *m = maxima; m < maxima + count; m++)
+            join_backdrop(path, m);
+        has_grown = mask_bits(wf_lt(before, path->backdrop_z));
     }
     path->has_backdrop = count > 0;
 }

@@ -214,10 +214,10 @@ describe("media", function()
       local model = F.translation { 0, 0, z }
       return { volume = volumes.block(4, 4, 2), model = model, transfer = fog(1, ...), mode = "max" }
     end
-    for _, z in ipairs { 2, 1 } do
+    for z, joins_blue in pairs { [2] = 0, [1] = 1 } do -- blue only touches red, so green must link them
       local red, green, blue = brightest(2, 0.8, 0.1, 0), brightest(z, 0.2, 0.6, 0), brightest(0, 0, 0, 1)
       for _, draws in ipairs { { red, green, blue }, { blue, green, red } } do
-        assert.is_close({ 0.8, 0.6, 0, 1 }, pixel(render(4, { camera = ABOVE, draws }), 1, 1), 1e-6)
+        assert.is_close({ 0.8, 0.6, joins_blue, 1 }, pixel(render(4, { camera = ABOVE, draws }), 1, 1), 1e-6)
       end
     end
   end)

@@ -294,7 +294,11 @@ vec4 maximum(int at, sampler3D voxels, sampler2D points, bool is_nearest, Ray ra
   return found == vec4(0.0) && rays[at + $surface].w != 0.0 ? vec4(0.0) : vec4(found.rgb, 1.0);
 }
 
-// Those that have begun where the first one ends overlap it, and each channel is the brightest of theirs.
+bool has_begun(Ray ray, float t) {
+  return ray.span.y <= t || ray.span.x < t - 1e-3 / length(ray.direction);
+}
+
+// Each channel is the brightest among the first to end and those that overlap it, or overlap them in turn.
 vec4 medium(vec2 pixel, float near, float far) {
   Line line = line_through(pixel);
   vec2 span = between_depths(line, 0.0, far);
@@ -303,7 +307,9 @@ vec4 medium(vec2 pixel, float near, float far) {
   float end = FAR;
   if (color#.a > 0.0) end = min(end, ray#.span.y);
   vec4 brightest = vec4(0.0);
-  if (ray#.span.y <= end || ray#.span.x < end - 1e-3 / length(ray#.direction)) brightest = max(brightest, color#);
+  for (int turn = 0; turn < VOLUME_COUNT; turn++) {
+    if (color#.a > 0.0 && has_begun(ray#, end)) brightest = max(brightest, color#), end = max(end, ray#.span.y);
+  }
   return brightest;
 }
 ]]
@@ -424,7 +430,7 @@ local function for_volumes(text, styles)
     text:gsub("[^\n]*\n", function(line)
       local copies = {}
       for i = 1, line:find("#") and #styles or 1 do
-        local words = { AT = marcher.VIEW.records + (i - 1) * marcher.RECORD.length }
+        local words = { AT = marcher.VIEW.records + (i - 1) * marcher.RECORD.length, VOLUME_COUNT = #styles }
         words.IS_NEAREST, words.IS_LIT = tostring(styles[i].is_nearest), tostring(styles[i].is_lit)
         copies[i] = line:gsub("#", i):gsub("%f[%w_][%u_]+%f[^%w_]", words)
       end
