@@ -37,7 +37,9 @@ static void add_colors(const Canvas *canvas, int count) {
     }
 }
 
-static void add_tints(const Canvas *canvas, int count) {
+// Gives whether there is any tint: a material that can be glass seldom is.
+static bool add_tints(const Canvas *canvas, int count) {
+    unsigned tinted = 0;
     const Style *style = canvas->group.style;
     const int16_t *outputs = style->shader->fragment->outputs;
     const Row *rows = canvas->programs->rows;
@@ -49,7 +51,9 @@ static void add_tints(const Canvas *canvas, int count) {
                 tint[k] = kept_alpha(wf_load(rows[outputs[OUTPUT_DISCARD]].values + at), tint[k]);
         }
         store_color_vector(canvas->layers->tints, canvas->layers->fragment_count + (uint32_t)at, tint);
+        tinted |= mask_bits(wf_lt(wf(0), tint[0] + tint[1] + tint[2]));
     }
+    return tinted;
 }
 
 INLINE void add_layers(Canvas *canvas, int start, int end, int samples) {
@@ -86,9 +90,8 @@ INLINE void add_layers(Canvas *canvas, int start, int end, int samples) {
 
 void WIDE(layers_add)(Canvas *canvas, int start, int end, int fragment_count) {
     add_colors(canvas, fragment_count);
-    if (canvas->layers->tints)
-        add_tints(canvas, fragment_count);
-    for (int at = style_tints(canvas->group.style) ? start : end; at < end; at++)
+    bool is_tinted = canvas->layers->tints && add_tints(canvas, fragment_count);
+    for (int at = is_tinted ? start : end; at < end; at++)
         canvas->layers->is_tinted[PATCH_BLOCK(canvas->log.patches[at])] = true;
     WITH_SAMPLES(canvas->tile.samples, add_layers, canvas, start, end);
 }

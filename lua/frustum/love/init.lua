@@ -4,7 +4,7 @@
 --     mesh_draws, volume_draws        one draw, with `view` and `uniforms`
 --     program, marcher                their GLSL
 --     meshes, instances, textures     what is kept on the GPU
---     surface, pictures, adding       the canvases
+--     surface, pictures, blending     the canvases
 local F = require "frustum"
 local host = require "frustum.love.host"
 local Surface = require "frustum.love.surface"
