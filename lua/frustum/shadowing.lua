@@ -20,6 +20,7 @@ shadowing.PAGES = {}
 for key in pairs(shadowing.TILES) do
   shadowing.PAGES[key] = "shadow_page_" .. key
 end
+shadowing.PAGES.end_depth = "shadow_page_end_depth" -- of the opaque casters, with those that stayed in the tiles
 
 local DEPTH_BIAS = 1e-6 -- for rounding; the offset along the normal does the rest
 local OUTSIDE = F.vec3(0, 0, -1) -- no stored depth is nearer than this
@@ -28,8 +29,8 @@ local OUTSIDE = F.vec3(0, 0, -1) -- no stored depth is nearer than this
 ---@param uniforms table<string, any>
 ---@return table<string, any> uniforms
 function shadowing.declare(uniforms)
-  for key in pairs(shadowing.TILES) do
-    uniforms[shadowing.TILES[key]], uniforms[shadowing.PAGES[key]] = "texture?", "texture?"
+  for key, name in pairs(shadowing.PAGES) do
+    uniforms[name], uniforms[shadowing.TILES[key] or name] = "texture?", "texture?"
   end
   uniforms.shadow_light = F.vec4(0, 1, 0, 1) -- the unit direction to the light, and the softness
   uniforms.shadow_layout = F.vec4(0, 1, 0, 0) -- tiles, then in uv: a tile's side, the part that holds points, a texel
@@ -112,7 +113,7 @@ local function alpha_before(u, names, taps, uv, depth, beneath)
   end)
   local is_past_all = sl.max(
     sl.sample_compare(u[names.last_depth], uv, 1 - depth),
-    1 - sl.sample_compare(u[names.depth], beneath.xy, beneath.z + DEPTH_BIAS)
+    1 - sl.sample_compare(u[names.end_depth or names.depth], beneath.xy, beneath.z + DEPTH_BIAS)
   )
   local alpha = sl.mix(sl.select(sl.lt(is_past_all, 1), of_first, 0), sl.min(of_all, is_behind), is_past_all)
   return sl.select(sl.gt(is_behind, 0), alpha, 0)

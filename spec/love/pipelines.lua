@@ -67,6 +67,27 @@ for _, samples in ipairs { 1, 4 } do
   end)
 end
 
+describe("a shadow map on the GPU", function()
+  it("has pages for scattered glass that is half sunk in the ground", function()
+    local draws = { { mesh = F.shapes.plane { width = 400, depth = 400 }, shader = F.shaders.lambert } }
+    for i = 0, 24 do
+      draws[i + 2] = {
+        mesh = F.shapes.sphere(),
+        model = F.translation { (i % 5 - 2) * 90, 0.2, (math.floor(i / 5) - 2) * 90 },
+        shader = F.shaders.pbr,
+        uniforms = { color = { 1, 0.8, 0 }, metallic = 0, transmission = 1 },
+        blend = "sorted",
+      }
+    end
+    both.agree(function(target)
+      local shadow = F.shadow { light = { 1, 1, 0.2 }, size = 256, target = target }
+      shadow:render(draws)
+      assert.is_truthy(shadow.uniforms.shadow_directory)
+      target:render { camera = both.CAMERA, clear = both.SKY, uniforms = shadow.uniforms, draws[1] }
+    end, nil, EDGES)
+  end)
+end)
+
 describe("the GPU", function()
   it("follows the poses of a loaded glTF, and of its shadow", function()
     local function read()

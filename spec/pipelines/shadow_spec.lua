@@ -198,6 +198,41 @@ describe("a shadow", function()
     assert.is_close({ 0.7, 1, 0, 0.7, 1 }, light_at(draws, points, nil, CAMERA * F.translation(-spot)), 0.02)
   end)
 
+  it("takes nothing from those of them that lie under the ground", function()
+    local random, draws, spot = geometry.random(9), { ground(1000) }, nil
+    for _ = 1, 40 do
+      spot = F.vec3(random.between(-480, 480), 0, random.between(-480, 480))
+      for height, alpha in pairs { [3] = 0.3, [2] = 0.5, [-1] = 0.9 } do
+        local model = F.translation(spot + F.vec3(LIGHT) * (height / LIGHT[2]))
+        local uniforms = { color = { 1, 1, 1, alpha } }
+        draws[#draws + 1] = { mesh = ground(2).mesh, model = model, blend = "sorted", uniforms = uniforms }
+      end
+    end
+    local below_them = stage.camera(spot + F.vec3(0, 1.5, 0.01), spot)
+    assert.is_close({ 0.7 * 0.5 }, light_at(draws, { spot }, nil, below_them), 0.01)
+  end)
+
+  it("of glass is as dense as the mean of what its channels stop, whatever light it adds", function()
+    local glass = F.shader {
+      fragment = function()
+        F.sl.transmit { 1, 0.8, 0 }
+        return { 0.9, 0.9, 0.9, 0.5 }
+      end,
+    }
+    local shadow, catcher = F.shadow { light = LIGHT, size = 512 }, ground(10)
+    shadow:render { catcher, ceiling { blend = "sorted", shader = glass } }
+    catcher.shader = shadow:material {
+      fragment = function(_, _, lit)
+        return F.sl.vec3(lit)
+      end,
+    }
+    local pass = { camera = CAMERA, uniforms = shadow.uniforms, catcher }
+    local target = stage.target { color = "rgba32f" }
+    target:render(pass)
+    assert.near(0.5 + 0.5 * 0.6, stage.color_at(target:image(), CAMERA, { 0, 0, 0 })[1], 0.01)
+    assert.is_nil(shadow.uniforms.is_shadow_caster)
+  end)
+
   it("is as sharp when those things are instances of one draw", function()
     local random, numbers, spot = geometry.random(8), F.array("f32", 16 * 50), nil
     for i = 1, 50 do

@@ -66,6 +66,11 @@ describe("sl.transmit", function()
     end
   end)
 
+  it("takes an alpha above 1 as 1", function()
+    local glass = pane(0.5, { 1, 0.5, 0.5 }, { 0.1, 0.1, 0.1, 2 })
+    assert.is_close({ 0.6, 0.35, 0.35, 1 }, color_of { clear = { 0.5, 0.5, 0.5, 1 }, glass }, 1e-6)
+  end)
+
   it("tints a glow behind the glass, and not one before it", function()
     local function glow(depth)
       return drawing.sheet(depth, { 0.2, 0.2, 0.2, 1 }, { blend = "add", depth_write = false })

@@ -116,9 +116,8 @@ end
 ---@param side integer of a tile
 ---@return boolean has_pages
 local function draw_pages(self, homes, side)
-  local texel, lost = 0, nil
+  local texel, lost, boxes = 0, nil, nil
   for _ = 1, 2 do -- first to learn how sharp pages can be, then with the draws that gain by that
-    local boxes
     lost, boxes = tiles.lost_draws(draws, regions, side, 2 * texel)
     if not lost[1] then
       return false
@@ -129,10 +128,11 @@ local function draw_pages(self, homes, side)
       return false
     end
   end
-  self.pages:render(draws, is_opaque, turn, self.uniforms)
   for _, i in ipairs(lost) do
     homes[i] = 0
   end
+  self.pages:note_others(is_opaque, homes, boxes)
+  self.pages:render(draws, is_opaque, turn, self.uniforms)
   return true
 end
 
@@ -207,7 +207,7 @@ local function draw_tiles(self, source, given)
     list_draws(source, UNIT_CAMERA)
   end
   local top = select(6, whole:unpack())
-  self.maps:begin()
+  self.maps:begin(uniforms)
   for tile = 1, count do
     viewport[1], viewport[2] = (tile - 1) % 2 * side, math.floor((tile - 1) / 2) * side
     viewport[3], viewport[4] = side, side
@@ -223,7 +223,7 @@ local function draw_tiles(self, source, given)
       nearer:aim(view, turn, start, near + (near - start) * 1e7)
       nearer.clip_planes[1]:set(x, y, z, near)
     end
-    self.maps:draw(viewport, slabs, uniforms)
+    self.maps:draw(viewport, slabs)
   end
   local inner_side = math.max(side - (self.softness + 1), side * 3 / 4)
   uniforms.shadow_light:set(x, y, z, self.softness)

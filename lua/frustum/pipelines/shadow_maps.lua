@@ -2,7 +2,7 @@
 -- are translucent ones. A shadow has one such set for its tiles, and may have another for its pages.
 local F = require "frustum"
 local casters = require "frustum.pipelines.shadow_casters"
-local truncate = require("frustum.tables").truncate
+local tables = require "frustum.tables"
 
 local FLIP_Z = F.scaling { 1, 1, -1 }
 local UNIT_CAMERA = F.orthographic { left = -1, right = 1, bottom = -1, top = 1, near = -1, far = 1 }
@@ -19,13 +19,13 @@ local WIPE = {
 ---@field camera frustum.projection
 ---@field backward frustum.projection
 ---@field clip_planes? frustum.plane[]
----@field lists table<string, table[]>
+---@field lists table<string, table[]> `others` cast no shadow here, but hide the translucent casters behind them
 local Slab = {}
 Slab.__index = Slab
 
 function Slab:clear()
   for _, list in pairs(self.lists) do
-    truncate(list, 0)
+    tables.truncate(list, 0)
   end
 end
 
@@ -57,7 +57,8 @@ end
 ---@field target frustum.target of the opaque casters
 ---@field package size integer
 ---@field package like? frustum.target
----@field package textures table<string, frustum.texture> by their keys in `shadowing.TILES`
+---@field package textures table<string, frustum.texture> by their keys in `shadowing.PAGES`
+---@field package uniforms table<string, any> for the casters
 ---@field package alpha? table<string, frustum.target>
 ---@field package has_translucent? boolean since `begin`
 local Maps = {}
@@ -83,6 +84,7 @@ local function add_alpha_maps(self)
   local textures = self.textures
   textures.alpha, textures.first_alpha = texture_of(all:image()), texture_of(first:image())
   textures.first_depth, textures.last_depth = texture_of(first:depth_image()), texture_of(last:depth_image())
+  textures.end_depth = texture_of(all:depth_image())
   self.alpha = { all = all, first = first, last = last }
 end
 
@@ -119,21 +121,23 @@ local function draw_translucent(self, slabs)
   render(alpha.last, own.backward, true, nil, own.lists.boxes)
   render(alpha.last, own.backward, nil, nil, own.lists.sheets)
   draw_list(alpha.all, slabs, "opaque", true)
+  draw_list(alpha.all, slabs, "others")
   render(alpha.all, UNIT_CAMERA, nil, nil, WIPE)
   draw_list(alpha.all, slabs, "translucent")
 end
 
 ---Forgets what was drawn.
-function Maps:begin()
+---@param uniforms table<string, any> for the casters
+function Maps:begin(uniforms)
   self.has_translucent = false
+  tables.replace(self.uniforms, uniforms).is_shadow_caster = true
 end
 
 ---Draws one tile or page.
 ---@param viewport integer[]
 ---@param slabs frustum.pipelines.Slab[] its own, and any that are flattened before it
----@param uniforms table<string, any> for the casters
-function Maps:draw(viewport, slabs, uniforms)
-  pass.viewport, pass.scissor, pass.uniforms = viewport, viewport, uniforms
+function Maps:draw(viewport, slabs)
+  pass.viewport, pass.scissor, pass.uniforms = viewport, viewport, self.uniforms
   draw_list(self.target, slabs, "opaque", true)
   for _, slab in ipairs(slabs) do
     if slab.lists.translucent[1] then
@@ -155,7 +159,7 @@ end
 
 ---@return frustum.pipelines.Slab
 function Maps.new_slab()
-  local lists = { opaque = {}, translucent = {}, volumes = {}, boxes = {}, sheets = {} }
+  local lists = { opaque = {}, others = {}, translucent = {}, volumes = {}, boxes = {}, sheets = {} }
   return setmetatable({ camera = UNIT_CAMERA:copy(), backward = UNIT_CAMERA:copy(), lists = lists }, Slab)
 end
 
@@ -163,7 +167,7 @@ end
 ---@param like? frustum.target whose kind the targets are of
 ---@return frustum.pipelines.Maps
 function Maps.new(size, like)
-  local self = setmetatable({ size = size, like = like }, Maps)
+  local self = setmetatable({ size = size, like = like, uniforms = {} }, Maps)
   self.target = new_target(self, false)
   self.textures = { depth = texture_of(self.target:depth_image()) }
   return self

@@ -15,6 +15,8 @@ local CELL_IN_DRAWS = 3 -- a cell's side. Smaller ones would waste more on borde
 ---@field maps frustum.pipelines.Maps
 ---@field cells integer[] by page, as y * GRID + x
 ---@field places integer[][] of the draws, by page
+---@field others? frustum.boxes of the opaque draws that have no pages, by their places
+---@field found? frustum.array room for a query of those
 ---@field side integer of a page, in texels
 ---@field columns integer
 ---@field border integer
@@ -86,6 +88,22 @@ function Pages:lay_out(chosen, boxes, border)
   return self.cell / (self.side - 2 * border)
 end
 
+---Notes the opaque draws that stay in the tiles: a translucent caster behind one of them must not shade it.
+---@param is_opaque boolean[]
+---@param homes integer[] 0 for the draws that have pages
+---@param boxes frustum.box[]
+function Pages:note_others(is_opaque, homes, boxes)
+  if not self.others or #self.others < #boxes then
+    self.others, self.found = F.boxes(2 * #boxes), F.array("u32", 2 * #boxes)
+  end
+  self.others:clear()
+  for i, box in ipairs(boxes) do
+    if is_opaque[i] and homes[i] > 0 then
+      self.others:set(i, box)
+    end
+  end
+end
+
 ---Draws the pages, and sets the uniforms that find a point in them.
 ---@param draws table[]
 ---@param is_opaque boolean[]
@@ -95,7 +113,7 @@ function Pages:render(draws, is_opaque, turn, uniforms)
   local cell, side, inner = self.cell, self.side, self.side - 2 * self.border
   local left, _, back, _, top, front = self.region:unpack()
   local rim, slab = self.border * cell / inner, slabs[1]
-  self.maps:begin()
+  self.maps:begin(uniforms)
   for page, number in ipairs(self.cells) do
     view.left, view.top = left + number % GRID * cell - rim, top - math.floor(number / GRID) * cell + rim
     view.right, view.bottom = view.left + cell + 2 * rim, view.top - cell - 2 * rim
@@ -104,9 +122,16 @@ function Pages:render(draws, is_opaque, turn, uniforms)
     for _, place in ipairs(self.places[page]) do
       slab:add(draws[place], is_opaque[place])
     end
+    if slab.lists.translucent[1] then
+      low:set(view.left, view.bottom, back)
+      local found = self.others:overlapping_box(low, high:set(view.right, view.top, front), self.found)
+      for i = 1, #found do
+        slab.lists.others[i] = draws[found[i]]
+      end
+    end
     viewport[1], viewport[2] = (page - 1) % self.columns * side, math.floor((page - 1) / self.columns) * side
     viewport[3], viewport[4] = side, side
-    self.maps:draw(viewport, slabs, uniforms)
+    self.maps:draw(viewport, slabs)
   end
   slab:clear()
   local matrix = uniforms.shadow_grid

@@ -223,19 +223,21 @@ end
 
 -- Gives straight RGBA whose alpha stands for the channel that passes least, and the tint: what passes beyond that.
 -- A highlight raises the alpha, since a straight color may not pass 1.
-local function as_tinted(color, share)
-  local brightest = sl.max(color.r, color.g, color.b)
+-- A shadow map has only that alpha, so there it stands for the mean of the channels, and no light is added.
+local function as_tinted(color, share, is_caster)
+  local is_clear, coverage = sl.gt(sl.max(share.r, share.g, share.b), 0), sl.saturate(color.a)
+  share = sl.select(is_caster, sl.vec3((share.r + share.g + share.b) / 3), share)
+  local brightest = sl.select(is_caster, 0, sl.max(color.r, color.g, color.b))
   local solid = sl.clamp(sl.max(1 - sl.min(share.r, share.g, share.b), brightest), 1e-4, 1)
-  local is_clear = sl.gt(sl.max(share.r, share.g, share.b), 0)
-  return sl.select(is_clear, sl.vec4(color.rgb / solid, color.a * solid), color),
-    sl.select(is_clear, (share - (1 - solid)) * sl.saturate(color.a), 0)
+  return sl.select(is_clear, sl.vec4(color.rgb / solid, coverage * solid), color),
+    sl.select(is_clear, (share - (1 - solid)) * coverage, 0)
 end
 
 function sl.transmit(share)
   local stage = stage_outside_loops("transmit", "share")
   share = sl.saturate(sl.vec3(new(value.nodes(share, "number") or check(share, 1, "transmit", "vec3"))))
-  function stage.tinted(color)
-    return as_tinted(color, share)
+  function stage.tinted(color, is_caster)
+    return as_tinted(color, share, is_caster)
   end
 end
 

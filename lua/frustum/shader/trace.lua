@@ -17,7 +17,7 @@ local MESH_KEYS = { positions = true, normals = true, uvs = true, colors = true 
 ---@field is_fragment boolean
 ---@field conditions { nodes: frustum.shader.node[], where: string }[]
 ---@field discards frustum.shader.node[][] each has a condition for all samples, or one for each of four
----@field tinted? fun(color: any): any, any gives the color and the tint, after sl.transmit
+---@field tinted? fun(color: any, is_caster: any): any, any gives the color and the tint, after sl.transmit
 ---@field reads { name: string, nodes: frustum.shader.node[], where: string }[] the first of each uniform
 ---@field loop? frustum.shader.loop whose body is running
 
@@ -303,7 +303,8 @@ local function trace_fragment(fn, declared, varyings, named)
     )
   local outputs = {}
   if stage.tinted then
-    local tinted, tint = stage.tinted(value.new(rgba))
+    local is_caster = leaves(declared, "source", declared:imply("is_shadow_caster"), "number")
+    local tinted, tint = stage.tinted(value.new(rgba), is_caster)
     rgba = tinted.nodes
     for k, part in ipairs(tint.nodes) do
       outputs[SLOT.tint + k - 1] = part

@@ -64,6 +64,18 @@ function Uniforms:capture(object, type)
   return self.places[object]
 end
 
+---The place of a flag that the library needs. It is false unless the shader has declared it otherwise.
+---@param name string
+---@return integer first
+function Uniforms:imply(name)
+  for _, uniform in ipairs(self) do
+    if uniform.name == name and uniform.type == "number" then
+      return uniform.first
+    end
+  end
+  return self:add { name = name, type = "number", default = false }
+end
+
 ---What a default is now, whatever its owner does with it later.
 ---@param default any
 ---@return any
