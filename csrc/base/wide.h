@@ -109,6 +109,15 @@ INLINE wfloat wf_gather(const float *values, wint index) {
     return (wfloat)wi_gather(values, index);
 }
 
+// The same four floats in each four lanes.
+INLINE wfloat wf_repeat_quad(const float *quad) {
+    const float *quads[LANES / 4];
+    UNROLL for (int q = 0; q < LANES / 4; q++) {
+        quads[q] = quad;
+    }
+    return wf_load_quads(quads);
+}
+
 // Step k of wf_gather4, before its transpose: each four lanes hold the element of their own lane k.
 INLINE wfloat wf_gather_quads(const void *base, const uint32_t *index, size_t stride, int k) {
     const float *quads[LANES / 4];

@@ -26,10 +26,7 @@ static int list_draws(lua_State *L, DrawWalk *walk) {
         lua_pushvalue(L, draw.table);
         lua_rawseti(L, OUT, ++count);
     }
-    for (lua_Integer last = (lua_Integer)lua_rawlen(L, OUT); last > count; last--) {
-        lua_pushnil(L);
-        lua_rawseti(L, OUT, last);
-    }
+    truncate_list(L, OUT, (size_t)count);
     lua_settop(L, OUT);
     return 1;
 }

@@ -38,7 +38,7 @@ static const char *check_attribute_name(lua_State *L, int index) {
     if (length == 0 || length != lua_rawlen(L, index) || name[0] <= '9')
         bad_value(L, index, "attributes", "name of letters, digits and underscores");
     bool is_taken = attribute_find(&BUILT_IN, name) >= 0;
-    for (size_t k = 0; k < sizeof TAKEN / sizeof *TAKEN; k++)
+    for (size_t k = 0; k < COUNT_OF(TAKEN); k++)
         is_taken |= strcmp(name, TAKEN[k]) == 0;
     if (is_taken)
         bad_value(L, index, "attributes", "name that is not built in");

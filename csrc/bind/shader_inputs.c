@@ -106,7 +106,7 @@ bool push_shader_form(lua_State *L, int index, const Mesh *mesh) {
 
 const Shader *check_shader_for(lua_State *L, int index, const Mesh *mesh) {
     const Shader *shader = check_shader(L, index, "shader");
-    if (shader->inputs->count == BUILT_IN_ATTRIBUTES)
+    if (!find_misfit(L, shader->inputs, mesh))
         return shader;
     shader = push_shader_form(L, index, mesh) ? check_shader(L, -1, "shader") : NULL;
     lua_pop(L, 1);

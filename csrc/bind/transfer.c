@@ -68,10 +68,8 @@ static int points(lua_State *L) {
     for (int i = 0; i < (int)transfer->point_count; i++) {
         const TransferPoint *point = &transfer->points[i];
         lua_createtable(L, 5, 0);
-        for (int field = 0; field < 5; field++) {
-            lua_pushnumber(L, field == 0 ? point->value : point->channels[field - 1]);
-            lua_rawseti(L, -2, field + 1);
-        }
+        const double *c = point->channels;
+        set_numbers(L, (const double[]){point->value, c[0], c[1], c[2], c[3]}, 5);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;

@@ -62,19 +62,10 @@ static void compose(TransformBatch batch, size_t first, size_t end) {
     }
 }
 
-// The same four floats in each four lanes.
-INLINE wfloat repeat_quad(const float *quad) {
-    const float *quads[LANES / 4];
-    UNROLL for (int q = 0; q < LANES / 4; q++) {
-        quads[q] = quad;
-    }
-    return wf_load_quads(quads);
-}
-
 INLINE void multiply(const float *a, const float *b, float *out) {
     wfloat columns[4];
     UNROLL for (size_t k = 0; k < 4; k++) {
-        columns[k] = repeat_quad(a + 4 * k);
+        columns[k] = wf_repeat_quad(a + 4 * k);
     }
     UNROLL for (size_t part = 0; part < MATRIX_VECTORS; part++) {
         wint factors = wi_load(b + part * LANES);

@@ -69,11 +69,7 @@ static void box_triangles(const Mesh *mesh, TriangleBox *boxes) {
 
 // The four keys of a box, in each four lanes.
 INLINE wfloat keys_of(const TriangleBox *box) {
-    const float *min[LANES / 4], *max[LANES / 4];
-    UNROLL for (int k = 0; k < LANES / 4; k++) {
-        min[k] = box->min, max[k] = box->max;
-    }
-    return wf_load_quads(min) + wf_load_quads(max);
+    return wf_repeat_quad(box->min) + wf_repeat_quad(box->max);
 }
 
 typedef struct {

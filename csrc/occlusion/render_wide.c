@@ -13,14 +13,6 @@
 #define DETAIL_SHARE 0.02f // of the view
 #define MAX_DETAIL_BIAS 0.55f
 
-// `matrix` times that of an instance.
-INLINE Mat4 times_instance(const Mat4 *matrix, const OccluderDraw *draw, uint32_t instance) {
-    if (!draw->instances)
-        return *matrix;
-    Mat4 local = mat4_from_floats(draw->instances + (size_t)instance * 16);
-    return mat4_mul(matrix, &local);
-}
-
 // Rounding does no harm here: to leave out an occluder is always safe.
 INLINE ClipBoxes project_boxes(const BoxList *list, size_t first, const Mat4 *to_screen) {
     ClipBoxes boxes;
@@ -83,7 +75,7 @@ static bool draw_slab(const OccluderPass *pass, OccluderScratch *scratch, const 
     if (is_hidden(scratch->occlusion, slab->pixels, slab->sort_depth, NULL))
         return false;
     const OccluderDraw *draw = slab->draw;
-    Mat4 model = times_instance(&draw->model, draw, slab->instance);
+    Mat4 model = times_instance(&draw->model, draw->instances, slab->instance);
     PlacedSlab placed; // too large to zero for each slab
     placed.slab = slab, placed.occluder = draw->occluder, placed.piece = &draw->occluder->pieces[slab->piece];
     placed.to_screen = mat4_mul(&scratch->occlusion->to_screen, &model);
@@ -92,9 +84,9 @@ static bool draw_slab(const OccluderPass *pass, OccluderScratch *scratch, const 
         placed.planes[k] = mat4_row_times(
             k < pass->plane_count ? pass->planes[k] : draw->planes[k - pass->plane_count], &model);
 
-    bool mirrors = vec3_dot(mat4_axis(&model, 0), vec3_cross(mat4_axis(&model, 1), mat4_axis(&model, 2))) < 0;
-    unsigned front =
-        pass->camera->left_handed ^ pass->camera->is_mirrored ^ mirrors ? CLOCKWISE : COUNTERCLOCKWISE;
+    unsigned front = pass->camera->left_handed ^ pass->camera->is_mirrored ^ model_mirrors(&model)
+                         ? CLOCKWISE
+                         : COUNTERCLOCKWISE;
     unsigned both = CLOCKWISE | COUNTERCLOCKWISE, back = both ^ front;
     unsigned first = draw->cull == CULL_FRONT                                     ? back
                      : draw->cull == CULL_NONE && placed.piece->has_mixed_winding ? both
@@ -223,7 +215,7 @@ void WIDE(render_occluder_strip)(const OccluderPass *pass, OccluderScratch *scra
         Mat4 to_screen = mat4_mul(&scratch->occlusion->to_screen, &draw->model);
         for (uint32_t instance = 0, pieces = draw->occluder->piece_count; instance < draw->instance_count;
              instance++) {
-            Mat4 own = times_instance(&to_screen, draw, instance);
+            Mat4 own = times_instance(&to_screen, draw->instances, instance);
             for (uint32_t at = 0; at < pieces; at += LANES) {
                 ClipBoxes boxes = project_boxes(&draw->occluder->piece_boxes, at, &own);
                 UNROLL for (int k = 0; k < 16; k++) {

@@ -14,8 +14,7 @@ static bool needs_own_clearance(const VolumeDraw *volumes, const VolumeDraw *dra
         return false;
     while (volumes->style.grid != draw->style.grid || volumes->style.mode != VOLUME_COMPOSITE)
         volumes = volumes->next;
-    return volumes->style.transfer != draw->style.transfer ||
-           volumes->style.is_nearest != draw->style.is_nearest;
+    return volumes->style.transfer != draw->style.transfer;
 }
 
 void media_lay_out(Media *media, Layout *layout, const VolumeDraw *volumes, int threads) {

@@ -36,6 +36,19 @@ typedef struct {
     float line_width, point_size;
 } Draw;
 
+// `matrix` times that of an instance, if there are any.
+static inline Mat4 times_instance(const Mat4 *matrix, const float *instances, uint32_t instance) {
+    if (!instances)
+        return *matrix;
+    Mat4 local = mat4_from_floats(instances + (size_t)instance * 16);
+    return mat4_mul(matrix, &local);
+}
+
+// Only its linear part counts, which is quicker than mat4_mirrors.
+static inline bool model_mirrors(const Mat4 *model) {
+    return vec3_dot(mat4_axis(model, 0), vec3_cross(mat4_axis(model, 1), mat4_axis(model, 2))) < 0;
+}
+
 // Draws to be rasterized in order, and everything that they share.
 typedef struct {
     Surface *surface;

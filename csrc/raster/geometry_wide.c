@@ -56,11 +56,6 @@ INLINE unsigned classify(const Geometry *geometry, int at, int corners, unsigned
     return kept;
 }
 
-static WidePoint spread(const ClippedCorner *corner) {
-    ScreenPoint point = corner->screen;
-    return (WidePoint){wi(point.x), wi(point.y), wf(point.z), wf(point.inverse_w)};
-}
-
 static void set_source(const RecordAssembler *assembler, uint32_t slot, const ClippedCorner *a,
                        const ClippedCorner *b, const ClippedCorner *c) {
     const Placement *placement = &assembler->placement;
@@ -91,7 +86,7 @@ static void clip_line(RecordAssembler *assembler, const SourceCorner source[3], 
     slot -= STROKE_CORNERS(0, 1);
     set_source(assembler, slot + STROKE_CORNERS(0, 1), &ends[0], &ends[0], &ends[1]);
     set_source(assembler, slot + STROKE_CORNERS(1, 0), &ends[1], &ends[1], &ends[0]);
-    WidePoint p[2] = {spread(&ends[0]), spread(&ends[1])};
+    WidePoint p[2] = {spread_point(ends[0].screen), spread_point(ends[1].screen)};
     WIDE(assemble_edges)(assembler, p, 1, assembler->draw->line_width, primitive, slot, 1);
 }
 
@@ -111,7 +106,8 @@ static void clip_triangle(RecordAssembler *assembler, const SourceCorner source[
     int apex = clipped_fan_apex(polygon, count, area);
     for (int step = 1; step < count - 1; step++) {
         const ClippedCorner *b = &polygon[(apex + step) % count], *c = &polygon[(apex + step + 1) % count];
-        WidePoint p[3] = {spread(&polygon[apex]), spread(b), spread(c)};
+        WidePoint p[3] = {spread_point(polygon[apex].screen), spread_point(b->screen),
+                          spread_point(c->screen)};
         uint32_t slot = triangle_area(p)[0] * (float)area > 0 ? binner_take(binner, SOURCE_SLOTS) : NO_SLOT;
         if (slot != NO_SLOT) {
             set_source(assembler, slot, &polygon[apex], b, c);
@@ -139,7 +135,7 @@ static void clip_lane(Geometry *geometry, int corners, int at, int lane) {
     } else if (corners == PRIMITIVE_LINES) {
         clip_line(assembler, source, 0, 1, primitive);
     } else if (clip_primitive(&assembler->placement, source, (const int[]){0}, 1, clipped)) {
-        WidePoint center = spread(clipped);
+        WidePoint center = spread_point(clipped->screen);
         WIDE(assemble_points)(assembler, &center, primitive, 1);
     }
 }

@@ -6,15 +6,12 @@ static Vec3 linear_row(const Mat4 *matrix, int row) {
     return (Vec3){matrix->m[row][0], matrix->m[row][1], matrix->m[row][2]};
 }
 
-static bool mirrors(const Mat4 *model) {
-    return vec3_dot(linear_row(model, 0), vec3_cross(linear_row(model, 1), linear_row(model, 2))) < 0;
-}
-
 void placement_init(Placement *placement, const View *view, const Draw *draw, uint32_t instance) {
-    Mat4 model = instance_model(draw, instance);
+    Mat4 model = times_instance(&draw->model, draw->instances, instance);
     placement->model = model;
     placement->view = view;
-    placement->front_is_clockwise = view->camera.left_handed ^ view->camera.is_mirrored ^ mirrors(&model);
+    placement->front_is_clockwise =
+        view->camera.left_handed ^ view->camera.is_mirrored ^ model_mirrors(&model);
     UNROLL for (int k = 0; k < 4; k++) {
         placement->rows[k] = mat4_row_times(view->rows[k], &model);
     }
@@ -76,7 +73,7 @@ void placement_describe(const Placement *placement, uint32_t id, Instance *insta
         cofactors[k] = vec3_cross(linear_row(model, (k + 1) % 3), linear_row(model, (k + 2) % 3));
         squares += vec3_dot(cofactors[k], cofactors[k]);
     }
-    double scale = squares > 0 ? copysign(sqrt(3 / squares), mirrors(model) ? -1 : 1) : 0;
+    double scale = squares > 0 ? copysign(sqrt(3 / squares), model_mirrors(model) ? -1 : 1) : 0;
     UNROLL for (int k = 0; k < 3; k++) {
         Vec3 row = vec3_scale(cofactors[k], scale);
         float *normal_row = instance->normal_matrix[k];

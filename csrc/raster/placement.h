@@ -26,13 +26,6 @@ typedef struct {
     uint32_t id;
 } Instance;
 
-static inline Mat4 instance_model(const Draw *draw, uint32_t instance) {
-    if (!draw->instances)
-        return draw->model;
-    Mat4 local = mat4_from_floats(draw->instances + (size_t)instance * 16);
-    return mat4_mul(&draw->model, &local);
-}
-
 void placement_init(Placement *placement, const View *view, const Draw *draw, uint32_t instance);
 
 static inline uint32_t placement_all_planes(const Placement *placement) {

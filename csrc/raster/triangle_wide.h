@@ -9,6 +9,10 @@ typedef struct {
     wfloat z, inverse_w;
 } WidePoint;
 
+INLINE WidePoint spread_point(ScreenPoint point) {
+    return (WidePoint){wi(point.x), wi(point.y), wf(point.z), wf(point.inverse_w)};
+}
+
 // A float position this far inside the guard band is surely inside it in doubles too.
 #define GUARD_MARGIN (1024 * SUBPIXELS)
 

@@ -43,8 +43,7 @@ static WideDepthPlane logged_depth_plane(const Canvas *canvas, int at) {
     const Record *record = &canvas->arena->slots[PATCH_RECORD(canvas->log.patches[at])].record;
     WidePoint p[3];
     UNROLL for (int k = 0; k < 3; k++) {
-        ScreenPoint point = record->corners[k];
-        p[k] = (WidePoint){wi(point.x), wi(point.y), wf(point.z), wf(point.inverse_w)};
+        p[k] = spread_point(record->corners[k]);
     }
     WideDepthPlane plane = triangle_depth_plane(p, triangle_area(p));
     plane.z = biased_depth(plane, canvas->list->draws[record->style].style);

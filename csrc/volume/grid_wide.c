@@ -23,10 +23,8 @@ INLINE wfloat load_voxels(const void *voxels, size_t first, NumberType type) {
 // The range along y and z of each of `width` columns of voxels. Rows are read in order, for the prefetcher.
 INLINE void measure_columns(const Grid *grid, const int first[3], int width, int last_y, int last_z,
                             float *lows, float *highs, NumberType type) {
-    for (int x = 0; x < width; x += LANES) {
-        wf_store(lows + x, wf(INFINITY));
-        wf_store(highs + x, wf(-INFINITY));
-    }
+    wf_fill(lows, INFINITY, width);
+    wf_fill(highs, -INFINITY, width);
     for (int z = first[2]; z <= last_z; z++) {
         for (int y = first[1]; y <= last_y; y++) {
             const void *row = grid_row(grid, y, z);

@@ -150,3 +150,10 @@ int push_bytes(lua_State *L, Bytes bytes) {
 int push_buffer(lua_State *L, Buffer buffer) {
     return push_bytes(L, (Bytes){buffer.data, buffer.size});
 }
+
+void check_indices_within(lua_State *L, int index, const uint32_t *indices, size_t count, size_t limit) {
+    bool in_range = true;
+    for (size_t i = 0; i < count; i++)
+        in_range &= indices[i] - (size_t)1 < limit;
+    luaL_argcheck(L, in_range, index, "index out of range");
+}

@@ -28,6 +28,9 @@ size_t get_size(lua_State *L, const char *key, size_t limit);
 // A string of whole elements.
 const void *check_elements(lua_State *L, int index, size_t element_size, size_t *count);
 
+// Refuses argument `index` unless all its indices are from 1 to `limit`.
+void check_indices_within(lua_State *L, int index, const uint32_t *indices, size_t count, size_t limit);
+
 // These give 1.
 int push_bytes(lua_State *L, Bytes bytes);
 int push_buffer(lua_State *L, Buffer buffer);

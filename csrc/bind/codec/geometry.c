@@ -95,7 +95,7 @@ static int codec_triangulate(lua_State *L, Memory *memory) {
     polygons.positions = check_elements(L, 1, 3 * sizeof(double), &vertex_count);
     polygons.corners = check_elements(L, 2, sizeof(uint32_t), &corner_count);
     polygons.sizes = check_elements(L, 3, sizeof(uint32_t), &polygons.count);
-    bool all_triangles = true, in_range = true;
+    bool all_triangles = true;
     for (size_t i = 0; i < polygons.count; i++) {
         total += polygons.sizes[i];
         all_triangles &= polygons.sizes[i] == 3;
@@ -105,9 +105,7 @@ static int codec_triangulate(lua_State *L, Memory *memory) {
         lua_pushvalue(L, 2);
         return 1;
     }
-    for (size_t i = 0; i < corner_count; i++)
-        in_range &= polygons.corners[i] - (size_t)1 < vertex_count;
-    luaL_argcheck(L, in_range, 2, "index out of range");
+    check_indices_within(L, 2, polygons.corners, corner_count, vertex_count);
     Buffer triangles = {0};
     return triangulate(memory, &polygons, &triangles) ? push_buffer(L, triangles) : FAILED;
 }

@@ -58,10 +58,7 @@ static int codec_place_positions(lua_State *L, Memory *memory) {
     size_t count = 0, corner_count = 0;
     check_elements(L, 1, POSITION_SIZE, &count);
     const uint32_t *corners = check_elements(L, 2, sizeof(uint32_t), &corner_count);
-    bool in_range = true;
-    for (size_t i = 0; i < corner_count; i++)
-        in_range &= corners[i] - (size_t)1 < count;
-    luaL_argcheck(L, in_range, 2, "index out of range");
+    check_indices_within(L, 2, corners, corner_count, count);
     push_part(L, memory, check_bytes(L, 1), check_bytes(L, 2), NULL, &(Buffer){0});
     return 1;
 }
