@@ -1,5 +1,7 @@
--- For tables that are reused from frame to frame.
+-- Helpers for tables and lists. None makes garbage when its tables are reused from frame to frame.
 local tables = {}
+
+tables.unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 
 ---Drops the items of a list after the first `count`.
 ---@param list table
@@ -30,6 +32,26 @@ function tables.replace(into, source)
     into[key] = rawget(source, key)
   end
   return tables.fill(into, source)
+end
+
+---The table under a key of a tree of tables, which it makes if need be.
+---@param tree table
+---@param key any not nil
+---@return table
+function tables.branch(tree, key)
+  local branch = tree[key]
+  if not branch then
+    branch = {}
+    tree[key] = branch
+  end
+  return branch
+end
+
+---How many matrices a draw's `instances` holds.
+---@param instances frustum.bulk
+---@return integer
+function tables.matrix_count(instances)
+  return math.floor(#instances / (type(instances) == "string" and 64 or 16))
 end
 
 return tables

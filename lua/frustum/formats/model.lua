@@ -4,6 +4,7 @@ local geometry = require "frustum.formats.geometry"
 local lighting = require "frustum.lighting"
 local options = require "frustum.options"
 local sl = require "frustum.shader.library"
+local fill = require("frustum.tables").fill
 
 local model = {}
 
@@ -46,10 +47,7 @@ local CUTOUTS = { unlit = "unlit_cutout", phong = "phong_cutout", pbr = "pbr_cut
 local function copy_of(uniforms)
   -- Naming the usual keys makes room for all of them at once.
   local copy = { color = nil, opaque = nil, metallic = nil, roughness = nil, specular = nil, shininess = nil }
-  for key, value in pairs(uniforms) do
-    copy[key] = value
-  end
-  return copy
+  return fill(copy, uniforms)
 end
 
 ---Points and lines without normals show their color, plus what they emit.

@@ -1,6 +1,7 @@
 -- The material libraries of an OBJ file. Whatever is wrong in one is a warning, since the geometry is still good.
 local F = require "frustum"
 local codec = require "frustum.codec"
+local branch = require("frustum.tables").branch
 
 local mtl = {}
 
@@ -57,14 +58,6 @@ local function request_map(source, definition, keyword)
   return name ~= ""
       and { picture = source:request_picture_file(name, "srgb8", definition.folder), options = options }
     or nil
-end
-
----@param tree table
----@param key any
----@return table
-local function branch(tree, key)
-  tree[key] = tree[key] or {}
-  return tree[key]
 end
 
 local CHANNELS = { ["r "] = "r", ["g "] = "g", ["b "] = "b", ["m "] = "m", ["l "] = "l" }

@@ -1,7 +1,6 @@
 -- What each node of a shader's graph is in GLSL: an op, and its operands as numbers and vectors.
 local Graph = require "frustum.shader.graph"
-
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
+local unpack = require("frustum.tables").unpack
 
 ---The nodes of one number or vector.
 ---@alias frustum.glsl.tuple frustum.shader.node[]

@@ -3,8 +3,8 @@
 local names = require "frustum.glsl.names"
 local spelling = require "frustum.glsl.spelling"
 local vectors = require "frustum.glsl.vectors"
+local unpack = require("frustum.tables").unpack
 
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 local ATOM, SIGN, TYPES = spelling.ATOM, spelling.SIGN, names.TYPES
 local LONGEST_IN_PLACE = 56
 local OUTSIDE = {} -- the scope of what is in no loop

@@ -3,6 +3,7 @@
 local host = require "frustum.love.host"
 local pictures = require "frustum.love.pictures"
 local truncate = require("frustum.tables").truncate
+local branch = require("frustum.tables").branch
 
 local graphics = host.graphics
 
@@ -65,7 +66,7 @@ local function format_of(surface, channels)
 end
 
 local function shader_for(way, picture)
-  local found = host.branch(host.branch(shaders, way), pictures.form(picture))
+  local found = branch(branch(shaders, way), pictures.form(picture))
   if not found.shader then
     local names = {}
     for i, canvas in ipairs(way.canvases) do

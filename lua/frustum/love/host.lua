@@ -157,19 +157,6 @@ function host.send(shader, name, value)
   end
 end
 
----The table under a key of a tree of tables, which it makes if need be. A path of keys finds a shader's variant.
----@param tree table
----@param key any not nil
----@return table
-function host.branch(tree, key)
-  local branch = tree[key]
-  if not branch then
-    branch = {}
-    tree[key] = branch
-  end
-  return branch
-end
-
 local everything
 
 ---Runs the current shader on every pixel within the scissor.

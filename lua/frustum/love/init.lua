@@ -13,6 +13,7 @@ local options = require "frustum.options"
 local pictures = require "frustum.love.pictures"
 local textures = require "frustum.love.textures"
 local truncate = require("frustum.tables").truncate
+local branch = require("frustum.tables").branch
 
 local ffi = host.ffi
 
@@ -162,7 +163,7 @@ end
 
 -- The same image until the next pass, unless its owner has written to it.
 local function latest(self, part)
-  local surface, reading = self.surface, host.branch(self.readings, part)
+  local surface, reading = self.surface, branch(self.readings, part)
   if reading.version ~= surface.version or reading.image:version() ~= reading.image_version then
     local image = host.isolated(read_back, surface, part)
     reading.image, reading.version, reading.image_version = image, surface.version, image:version()

@@ -3,6 +3,7 @@
 local host = require "frustum.love.host"
 local sort = require "frustum.love.sort"
 local view = require "frustum.love.view"
+local matrix_count = require("frustum.tables").matrix_count
 
 local ffi, graphics = host.ffi, host.graphics
 
@@ -32,19 +33,12 @@ function Instances.new()
   return setmetatable({ count = 0, capacity = 0, placing = {} }, Instances)
 end
 
----How many matrices a draw's `instances` holds.
----@param given frustum.bulk
----@return integer
-function Instances.count_of(given)
-  return type(given) == "string" and #given / 64 or #given / 16
-end
-
 ---Copies the numbers, and tells whether they differ from the last.
 ---@package
 ---@param given any
 ---@return boolean
 function Instances:take(given)
-  local count = Instances.count_of(given)
+  local count = matrix_count(given)
   local differs = count ~= self.count
   if count > self.capacity then
     local capacity = math.max(count, 2 * self.capacity)

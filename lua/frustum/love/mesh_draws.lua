@@ -11,8 +11,9 @@ local textures = require "frustum.love.textures"
 local traced = require "frustum.shader.traced"
 local uniforms = require "frustum.love.uniforms"
 local view = require "frustum.love.view"
+local tables = require "frustum.tables"
 
-local graphics, branch, put, AT = host.graphics, host.branch, host.put, program.AT
+local graphics, branch, put, AT = host.graphics, tables.branch, host.put, program.AT
 
 local mesh_draws = {}
 
@@ -138,7 +139,7 @@ end
 function mesh_draws.prepare(item, pass, surface, buffers)
   local draw = item.draw
   local described = meshes.describe(draw.mesh)
-  if described.count == 0 or draw.instances and Instances.count_of(draw.instances) == 0 then
+  if described.count == 0 or draw.instances and tables.matrix_count(draw.instances) == 0 then
     return false
   end
   item.shading = shading_of(draw.shader or F.shaders.unlit, draw.mesh)

@@ -7,6 +7,7 @@
 local F = require "frustum"
 local host = require "frustum.love.host"
 local sort = require "frustum.love.sort"
+local branch = require("frustum.tables").branch
 
 local ffi, graphics = host.ffi, host.graphics
 
@@ -177,7 +178,7 @@ meshes.POSITION = { name = "VertexPosition", attribute = "position", corner = 1,
 ---@param inputs frustum.love.input[]
 ---@return frustum.love.layout
 function meshes.layout(mesh, described, name, is_sorted, inputs)
-  local layout = host.branch(host.branch(described.layouts, name), is_sorted)
+  local layout = branch(branch(described.layouts, name), is_sorted)
   if layout.version ~= described.version then
     if not layout.name or layout.vertex_count ~= mesh:vertex_count() then
       layout = { name = name, buffers = {}, sources = {}, vertex_count = mesh:vertex_count() }

@@ -3,6 +3,7 @@
 -- An image has straight alpha, and bytes in sRGB. A GPU blends, resolves and filters rightly only in linear light
 -- weighted by alpha. And LÖVE decodes sRGB in hardware only in a game that is gamma-correct.
 local host = require "frustum.love.host"
+local branch = require("frustum.tables").branch
 
 local graphics = host.graphics
 
@@ -87,7 +88,7 @@ local copiers = {}
 ---@param from frustum.love.picture
 ---@param to frustum.love.picture
 function pictures.copy(from, to)
-  local copier = host.branch(host.branch(copiers, pictures.form(from)), pictures.form(to))
+  local copier = branch(branch(copiers, pictures.form(from)), pictures.form(to))
   copier.shader = copier.shader or host.shader(COPY:format(pictures.loading(from), pictures.output(to)))
   host.overwrite(to.texture)
   graphics.setShader(copier.shader)

@@ -76,7 +76,7 @@ local function upload(copy)
   if copy.source then
     copy.upload, copy.data = picture, data
   else -- only a first look, as an image that has changed once is likely to go on
-    picture.has_no_alpha = UPLOADED_AS[format] == "rgba8" and is_opaque(data)
+    picture.has_no_alpha = not copy.options.opaque and UPLOADED_AS[format] == "rgba8" and is_opaque(data)
   end
   return picture
 end

@@ -5,8 +5,9 @@ local marcher = require "frustum.love.marcher"
 local pictures = require "frustum.love.pictures"
 local textures = require "frustum.love.textures"
 local view = require "frustum.love.view"
+local branch = require("frustum.tables").branch
 
-local graphics, branch, put = host.graphics, host.branch, host.put
+local graphics, put = host.graphics, host.put
 local VIEW, RECORD = marcher.VIEW, marcher.RECORD
 
 local volume_draws = {}

@@ -66,10 +66,7 @@ end
 ---@param draw table
 ---@return integer
 local function triangle_count(draw)
-  local instances, count = draw.instances, 1
-  if instances then
-    count = math.floor(#instances / (type(instances) == "string" and 64 or 16))
-  end
+  local count = draw.instances and tables.matrix_count(draw.instances) or 1
   return draw.mesh and count * draw.mesh:triangle_count() or 0
 end
 
@@ -86,13 +83,14 @@ end
 local low, high, measured, kept_model = F.vec3(), F.vec3(), F.box(), F.mat4()
 local last_box = F.box() -- objects of one shape share it, which keeps a large scene in the processor's cache
 
+---The box in the object's own space. It leaves the draws there, to be placed again.
 ---@param self frustum.pipelines.Object
 ---@return frustum.box|false
 local function find_box(self)
   kept_model:set(self.model)
   object.place(self, IDENTITY)
   local is_bounded = F.bounds(self.draws, low, high) and low:distance(high) < math.huge
-  object.place(self, kept_model)
+  self.model:set(kept_model)
   if not is_bounded then
     return false
   elseif self.posed then -- a new box for each pose would be garbage

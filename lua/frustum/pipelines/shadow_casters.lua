@@ -77,7 +77,7 @@ end
 ---@return table[]?
 function casters.scatter(caster)
   local instances = caster.instances
-  local count = math.floor(#instances / (type(instances) == "string" and 64 or 16))
+  local count = tables.matrix_count(instances)
   if count < 2 or count > MOST_SCATTERED then
     return nil
   end

@@ -2,6 +2,8 @@
 -- position is a small varying term plus a large steady one, its anchor. Sums and products carry the two along,
 -- and when another large term is added, such as a lamp's place or a matrix's translation, it goes to the anchor.
 -- That is worked out once for each draw, in doubles.
+local unpack = require("frustum.tables").unpack
+
 local anchors = {}
 
 ---A node's value as `near * scale + anchor`, where only `near` varies.
@@ -70,8 +72,6 @@ function SPLITS.dot(g, ...)
   local near = g:make("dot", nears[1], nears[2], nears[3], scales[1], scales[2], scales[3])
   return { near = near, scale = g:constant(1), anchor = anchor }
 end
-
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 
 ---The split of an op's result, if it has one.
 ---@param graph frustum.shader.graph

@@ -3,6 +3,7 @@
 local anchors = require "frustum.shader.anchors"
 local backend = require "frustum.shader.backend"
 local node = require "frustum.shader.node"
+local unpack = require("frustum.tables").unpack
 
 ---@class frustum.shader.graph
 ---@field private steady table<string|number, frustum.shader.node> shared by all of a shader's programs
@@ -146,8 +147,6 @@ end
 function RULES.level(graph, _, du_dx, dv_dx, du_dy, dv_dy)
   return number_of(du_dx) == 0 and du_dx == dv_dx and du_dx == du_dy and du_dx == dv_dy and graph:constant(0)
 end
-
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 
 ---@param op string
 ---@param ... frustum.shader.node|number

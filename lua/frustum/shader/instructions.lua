@@ -4,8 +4,8 @@ local backend = require "frustum.shader.backend"
 local expand = require "frustum.shader.expand"
 local node = require "frustum.shader.node"
 local schedule = require "frustum.shader.schedule"
+local unpack = require("frustum.tables").unpack
 
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 local RANK = Graph.RANK
 
 ---A constant, or the node of a uniform or an input, or a table that stands for a result.

@@ -5,8 +5,8 @@ local matrix = require "frustum.shader.matrix"
 local node = require "frustum.shader.node"
 local trace = require "frustum.shader.trace"
 local value = require "frustum.shader.value"
+local unpack = require("frustum.tables").unpack
 
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 local check, new = value.check, value.new
 
 ---@type table<string, function>

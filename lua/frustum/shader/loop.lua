@@ -3,8 +3,8 @@ local errors = require "frustum.shader.errors"
 local node = require "frustum.shader.node"
 local trace = require "frustum.shader.trace"
 local value = require "frustum.shader.value"
+local unpack = require("frustum.tables").unpack
 
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 local MAX_TURNS = 2 ^ 24 -- a float counts no further
 
 ---What the nodes of one loop share, as their `detail`.

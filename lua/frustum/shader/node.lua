@@ -1,7 +1,6 @@
 -- Expressions as they are recorded: one node for each scalar operation, numbered in the order of making.
 local errors = require "frustum.shader.errors"
-
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
+local unpack = require("frustum.tables").unpack
 
 local node = { MAX_OPERATIONS = 100000, MAX_LOOP_DEPTH = 8 }
 

@@ -3,8 +3,8 @@ local Graph = require "frustum.shader.graph"
 local SLOPES = require "frustum.shader.slopes"
 local backend = require "frustum.shader.backend"
 local node = require "frustum.shader.node"
+local unpack = require("frustum.tables").unpack
 
-local unpack = rawget(table, "unpack") or rawget(_G, "unpack") -- the second is LuaJIT's
 local SLOT, VARYING = backend.slots, Graph.RANK.VARYING
 
 ---@class frustum.shader.setting

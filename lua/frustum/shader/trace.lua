@@ -138,15 +138,13 @@ local function fragment_inputs(owner, varyings)
   return inputs
 end
 
-local TYPES_BY_SIZE = { "number", "vec2", "vec3", "vec4" }
-
 -- Gives a function from a name to the symbol for that attribute of the mesh. `free` tells where they end.
 local function named_inputs(owner, find, free)
   return function(name)
     local attribute = not (FRAGMENT_ONLY[name] or MESH_KEYS[name]) and find(name)
     if attribute then
       free.last = math.min(free.last, attribute.slot)
-      return leaves(owner, "input", attribute.slot, TYPES_BY_SIZE[attribute.size])
+      return leaves(owner, "input", attribute.slot, value.VECTOR_TYPES[attribute.size])
     end
   end
 end

@@ -13,6 +13,7 @@ local value = {}
 
 local Symbol = { __name = "shader value" }
 local VECTOR_TYPES = { "number", "vec2", "vec3", "vec4" }
+value.VECTOR_TYPES = VECTOR_TYPES
 
 ---How many numbers each type holds.
 ---@type table<string, integer>

@@ -158,6 +158,9 @@ function accessor.shape(expected, width, fill, normalized)
   return { forms = forms, expected = expected, width = width, fill = fill or 0, normalized = normalized }
 end
 
+accessor.VEC2, accessor.VEC3 = accessor.shape("VEC2", 2), accessor.shape("VEC3", 3)
+accessor.VEC4, accessor.UNIT_VEC4 = accessor.shape("VEC4", 4), accessor.shape("VEC4", 4, 0, true)
+
 ---@param gltf frustum.formats.Gltf
 ---@param item frustum.formats.Accessor
 ---@param shape frustum.formats.Shape

@@ -4,11 +4,11 @@ local accessor = require "frustum.formats.gltf.accessor"
 
 local animation = {}
 
-local SCALAR, VEC3 = accessor.shape("SCALAR", 1), accessor.shape("VEC3", 3)
+local SCALAR, VEC3 = accessor.shape("SCALAR", 1), accessor.VEC3
 local SHAPES = {
   translation = VEC3,
   scale = VEC3,
-  rotation = accessor.shape("VEC4", 4, 0, true),
+  rotation = accessor.UNIT_VEC4,
   weights = accessor.shape("SCALAR", 1, 0, true),
 }
 local VALUES_PER_KEY = { STEP = 1, LINEAR = 1, CUBICSPLINE = 3 }

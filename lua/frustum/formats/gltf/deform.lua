@@ -7,8 +7,8 @@ local primitives = require "frustum.formats.gltf.primitive"
 
 local deform = {}
 
-local VEC2, VEC3, VEC4 = accessor.shape("VEC2", 2), accessor.shape("VEC3", 3), accessor.shape("VEC4", 4)
-local WEIGHTS, MAT4 = accessor.shape("VEC4", 4, 0, true), accessor.shape("MAT4", 16)
+local VEC2, VEC3, VEC4 = accessor.VEC2, accessor.VEC3, accessor.VEC4
+local WEIGHTS, MAT4 = accessor.UNIT_VEC4, accessor.shape("MAT4", 16)
 
 -- What can move: its key in a part, how its morph targets are read, and what skins it.
 local STREAMS = {

@@ -11,7 +11,7 @@ local primitives = require "frustum.formats.gltf.primitive"
 local stage = require "frustum.formats.gltf.stage"
 
 local NONE = {}
-local VEC3, ROTATION = accessor.shape("VEC3", 3), accessor.shape("VEC4", 4, 0, true)
+local VEC3, ROTATION = accessor.VEC3, accessor.UNIT_VEC4
 
 ---A file with no scene is a library: then every node counts, or failing those every mesh.
 ---@param json table

@@ -18,7 +18,7 @@ local MODES = {
   { nil, 3, "triangle fan" },
 }
 
-local VEC2, VEC3, VEC4 = accessor.shape("VEC2", 2), accessor.shape("VEC3", 3), accessor.shape("VEC4", 4)
+local VEC2, VEC3, VEC4 = accessor.VEC2, accessor.VEC3, accessor.VEC4
 local COLOR = accessor.shape("VEC3 or VEC4", 4, 1, true)
 
 ---@param gltf frustum.formats.Gltf

@@ -1,5 +1,7 @@
 -- The rules that a JSON schema is made of, in the form that bind/codec/schema.c reads. A null in an object is
 -- absent.
+local fill = require("frustum.tables").fill
+
 local rules = {}
 
 ---The list holds the rules for what lies inside.
@@ -33,10 +35,7 @@ end
 ---@param value any
 ---@return frustum.formats.Rule
 local function with(rule, key, value)
-  local copy = {}
-  for name, old in pairs(rule) do
-    copy[name] = old
-  end
+  local copy = fill({}, rule)
   copy[key] = value
   return copy
 end

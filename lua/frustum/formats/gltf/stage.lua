@@ -1,10 +1,10 @@
 -- The cameras and lights of a glTF scene. Both look down their node's -z, and ignore its scale.
 local F = require "frustum"
+local MAX_LIGHTS = require("frustum.pbr.illumination").MAX_LIGHTS
 
 local stage = {}
 
 local ORIGIN, FORWARD, UP = F.vec3(0, 0, 0), F.vec3(0, 0, -1), F.vec3(0, 1, 0)
-local MAX_LIGHTS = 256
 local MAX_NUMBER = 1e30
 
 ---@param value? number
@@ -135,7 +135,7 @@ end
 ---@param draws table[]
 function stage.shine(gltf, rig, lights, draws)
   for i = #lights, MAX_LIGHTS + 1, -1 do
-    gltf.source:warn("the lights over the limit of 256 were left out")
+    gltf.source:warn("the lights over the limit of " .. MAX_LIGHTS .. " were left out")
     lights[i] = nil
   end
   expose(lights, draws)

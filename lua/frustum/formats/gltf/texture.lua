@@ -1,6 +1,7 @@
 -- The textures of a glTF file. Color and data are told apart by where a material uses them.
 local F = require "frustum"
 local codec = require "frustum.codec"
+local schema = require "frustum.formats.gltf.schema"
 
 local texture = {}
 
@@ -17,20 +18,26 @@ local function request_view(gltf, view, format, name)
   return gltf.source:request_picture(name, format, gltf:view_string(view))
 end
 
+-- `gltf:name` would name every node and mesh as well, though the file has no fault.
+local function name_images(_, images)
+  return schema.names { images = images }
+end
+
 ---@param gltf frustum.formats.Gltf
 ---@param image table
 ---@param format "srgb8"|"rgba8"
 ---@return frustum.formats.Picture
 local function request_image(gltf, image, format)
+  local name = gltf:once("image names", gltf.json.images, name_images)[image]
   local source, view = gltf.source, ((image.extensions or {}).KHR_binary_glTF or image).bufferView
   if view then
-    return gltf:once(format .. " view", view, request_view, format, gltf:name(image))
+    return gltf:once(format .. " view", view, request_view, format, name)
   elseif not image.uri then
-    return source:request_picture(gltf:name(image), format, nil, "it has no uri")
+    return source:request_picture(name, format, nil, "it has no uri")
   end
   local bytes, problem = gltf.inline_data(image.uri)
   if bytes or problem then
-    return source:request_picture(gltf:name(image), format, bytes, problem)
+    return source:request_picture(name, format, bytes, problem)
   end
   return source:request_picture_file(gltf:file_name(image.uri), format)
 end
