@@ -32,7 +32,8 @@ bench-build: all $(PEERS)
 # Each suite has a process of its own, so that no peer's threads or memory outlive it.
 bench: bench-build
 	export BUILD='$(BUILD)' MISSES=$(BUILD)/misses.md; : >$$MISSES; status=0; \
-		for suite in $(SUITES); do $(LUA) bench/run.lua $$suite || status=1; done; \
+		for suite in $(SUITES); do $(LUA) bench/run.lua $$suite || \
+			{ status=1; echo "| The suite $$suite | failed | | | not measured |" >>$$MISSES; }; done; \
 		$(LUA) bench/run.lua --misses; exit $$status
 
 # The specs that compare us with other programs.

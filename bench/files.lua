@@ -179,7 +179,7 @@ end
 if not io.open(BUNNY) then
   return measure.missing("bunny", "install glmark2-data")
 end
-assert(os.remove(SCRATCH) and os.execute("mkdir " .. SCRATCH))
+assert(os.remove(SCRATCH) and measure.succeeds("mkdir " .. SCRATCH))
 measure.heading "Files and meshes"
 local assimp = measure.peer("assimp", "install libassimp-dev")
 local ok, problem = pcall(function()

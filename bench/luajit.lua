@@ -1,10 +1,11 @@
 -- What LuaJIT gains from calls that stay in the trace. On another Lua, it runs itself on $BUILD/luajit.
 if not jit then
+  local measure = require "bench.measure"
   local build = (os.getenv "BUILD" or "build") .. "/luajit"
   if not package.searchpath("frustum.core", build .. "/?.so") then
-    return require("bench.measure").missing("LuaJIT", "run `make LUA=luajit BUILD=" .. build .. "`")
+    return measure.missing("LuaJIT", "run `make LUA=luajit BUILD=" .. build .. "`")
   end
-  return assert(os.execute 'BUILD="${BUILD:-build}/luajit" luajit bench/run.lua luajit')
+  return assert(measure.succeeds 'BUILD="${BUILD:-build}/luajit" luajit bench/run.lua luajit')
 end
 
 -- The ordinary bindings, before loading the rest of the module wraps them.

@@ -63,6 +63,12 @@ function measure.print_misses()
   io.write(rows == "" and "\nEvery goal was met.\n" or TABLE_HEAD:format "Missed" .. "\n" .. rows)
 end
 
+--- Runs a shell command. LuaJIT's `os.execute` gives a number, which is true even for a failure.
+function measure.succeeds(command)
+  local status = os.execute(command)
+  return status == true or status == 0
+end
+
 --- Seconds as text, with three digits and a unit.
 function measure.duration(seconds)
   local value, unit = seconds * 1e9, "ns"

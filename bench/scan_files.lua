@@ -10,7 +10,7 @@ local CASES =
 
 if not io.open(TEMPLATES .. "ch2.nii.gz") then
   return measure.missing("mricron-data", "install it for the scans that are loaded")
-elseif not os.execute(PYTHON .. " -c 'import nibabel' 2>/dev/null") then
+elseif not measure.succeeds(PYTHON .. " -c 'import nibabel' 2>/dev/null") then
   return measure.missing("nibabel", "install python3-nibabel")
 end
 

@@ -12,11 +12,11 @@ local MODELS = os.getenv "MODELS"
     ASSIMP .. "glTF2/BoxTextured-glTF/BoxTextured.gltf",
   }, " ")
 
-if not os.execute "command -v f3d xvfb-run >/dev/null" then
+if not measure.succeeds "command -v f3d xvfb-run >/dev/null" then
   return measure.missing("f3d", "apt-get install f3d xvfb xauth assimp-testmodels")
 elseif not os.getenv "DISPLAY" then
   -- f3d needs a display. One is started for all the runs, so its start is not timed.
-  os.exit(os.execute("xvfb-run --auto-servernum " .. quote(arg[-1]) .. " bench/run.lua thumbnail") == true)
+  os.exit(measure.succeeds("xvfb-run --auto-servernum " .. quote(arg[-1]) .. " bench/run.lua thumbnail"))
 end
 
 local picture = os.tmpname()
@@ -24,7 +24,7 @@ local png = picture .. ".png"
 local function job(command)
   return function()
     os.remove(png)
-    assert(os.execute(command .. " >/dev/null 2>&1"), command)
+    assert(measure.succeeds(command .. " >/dev/null 2>&1"), command)
   end
 end
 

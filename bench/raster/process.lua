@@ -18,7 +18,7 @@ end
 function Process.open(command)
   local pipe = os.tmpname()
   os.remove(pipe)
-  assert(os.execute("mkfifo " .. quoted(pipe)))
+  assert(measure.succeeds("mkfifo " .. quoted(pipe)))
   local answers = assert(io.popen(command .. " <" .. quoted(pipe)))
   local requests = assert(io.open(pipe, "w"))
   os.remove(pipe)

@@ -26,7 +26,9 @@ local function describe(job)
 end
 
 local function start_vtk()
-  if not os.execute(PYTHON .. " -c 'import vtkmodules' 2>/dev/null && command -v xvfb-run >/dev/null") then
+  if
+    not measure.succeeds(PYTHON .. " -c 'import vtkmodules' 2>/dev/null && command -v xvfb-run >/dev/null")
+  then
     return measure.missing("VTK", "install python3-vtk9 and xvfb")
   end
   local process =
