@@ -18,17 +18,15 @@ function Flight.new(world)
 end
 
 function Flight:turn(right, up)
-  self.yaw, self.pitch = self.yaw + right, math.min(math.max(self.pitch + up, -STEEPEST), STEEPEST)
+  self.yaw, self.pitch = self.yaw + right, F.clamp(self.pitch + up, -STEEPEST, STEEPEST)
   local level = math.cos(self.pitch)
   self.ahead:set(math.sin(self.yaw) * level, math.sin(self.pitch), -math.cos(self.yaw) * level)
 end
 
 -- Each distance is in seconds of flight.
 function Flight:move(right, up, forward)
-  local ahead, step = self.ahead, self.step
-  step:set(math.cos(self.yaw) * right, up, math.sin(self.yaw) * right)
-  step:set(step.x + ahead.x * forward, step.y + ahead.y * forward, step.z + ahead.z * forward)
-  self.eye:add(step:mul(self.speed, step), self.eye)
+  local step = self.step:set(math.cos(self.yaw) * right, up, math.sin(self.yaw) * right)
+  self.eye:add_scaled(step:add_scaled(self.ahead, forward, step), self.speed, self.eye)
 end
 
 -- Gives the same projection object each time.

@@ -1,12 +1,13 @@
 local F = require "frustum"
 local fixtures = require "spec.calls.fixtures"
+local scans = require "spec.support.scans"
 
 local voxels, points = fixtures.voxels, fixtures.points
 
 return function(folder)
-  folder:write("a.nii", require("spec.support.files").nifti())
+  local cube = { [40] = { "i16", 3, 2, 2, 2 }, [76] = { "f32", 1, 1, 1, 1 } }
+  folder:write("a.nii", scans.nifti(cube, "u8", nil, { 0, 9, 20, 50, 90, 140, 200, 255 }))
   folder:shell("gzip a.nii")
-  local scans = require "spec.support.scans"
   local header, data = scans.analyze()
   folder:write("pair.hdr", header)
   folder:write("pair.img", data)

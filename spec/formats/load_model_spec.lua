@@ -76,7 +76,7 @@ describe("load_model", function()
     )
   end)
 
-  it("reads the same under a decimal-comma locale", function()
+  it("reads the same, and GLSL is written the same, under a decimal-comma locale", function()
     local output, has_locale =
       process.shell("localedef -i de_DE -f UTF-8 " .. process.quote(folder.path .. "/de_DE.UTF-8"))
     assert(has_locale, "this needs the locale sources, which `make setup` installs: " .. output)
@@ -90,6 +90,8 @@ describe("load_model", function()
       local obj, glb = assert(F.load_model(%q)), assert(F.load_model(%q))
       local _, obj_max = F.bounds(obj)
       local _, glb_max = F.bounds(glb)
+      local glsl = F.shader({ fragment = function() return F.sl.vec4(3, 1 / 4, -1e300, 1e20) end }):glsl()
+      assert(glsl.fragment:find "vec4%%(3%%.0, 0%%.25, %%-uintBitsToFloat%%(0x7F800000u%%), 1e%%+0?20%%)")
       print(obj_max.x == 3 / 2, obj[1].uniforms.color[1] == 1 / 2, glb_max.x == 3 / 2)]]
     local obj = folder:write("a.obj", "mtllib half.mtl\n" .. TRIANGLE:gsub("v 1", "v 1.5"))
     assert.equal(

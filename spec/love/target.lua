@@ -1,17 +1,13 @@
 local F = require "frustum"
 local both = require "spec.love.both"
 local gpu = require "frustum.love"
+local refuses = require("spec.support.geometry").refuses
 
 local graphics, CAMERA, SKY = love.graphics, both.CAMERA, both.SKY
 local BOX, FLOOR = F.shapes.box(), F.shapes.plane { width = 3, depth = 3 }
 local BALL, MODEL = both.ball()
 local FOG = F.transfer { { 40, 0, 0.5, 1, 0 }, { 200, 1, 0, 0, 1 } }
 local DEPTHS = { difference = both.number_difference, tolerance = 2e-4, outliers = 0.01 }
-
-local function refuses(message, fn, ...)
-  local ok, problem = pcall(fn, ...)
-  assert(not ok and problem:find(message, 1, true), problem)
-end
 
 -- A pass with some of everything.
 local function busy_pass()

@@ -10,9 +10,7 @@ local function glass(depth, color, options)
   return sheet(depth, color, drawing.merge({ blend = "sorted" }, options))
 end
 
-local function color_of(pass, options)
-  return { drawing.render(drawing.merge({ width = 1, height = 1 }, options), pass):image():get(0, 0) }
-end
+local color_of = drawing.color_of
 
 local function assert_like_reference(size, triangles, image, tolerance)
   local expected, compared = reference.sorted(size, triangles, 1e-5), 0

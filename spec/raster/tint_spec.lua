@@ -19,9 +19,7 @@ local function pane(depth, share, color, blend)
   )
 end
 
-local function color_of(pass, options)
-  return { drawing.render(drawing.merge({ width = 1, height = 1 }, options), pass):image():get(0, 0) }
-end
+local color_of = drawing.color_of
 
 local function random_rgb()
   return { math.random(), math.random(), math.random() }

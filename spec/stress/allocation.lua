@@ -9,6 +9,7 @@ local ONE, ALL_THE_REST = 2, 2 ^ 30
 -- Tracing a shader or drawing a scene takes thousands of allocations. Once a call has had its share of the time,
 -- the rest of them are sampled at doubling intervals.
 local SECONDS_FOR_A_CALL = tonumber(os.getenv "ALLOCATION_SECONDS" or "0.3")
+local TRIES_EVERY_ONE = os.getenv "EVERY_ALLOCATION"
 
 local points = 0
 
@@ -16,7 +17,8 @@ local points = 0
 local function for_each_allocation(try)
   local n, start = 1, os.clock()
   while try(n) do
-    n, points = n + (os.clock() - start < SECONDS_FOR_A_CALL and 1 + math.floor(n / 100) or n), points + 1
+    local step = os.clock() - start < SECONDS_FOR_A_CALL and 1 + math.floor(n / 100) or n
+    n, points = n + (TRIES_EVERY_ONE and 1 or step), points + 1
   end
 end
 

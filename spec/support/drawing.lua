@@ -167,4 +167,8 @@ function drawing.tessellation(cells, place)
   return triangles
 end
 
+function drawing.color_of(pass, options)
+  return { drawing.render(drawing.merge({ width = 1, height = 1 }, options), pass):image():get(0, 0) }
+end
+
 return drawing

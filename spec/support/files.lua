@@ -76,16 +76,6 @@ function files.png(...)
   return F.image({ width = select("#", ...) / 4, height = 1, data = string.char(...) }):encode("png")
 end
 
--- A NIfTI file of 2 x 2 x 2 bytes.
-function files.nifti()
-  local pack = files.pack
-  return table.concat {
-    pack("i32", 348) .. ("\0"):rep(36) .. pack("i16", 3, 2, 2, 2, 1, 1, 1, 1) .. ("\0"):rep(14),
-    pack("i16", 2, 8, 0) .. pack("f32", 1, 1, 1, 1, 0, 0, 0, 0, 352) .. ("\0"):rep(232),
-    "n+1\0" .. pack("u8", 0, 0, 0, 0, 0, 9, 20, 50, 90, 140, 200, 255),
-  }
-end
-
 -- An attribute at each corner of each draw in turn, as a flat list. Positions are where the draws put them.
 function files.corners(draws, attribute)
   local list = {}
