@@ -36,15 +36,16 @@ INLINE wmask project(const Geometry *geometry, const wfloat position[3], WidePoi
     return snap_point(clip, point);
 }
 
-// Drops the lanes that one plane surely rejects. Returns those that all planes surely keep.
-INLINE unsigned classify(const Geometry *geometry, int at, int corners, unsigned *lanes) {
+// Drops the lanes that one of the chosen planes surely rejects. Returns those that they all surely keep.
+INLINE unsigned classify(const Corners *positions, int at, int corners, const Plane *planes, uint32_t chosen,
+                         unsigned *lanes) {
     unsigned kept = ALL_LANES;
-    for (uint32_t left = geometry->planes; left; left &= left - 1) {
-        Plane plane = geometry->assembler.placement.planes[__builtin_ctz(left)];
+    for (uint32_t left = chosen; left && *lanes; left &= left - 1) {
+        Plane plane = planes[__builtin_ctz(left)];
         unsigned rejected = ALL_LANES;
         for (int k = 0; k < corners; k++) {
             wfloat p[3];
-            load_position(&geometry->programs->corners, k, at, p);
+            load_position(positions, k, at, p);
             wfloat x = (float)plane.x * p[0], y = (float)plane.y * p[1], z = (float)plane.z * p[2];
             wfloat w = wf((float)plane.w), distance = x + y + z + w;
             wfloat error = (wf_abs(x) + wf_abs(y) + wf_abs(z) + wf_abs(w)) * 0x1p-21f;
@@ -160,8 +161,11 @@ INLINE void assemble_vector(Geometry *geometry, int corners, int at, unsigned la
     RecordAssembler *assembler = &geometry->assembler;
     const Projected *in = &geometry->projected[at / LANES];
     wint primitive = wi_lanes() + ((int32_t)geometry->first + at);
-    unsigned whole = classify(geometry, at, corners, &lanes) &
+    const Corners *positions = &geometry->programs->corners;
+    unsigned whole = classify(positions, at, corners, assembler->placement.planes, geometry->planes, &lanes) &
                      mask_bits(in->fits[0] & in->fits[corners / 2] & in->fits[corners - 1]);
+    if (lanes & ~whole) // in a narrow view, most of these are out of sight
+        classify(positions, at, corners, assembler->placement.sides, 0xF, &lanes);
     while (lanes) {
         unsigned cut = lanes & ~whole, next_cut = cut & -cut, run = lanes & (next_cut - 1);
         if (run && corners == PRIMITIVE_POINTS)
