@@ -1,5 +1,6 @@
 local F = require "frustum"
 local files = require "spec.support.files"
+local refuses = require("spec.support.geometry").refuses
 require "frustum.busted"
 
 local NAN = 0 / 0
@@ -8,12 +9,6 @@ local HALVES = { 1, 2, 3, 1, 3, 4 }
 
 local function square()
   return F.mesh { positions = SQUARE, indices = HALVES }
-end
-
-local function assert_refuses(text, action, ...)
-  local ok, problem = pcall(action, ...)
-  assert.is_false(ok)
-  assert.matches(text, problem, 1, true)
 end
 
 local function random_numbers(count, scale)
@@ -67,19 +62,15 @@ describe("mesh", function()
   end)
 
   it("names what is wrong", function()
-    assert_refuses("'positions'", F.mesh, {})
-    assert_refuses("number expected at element 1, got table", F.mesh, { positions = { { 0, 0, 0 } } })
-    assert_refuses("a multiple of 9", F.mesh, { positions = SQUARE })
-    assert_refuses("a multiple of 3", F.mesh, { positions = SQUARE, indices = { 1, 2 } })
-    assert_refuses("index_base = 0", F.mesh, { positions = SQUARE, indices = { 0, 1, 2 } })
-    assert_refuses("at element 3, got 1.5", F.mesh, { positions = SQUARE, indices = { 1, 2, 1.5 } })
-    assert_refuses("16 numbers expected", F.mesh, { positions = SQUARE, indices = HALVES, colors = SQUARE })
-    assert_refuses("unknown option", F.mesh, { positions = SQUARE, indexes = HALVES })
-    assert_refuses(
-      "needs triangles",
-      F.mesh,
-      { positions = SQUARE, primitive = "points", normals = "smooth" }
-    )
+    refuses("'positions'", F.mesh, {})
+    refuses("number expected at element 1, got table", F.mesh, { positions = { { 0, 0, 0 } } })
+    refuses("a multiple of 9", F.mesh, { positions = SQUARE })
+    refuses("a multiple of 3", F.mesh, { positions = SQUARE, indices = { 1, 2 } })
+    refuses("index_base = 0", F.mesh, { positions = SQUARE, indices = { 0, 1, 2 } })
+    refuses("at element 3, got 1.5", F.mesh, { positions = SQUARE, indices = { 1, 2, 1.5 } })
+    refuses("16 numbers expected", F.mesh, { positions = SQUARE, indices = HALVES, colors = SQUARE })
+    refuses("unknown option", F.mesh, { positions = SQUARE, indexes = HALVES })
+    refuses("needs triangles", F.mesh, { positions = SQUARE, primitive = "points", normals = "smooth" })
   end)
 
   it("finds a bad index wherever it is", function()
@@ -87,7 +78,7 @@ describe("mesh", function()
       for _, bad in ipairs { 0, 5, 2 ^ 31 + 1, 2 ^ 32 - 1 } do
         local indices = F.array("u32", files.pack("u32", 4):rep(39))
         indices[place] = bad
-        assert_refuses(("at element %d,"):format(place), F.mesh, { positions = SQUARE, indices = indices })
+        refuses(("at element %d,"):format(place), F.mesh, { positions = SQUARE, indices = indices })
       end
     end
   end)
@@ -101,9 +92,9 @@ describe("mesh", function()
 
   it("is updated whole or not at all", function()
     local mesh, moved = square(), F.translation({ 0, 0, 5 }):transform_points(SQUARE)
-    assert_refuses("'indices'", mesh.update, mesh, { positions = moved, indices = { 1, 2, 3, 1, 3, 5 } })
-    assert_refuses("'uvs'", mesh.update, mesh, { positions = moved, uvs = { 0, 0, 0, 0, 0, 0, 0, "x" } })
-    assert_refuses("12 numbers expected", mesh.update, mesh, { positions = { 1, 2, 3 } })
+    refuses("'indices'", mesh.update, mesh, { positions = moved, indices = { 1, 2, 3, 1, 3, 5 } })
+    refuses("'uvs'", mesh.update, mesh, { positions = moved, uvs = { 0, 0, 0, 0, 0, 0, 0, "x" } })
+    refuses("12 numbers expected", mesh.update, mesh, { positions = { 1, 2, 3 } })
     assert.same(
       { SQUARE, HALVES, false },
       { mesh:positions():to_table(), mesh:indices():to_table(), mesh:has("uvs") }

@@ -1,12 +1,7 @@
 local F = require "frustum"
+local refuses = require("spec.support.geometry").refuses
 local volumes = require "spec.support.volumes"
 require "frustum.busted"
-
-local function refuses(message, call, ...)
-  local ok, problem = pcall(call, ...)
-  assert.is_false(ok)
-  assert.matches(message, problem, 1, true)
-end
 
 describe("a volume", function()
   it("has a size, a box and a range", function()
