@@ -16,8 +16,9 @@ local checker = F.shader {
 local spokes = {}
 for i = 0, 18 do
   local from, to = math.pi * i / 19, math.pi * (i + 0.3) / 19
-  for _, number in ipairs { 0, 0, 0, math.cos(from), math.sin(from), 0, math.cos(to), math.sin(to), 0 } do
-    spokes[#spokes + 1] = number
+  local corners = { 0, 0, 0, math.cos(from), math.sin(from), 0, math.cos(to), math.sin(to), 0 }
+  for k = 1, 9 do
+    spokes[9 * i + k] = corners[k]
   end
 end
 

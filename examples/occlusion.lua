@@ -10,15 +10,17 @@ local NEAR, FAR, DEPTH_STEPS = 6, 16, 7
 local camera = F.perspective { fov_y = 0.62, aspect = 1, near = NEAR, far = FAR }
   * F.look_at({ 0, 1.5, 11 }, { 0, 0, 0 })
 
+local HEMS, FOLD_CORNERS = { 0.3, 2.7 }, { -1, 1, 0, 0, 1, 2 }
+
 local function curtain()
   local positions, indices = {}, {}
   for i = 0, 40 do
-    for _, y in ipairs { 0.3, 2.7 } do
+    for _, y in ipairs(HEMS) do
       local at = #positions
       positions[at + 1] = i / 12 - 0.6 + 0.14 * math.sin(i * math.pi / 2.5)
       positions[at + 2], positions[at + 3] = y + i / 150, 0.3 * math.sin(i * math.pi / 5)
     end
-    for _, corner in ipairs(i > 0 and { -1, 1, 0, 0, 1, 2 } or {}) do
+    for _, corner in ipairs(i > 0 and FOLD_CORNERS or {}) do
       indices[#indices + 1] = 2 * i + corner
     end
   end

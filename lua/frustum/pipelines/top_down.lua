@@ -3,6 +3,7 @@ local F = require "frustum"
 local kinds = require "frustum.pipelines.kinds"
 local options = require "frustum.options"
 
+local CULL_OPTIONS = { "cull", "occlusion", "uniforms", "clip_planes" }
 local BACKGROUND = F.srgb("#161a21")
 local CULLED = { color = F.srgb("#525b6b"), light = { 0.3, 1, 0.4 }, ambient = { 0.3, 0.3, 0.3 } }
 local OUTLINE, FILL = { color = F.srgb("#ffd166") }, { color = F.srgb("#ffd166") * F.vec4(1, 1, 1, 0.04) }
@@ -22,7 +23,7 @@ local FACES = {
 ---@return table[]
 local function marked_draws(scene, given, map)
   local is_kept, draws, culling = {}, {}, {}
-  for _, key in ipairs { "cull", "occlusion", "uniforms", "clip_planes" } do
+  for _, key in ipairs(CULL_OPTIONS) do
     culling[key] = given[key]
   end
   for _, list in ipairs((scene:cull(given.camera, culling, {}))) do

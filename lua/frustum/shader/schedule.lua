@@ -85,9 +85,11 @@ local function is_worth_skipping(side)
   return side.cost >= (Graph.varies(side.condition) and LEAST_COST_IF_VARYING or LEAST_COST_IF_STEADY)
 end
 
+local SIDES = { true, false }
+
 -- The nodes of a side wait for the first `select` that needs one of them, so that they make one block.
 local function release_sides(place, condition, into)
-  for _, is_true in ipairs { true, false } do
+  for _, is_true in ipairs(SIDES) do
     local side = place[is_true] and place[is_true][condition]
     if side and side.waiting[1] then
       side.waiting.condition, side.waiting.is_true = condition, is_true

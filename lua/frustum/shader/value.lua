@@ -197,12 +197,14 @@ local function refuse_branch()
 end
 Symbol.__lt, Symbol.__le, Symbol.__eq = refuse_branch, refuse_branch, refuse_branch
 
+local SWIZZLE_SETS = { "xyzw", "rgba", "stpq" }
+
 local function swizzle(nodes, key)
   if #nodes > 4 or type(key) ~= "string" or #key > 4 then
     return nil
   end
   local letters
-  for _, set in ipairs({ "xyzw", "rgba", "stpq" }) do
+  for _, set in ipairs(SWIZZLE_SETS) do
     letters = key:find("^[" .. set .. "]+$") and set or letters
   end
   local chosen = {}

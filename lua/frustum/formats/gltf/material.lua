@@ -5,7 +5,7 @@ local texture = require "frustum.formats.gltf.texture"
 
 local material = {}
 
-local NONE = {}
+local NONE, WHITE = {}, { 1, 1, 1 }
 
 ---@class frustum.formats.GltfMaterial: frustum.formats.Material
 ---@field uv_set integer What becomes the mesh's uvs.
@@ -128,7 +128,7 @@ local function reflectance_of(extensions)
   end
   ior, specular = math.max((ior or NONE).ior or 1.5, 0), specular or NONE
   local reflectance = {}
-  for k, tint in ipairs(specular.specularColorFactor or { 1, 1, 1 }) do
+  for k, tint in ipairs(specular.specularColorFactor or WHITE) do
     reflectance[k] = math.min(((ior - 1) / (ior + 1)) ^ 2 * tint, 1)
   end
   return reflectance

@@ -21,6 +21,7 @@ local NIFTI_2 = {
   vox_offset = { 168, "i64", 1 }, scl = { 176, "f64", 2 }, cal = { 192, "f64", 2 }, form_codes = { 344, "i32", 2 },
   quatern = { 352, "f64", 6 }, srow = { 400, "f64", 12 },
 }
+local BYTE_ORDERS = { false, true } -- whether big-endian
 local VERSIONS = { [NIFTI_1.size] = NIFTI_1, [NIFTI_2.size] = NIFTI_2 }
 local EXTENSION_FLAG_SIZE = 4
 
@@ -50,7 +51,7 @@ end
 ---@param header string
 ---@return table? version, boolean? big_endian
 local function version_of(header)
-  for _, big_endian in ipairs { false, true } do
+  for _, big_endian in ipairs(BYTE_ORDERS) do
     local version = #header >= 4
       and VERSIONS[F.array("i32", header, { count = 1, big_endian = big_endian })[1]]
     if version then
