@@ -17,7 +17,8 @@ local options = require "frustum.options"
 ---@field surfaces frustum.surface[]
 ---@field overhang number the most pixels by which points and lines reach beyond their boxes
 ---@field views frustum.view[] by level, from 1: they nest depth first, so one serves a whole level
----@field pictures table<frustum.picture, true> weak, so that those of other sizes and targets go in time
+---@field pictures table<frustum.picture, integer> numbered; weak, so that those of other sizes and targets go in time
+---@field pictures_made integer
 ---@field recent frustum.picture[] holds those of the last frame
 ---@field counts frustum.scene_counts
 ---@field background frustum.vec4
@@ -78,13 +79,16 @@ end
 function Frame:take_picture(view, width, height)
   local target, found = self.target, nil
   local own, kind = format_of(target), getmetatable(target) or target
-  for picture in pairs(self.pictures) do
+  local oldest = math.huge -- so that each frame gives a view the same picture, which has what the view needs
+  for picture, number in pairs(self.pictures) do
     local format = picture.format
     local is_alike = format.samples == own.samples
       and format.color == own.color
       and format.shading == own.shading
-    if is_alike and format.width == width and format.height == height and picture.kind == kind then
-      found = found or not picture.holder and picture
+      and format.width == width
+      and format.height == height
+    if is_alike and picture.kind == kind and not picture.holder and number < oldest then
+      found, oldest = picture, number
     end
   end
   if not found then
@@ -94,7 +98,8 @@ function Frame:take_picture(view, width, height)
       { format = format, kind = kind, textures = {}, holder = false, area = F.vec4(), uv_range = F.vec4() }
     found.camera = self.given.camera:copy()
     found.target = target.new_target and target:new_target(format) or F.target(format)
-    self.pictures[setmetatable(found, Picture)] = true
+    self.pictures_made = self.pictures_made + 1
+    self.pictures[setmetatable(found, Picture)] = self.pictures_made
   end
   if not found.is_recent then
     self.recent[#self.recent + 1] = found
@@ -169,7 +174,7 @@ end
 function Frame.new(slots, backdrops, surfaces)
   local self = { slots = slots, backdrops = backdrops, surfaces = surfaces, overhang = 0, counts = {} }
   self.pictures, self.recent, self.background = setmetatable({}, { __mode = "k" }), {}, F.vec4()
-  self.views = { View.new(self, 0) }
+  self.views, self.pictures_made = { View.new(self, 0) }, 0
   return setmetatable(self, Frame)
 end
 
