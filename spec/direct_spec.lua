@@ -5,6 +5,7 @@ end
 
 local F = require "frustum"
 local direct_calls = require "spec.support.direct_calls"
+local garbage_of = require "spec.support.garbage_of"
 local geometry = require "spec.support.geometry"
 local process = require "spec.support.process"
 
@@ -21,21 +22,6 @@ local function compiles_to_a_loop(job, ...)
   job(...)
   jit.attach(watch)
   return has_loop
-end
-
--- Of a job that takes a count first.
-local function interpreted_garbage(job, ...)
-  local collectgarbage = collectgarbage
-  jit.off()
-  jit.flush()
-  collectgarbage "stop"
-  job(1, ...)
-  local before = collectgarbage "count"
-  job(3, ...)
-  local garbage = collectgarbage "count" - before
-  collectgarbage "restart"
-  jit.on()
-  return garbage
 end
 
 describe("on LuaJIT", function()
@@ -79,7 +65,7 @@ describe("on LuaJIT", function()
     } do
       for _, key in ipairs(keys) do
         assert.is_true(compiles_to_a_loop(read, 400, value, key))
-        assert.equal(0, interpreted_garbage(read, value, key))
+        assert.equal(0, garbage_of(read, 3, value, key))
       end
     end
   end)
@@ -107,7 +93,7 @@ describe("on LuaJIT", function()
   it("no direct call makes garbage outside a trace", function()
     local random = geometry.random(3)
     direct_calls.each(function(name, loop, make_arguments)
-      assert(interpreted_garbage(loop, make_arguments(random)) == 0, name)
+      assert(garbage_of(loop, 3, make_arguments(random)) == 0, name)
     end)
   end)
 

@@ -1,5 +1,6 @@
 require "frustum.busted"
 local F = require "frustum"
+local garbage_of = require "spec.support.garbage_of"
 local geometry = require "spec.support.geometry"
 local process = require "spec.support.process"
 
@@ -340,18 +341,7 @@ describe("a frame of an engine", function()
       view:clip_polygon(door, clipped)
       m:inverse(m):decompose(a, q, b)
     end
-    if jit then
-      jit.off() -- compiling allocates, and would start in the wrappers that a frame calls
-      jit.flush()
-      finally(jit.on)
-    end
-    collectgarbage "stop"
-    frame()
-    local before = collectgarbage "count"
-    frame()
-    local made = collectgarbage "count" - before
-    collectgarbage "restart"
+    assert.equal(0, garbage_of(frame))
     assert.is_true(#visible > 0)
-    assert.equal(0, made)
   end)
 end)

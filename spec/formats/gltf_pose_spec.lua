@@ -1,5 +1,6 @@
 local F = require "frustum"
 local files = require "spec.support.files"
+local garbage_of = require "spec.support.garbage_of"
 local new_document = require "spec.support.gltf"
 local samples = require "spec.support.gltf_samples"
 require "frustum.busted"
@@ -155,18 +156,7 @@ describe("a glTF model's pose", function()
           model:pose(frame % 3 > 0 and "bend" or nil, frame / 100)
         end
       end
-      if jit then
-        jit.off()
-        finally(jit.on)
-      end
-      collectgarbage()
-      collectgarbage "stop"
-      play()
-      local before = collectgarbage "count"
-      play()
-      local after = collectgarbage "count"
-      collectgarbage "restart"
-      assert.equal(before, after)
+      assert.equal(0, garbage_of(play))
     end)
   end)
 

@@ -1,5 +1,6 @@
 local F = require "frustum"
 require "frustum.busted"
+local garbage_of = require "spec.support.garbage_of"
 local reference = require "spec.support.filtering"
 local refuses = require("spec.support.shading").refuses
 
@@ -121,13 +122,7 @@ describe("blur", function()
 
   it("makes no garbage with an out", function()
     local image = F.image { width = 64, height = 64 }
-    collectgarbage("stop")
-    image:blur(5, image)
-    local before = collectgarbage("count")
-    image:blur(5, image)
-    local grown = collectgarbage("count") - before
-    collectgarbage("restart")
-    assert.equal(0, grown)
+    assert.equal(0, garbage_of(image.blur, image, 5, image))
   end)
 end)
 

@@ -1,5 +1,6 @@
 local F = require "frustum"
 local both = require "spec.love.both"
+local garbage_of = require "spec.support.garbage_of"
 local gpu = require "frustum.love"
 local refuses = require("spec.support.geometry").refuses
 
@@ -175,18 +176,7 @@ describe("a GPU target", function()
         target:canvas()
       end
     end
-    jit.off() -- whose traces are counted too, and which can hide garbage
-    jit.flush()
-    frames(2)
-    collectgarbage()
-    collectgarbage("stop")
-    frames(1)
-    local before = collectgarbage("count")
-    frames(5)
-    local made = collectgarbage("count") - before
-    collectgarbage("restart")
-    jit.on()
-    assert.are.equal(0, made)
+    assert.are.equal(0, garbage_of(frames, 5))
   end)
 
   it("lets go of what it has drawn", function()

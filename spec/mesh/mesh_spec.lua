@@ -1,5 +1,6 @@
 local F = require "frustum"
 local files = require "spec.support.files"
+local garbage_of = require "spec.support.garbage_of"
 local refuses = require("spec.support.geometry").refuses
 require "frustum.busted"
 
@@ -17,17 +18,6 @@ local function random_numbers(count, scale)
     numbers[i] = (math.random() * 2 - 1) * scale
   end
   return numbers
-end
-
-local function garbage_of(action)
-  action()
-  collectgarbage("stop")
-  action()
-  local before = collectgarbage("count")
-  action()
-  local made = collectgarbage("count") - before
-  collectgarbage("restart")
-  return made
 end
 
 describe("mesh", function()

@@ -1,4 +1,5 @@
 local F = require "frustum"
+local garbage_of = require "spec.support.garbage_of"
 local geometry = require "spec.support.geometry"
 local process = require "spec.support.process"
 
@@ -137,15 +138,7 @@ describe("mesh:raycast_many", function()
     local mesh, rays = square(), F.array("f32", { 1.5, 0.5, 3, 0, 0, -2, 0.5, 1.5, -3, 0, 0, 1 })
     local t, triangles = F.array("f32", 9), F.array("u32", 9)
     assert.equal(triangles, select(2, mesh:raycast_many(rays, t, triangles)))
-    collectgarbage "stop"
-    finally(function()
-      collectgarbage "restart"
-    end)
-    local function frame()
-      mesh:raycast_many(rays, t, triangles)
-      return collectgarbage "count"
-    end
-    assert.equal(frame(), frame())
+    assert.equal(0, garbage_of(mesh.raycast_many, mesh, rays, t, triangles))
     assert.same({ 1.5, 3 }, t:to_table())
     assert.same({ 1.5, 3 }, mesh:raycast_many(rays, rays):to_table())
   end)

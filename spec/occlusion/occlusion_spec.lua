@@ -1,5 +1,6 @@
 local F = require "frustum"
 local drawing = require "spec.support.drawing"
+local garbage_of = require "spec.support.garbage_of"
 local geometry = require "spec.support.geometry"
 local occluders = require "spec.support.occluders"
 local process = require "spec.support.process"
@@ -384,16 +385,11 @@ describe("occlusion:cull", function()
   it("makes no garbage in a repeated frame", function()
     local pass, out = { drawing.sheet(0.5), camera = PIXELS }, F.array("u32", 4)
     local own = rendered(pass)
-    collectgarbage "stop"
-    finally(function()
-      collectgarbage "restart"
-    end)
     local function frame()
       own:render(pass)
       own:cull(set, own:cull(set, nil, out), out)
-      return collectgarbage "count"
     end
-    assert.equal(frame(), frame())
+    assert.equal(0, garbage_of(frame))
   end)
 
   it("refuses misuse, and changes nothing", function()

@@ -1,4 +1,5 @@
 local F = require "frustum"
+local garbage_of = require "spec.support.garbage_of"
 local volumes = require "spec.support.volumes"
 require "frustum.busted"
 
@@ -281,19 +282,13 @@ describe("a volume's pass", function()
     local target, threads, bytes = F.target { width = 150, height = 130, samples = 4 }, F.threads(), {}
     finally(function()
       F.threads(threads)
-      collectgarbage "restart"
     end)
     for i, count in ipairs { 1, 3 } do
       F.threads(count)
       bytes[i] = target:render(pass):image():bytes()
     end
     assert.is_true(bytes[1] == bytes[2])
-    collectgarbage "stop"
-    target:render(pass)
-    local before = collectgarbage "count"
-    target:render(pass)
-    local after = collectgarbage "count"
-    assert.equal(before, after)
+    assert.equal(0, garbage_of(target.render, target, pass))
   end)
 
   it("is refused whole, with the name of the bad option", function()

@@ -1,5 +1,6 @@
 require "frustum.busted"
 local F = require "frustum"
+local garbage_of = require "spec.support.garbage_of"
 local geometry = require "spec.support.geometry"
 local stage = require "spec.support.stage"
 
@@ -425,23 +426,13 @@ describe("a scene", function()
       scene:add(stage.box({ 0, 0, 0 }, 1, RED)), F.shadow { light = { 1, 1, 1 }, size = 16 }
     local pass = { camera = CAMERA, clear = stage.SKY, recursion = 2 }
     scene:add { mesh = stage.BOX, instances = F.compose_all { 900, 0, 0, -900, 0, 0 } }
-    local function bytes_after_frame()
+    local function frame()
       scene:move(object, model)
       shadow:render(scene)
       scene:render(target, pass)
       scene:render(other, pass)
-      return collectgarbage("count") * 1024
     end
-    if jit then
-      jit.off() -- compiling allocates
-      jit.flush()
-      finally(jit.on)
-    end
-    collectgarbage("stop")
-    bytes_after_frame()
-    local before, after = bytes_after_frame(), bytes_after_frame()
-    collectgarbage("restart")
-    assert.equal(before, after)
+    assert.equal(0, garbage_of(frame))
   end)
 
   it("names what is misused, and changes nothing", function()

@@ -1,6 +1,7 @@
 require "frustum.busted"
 local F = require "frustum"
 local drawing = require "spec.support.drawing"
+local garbage_of = require "spec.support.garbage_of"
 
 local sl = F.sl
 local assert_pixels, reader, sheet = drawing.assert_pixels, drawing.reader, drawing.sheet
@@ -162,17 +163,10 @@ describe("a target", function()
       { sheet(0.5, RED, { shader = F.shaders.phong, clip_planes = { F.plane(1, 0, 0, -1) } }) },
       sheet(0.25, { 0, 1, 0, 0.5 }, { blend = "over", instances = F.mat4():to_table "columns" }),
     }
-    local function garbage()
-      local before = collectgarbage "count"
-      target:render(pass)
-      target:image()
-      return collectgarbage "count" - before
+    local function frame()
+      target:render(pass):image()
     end
-    collectgarbage "stop"
-    garbage()
-    local made = garbage()
-    collectgarbage "restart"
-    assert.equal(0, made)
+    assert.equal(0, garbage_of(frame))
   end)
 end)
 
