@@ -99,21 +99,34 @@ function Probes:place(i)
     floor(i * 0.5497004779 % 1 * size[3])
 end
 
----@param i integer
+---@param place integer
+---@param size integer
+---@return integer
+local function beside(place, size)
+  return place + 1 < size and place + 1 or math.max(place - 1, 0)
+end
+
 ---@param axis integer
+---@param x integer
+---@param y integer
+---@param z integer
 ---@return number
-function Probes:neighbor(i, axis)
-  local at = { self:place(i) }
-  at[axis] = at[axis] + 1 < self.size[axis] and at[axis] + 1 or math.max(at[axis] - 1, 0)
-  return self.volume:get(at[1], at[2], at[3])
+function Probes:neighbor(axis, x, y, z)
+  local size = self.size[axis]
+  return self.volume:get(
+    axis == 1 and beside(x, size) or x,
+    axis == 2 and beside(y, size) or y,
+    axis == 3 and beside(z, size) or z
+  )
 end
 
 ---The median of a voxel and two neighbors, which a stray one does not move.
 ---@param i integer
 ---@return number
 function Probes:steady_value(i)
+  local x, y, z = self:place(i)
   local a, b, c =
-    self.volume:get(self:place(i)), self:neighbor(i, i % 3 + 1), self:neighbor(i, (i + 1) % 3 + 1)
+    self.volume:get(x, y, z), self:neighbor(i % 3 + 1, x, y, z), self:neighbor((i + 1) % 3 + 1, x, y, z)
   return math.max(math.min(a, b), math.min(math.max(a, b), c))
 end
 
@@ -231,12 +244,13 @@ local function holds_labels(probes, unlabeled)
   end
   local seen, solid, changes, small_changes = {}, {}, { inner = 0, outer = 0 }, { inner = 0, outer = 0 }
   for _, i in ipairs(probes:outside(background, background)) do
-    local value = probes.volume:get(probes:place(i))
+    local x, y, z = probes:place(i)
+    local value = probes.volume:get(x, y, z)
     if not is_whole(value) or value < 0 then
       return false
     end
     for axis = 1, 3 do
-      local other = probes:neighbor(i, axis)
+      local other = probes:neighbor(axis, x, y, z)
       if probes.size[axis] > 1 then
         seen[value], solid[value] = (seen[value] or 0) + 1, (solid[value] or 0) + (other == value and 1 or 0)
         if other ~= value then
@@ -411,7 +425,7 @@ local function find_masked_noise(probes)
   for k, i in ipairs(probes:outside(0, 0)) do
     local value = probes.volume:get(probes:place(i))
     sizes[k] = math.abs(value)
-    sign_changes = sign_changes + (value * probes:neighbor(i, i % 3 + 1) < 0 and 1 or 0)
+    sign_changes = sign_changes + (value * probes:neighbor(i % 3 + 1, probes:place(i)) < 0 and 1 or 0)
   end
   table.sort(sizes)
   local is_noise = sign_changes > 0.05 * #sizes and quantile(sizes, 0.1) < 0.4 * quantile(sizes, 0.5)
