@@ -50,8 +50,9 @@ KERNELS := $(wildcard csrc/*/*_wide.c)
 CORE_SOURCES := $(filter-out $(CODEC_SOURCES) $(KERNELS),$(wildcard csrc/*/*.c))
 CORE_OBJECTS := $(CORE_SOURCES:csrc/%.c=$(BUILD)/obj/%.o) \
 	$(foreach set,$(INSTRUCTION_SETS),$(KERNELS:csrc/%.c=$(BUILD)/obj/%.$(set).o))
-# The codec module has its own copy of the two core files that it uses.
-CODEC_OBJECTS := $(CODEC_SOURCES:csrc/%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/image/image.o $(BUILD)/obj/math/numbers.o
+# The codec module has its own copy of the few core files that it uses.
+CODEC_OBJECTS := $(patsubst csrc/%.c,$(BUILD)/obj/%.o,$(CODEC_SOURCES) csrc/base/pages.c csrc/image/image.c \
+	csrc/math/numbers.c)
 MODULES := $(BUILD)/frustum/core.$(SUFFIX) $(BUILD)/frustum/codec.$(SUFFIX)
 
 include libraries.mk

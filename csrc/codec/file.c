@@ -1,6 +1,8 @@
 #define _XOPEN_SOURCE 700 // for realpath
 #include "codec/file.h"
 
+#include "base/pages.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -49,6 +51,7 @@ bool read_file(Memory *memory, const char *path, size_t limit, Bytes *contents) 
     if (size > limit)
         return fail(memory, "%zu bytes is over the limit of %zu", size, limit);
     char *data = allocate_array(memory, size, 1);
+    prefer_huge_pages(data, size);
 
     int file = open(path, O_RDONLY | O_NONBLOCK | OPEN_FLAGS);
     if (file < 0)
