@@ -62,14 +62,9 @@ INLINE void lay_over(const Tile *tile, uint32_t *to, const wfloat *light, int ch
 
 // The lanes whose samples all have one color.
 INLINE wmask find_plain_lanes(Tile *tile, TilePart place) {
-    wint differences = wi(0);
-    if (tile->state->split[place.block]) {
-        const uint32_t *planes = color_part(tile, place, 0, true);
-        for (int k = tile->color_words; k < tile->samples * tile->color_words; k++)
-            differences |=
-                wi_load(plane_part(planes, k, 0)) ^ wi_load(plane_part(planes, k % tile->color_words, 0));
-    }
-    return wi_eq(differences, wi(0));
+    if (!tile->state->split[place.block])
+        return mask_from_bits(ALL_LANES);
+    return samples_agree(color_part(tile, place, 0, true), tile->samples, tile->color_words);
 }
 
 // Over one color, the mean of the samples' light resolves to the same as each sample's own. Returns whether

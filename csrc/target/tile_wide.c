@@ -65,14 +65,10 @@ INLINE void write_image(Tile *tile, int words) {
 // makes no difference whether a block was split.
 INLINE void resolve_part(const Tile *tile, int block, int part, uint32_t *to, int words, int samples) {
     const uint32_t *first = plane_part(tile->sample_colors, block * samples * words, part);
-    wint differences = {0};
-    UNROLL for (int k = words; k < samples * words; k++) {
-        differences |= wi_load(plane_part(first, k, 0)) ^ wi_load(plane_part(first, k % words, 0));
-    }
+    wmask differs = mask_not(samples_agree(first, samples, words));
     UNROLL for (int k = 0; k < words; k++) {
         wi_store(plane_part(to, k, 0), wi_load(plane_part(first, k, 0)));
     }
-    wmask differs = mask_not(wi_eq(differences, wi(0)));
     if (!mask_bits(differs))
         return;
     wfloat sum[4] = {0}, weights = {0};

@@ -119,6 +119,15 @@ INLINE wfloat seen_through_tint(const wfloat under[4], int channel, wfloat tint)
     return wf_select(wf_lt(wf(0), tint), on_white * tint, wf(0));
 }
 
+// The lanes in which all of a split block's samples have one color. `first` is a part of its first plane.
+INLINE wmask samples_agree(const uint32_t *first, int samples, int words) {
+    wint differences = {0};
+    UNROLL for (int k = words; k < samples * words; k++) {
+        differences |= wi_load(plane_part(first, k, 0)) ^ wi_load(plane_part(first, k % words, 0));
+    }
+    return wi_eq(differences, wi(0));
+}
+
 // Gives each of a block's samples its own color, if it has none yet. Returns the first sample's planes.
 INLINE uint32_t *split_block(Tile *tile, int block, int samples, int words) {
     uint32_t *planes = plane_part(tile->sample_colors, block * samples * words, 0);
