@@ -86,6 +86,7 @@ end
 ---@field most integer
 ---@field inside number[] Sorted, and without stray voxels.
 ---@field faces number[] Sorted.
+---@field noise number The median deviation of the faces, once they hold only data.
 ---@field masked_noise? number See `find_masked_noise`.
 local Probes = {}
 Probes.__index = Probes
@@ -357,7 +358,7 @@ end
 local function find_levels(probes, sign, least, top, padding)
   local inside, faces = mirrored(probes.inside, sign, least), mirrored(probes.faces, sign, least)
   local background = quantile(faces, 0.3) -- the subject may touch the faces too
-  local noise_top = quantile(faces, 0.5) + NOISE_WIDTHS * median_deviation(probes.faces)
+  local noise_top = quantile(faces, 0.5) + NOISE_WIDTHS * probes.noise
   noise_top = math.max(noise_top, probes.masked_noise or noise_top)
   local subject = subject_above(probes, sign, noise_top, padding)
   local is_certain = #subject >= FEWEST_HITS
@@ -402,7 +403,7 @@ local function is_signed(probes, is_statistic, padding)
   if low >= 0 then
     return false
   end
-  local level, noise = quantile(probes.faces, 0.5), median_deviation(probes.faces)
+  local level, noise = quantile(probes.faces, 0.5), probes.noise
   local reach = high > 0 and math.min(-low, high) or -low
   if is_statistic or math.abs(level) > math.max(noise, 0.02 * reach) then
     return is_statistic
@@ -477,6 +478,7 @@ function survey.examine(volume, layout)
     end)
   end
 
+  probes.noise = median_deviation(probes.faces)
   local range = layout.display_range or { -math.huge, math.huge }
   local has_signs = is_signed(probes, layout.intent == "statistic", padding)
   probes.masked_noise = has_signs and find_masked_noise(probes) or nil
@@ -493,7 +495,7 @@ function survey.examine(volume, layout)
   end
   -- A range that is all positive is meant for both signs.
   local negative = range[1] < 0 and levels_of(-1, -range[2], -range[1]) or levels_of(-1, range[1], range[2])
-  local has_noise = probes.masked_noise or median_deviation(probes.faces) > 0
+  local has_noise = probes.masked_noise or probes.noise > 0
   local function stands_out(side, other)
     return side.is_certain or not (has_noise and other.is_certain)
   end
