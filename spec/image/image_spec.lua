@@ -2,7 +2,7 @@ local F = require "frustum"
 require "frustum.busted"
 local garbage_of = require "spec.support.garbage_of"
 local reference = require "spec.support.filtering"
-local refuses = require("spec.support.shading").refuses
+local refuses = require("spec.support.geometry").refuses
 
 describe("image", function()
   it("starts as transparent black sRGB", function()

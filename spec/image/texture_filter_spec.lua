@@ -1,6 +1,7 @@
 -- The filters that depend on how uv changes from pixel to pixel.
 local F = require "frustum"
 require "frustum.busted"
+local refuses = require("spec.support.geometry").refuses
 local shading = require "spec.support.shading"
 
 local sl = F.sl
@@ -107,7 +108,7 @@ describe("mag_filter", function()
       { filter = "anisotropic", mag_filter = "nearest", wrap = { "clamp", "mirror" }, opaque = true }
     assert.same(options, F.texture(checks, options):options())
     assert.equal("nearest", F.texture(checks, { filter = "nearest" }):options().mag_filter)
-    shading.refuses(
+    refuses(
       "ids cannot",
       F.texture,
       F.image { width = 1, height = 1, format = "r32u" },

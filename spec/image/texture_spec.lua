@@ -1,9 +1,10 @@
 local F = require "frustum"
 require "frustum.busted"
 local reference = require "spec.support.filtering"
+local refuses = require("spec.support.geometry").refuses
 local shading = require "spec.support.shading"
 
-local sl, refuses = F.sl, shading.refuses
+local sl = F.sl
 
 local LOOKUP = F.shader {
   uniforms = { map = "texture", points = "texture" },

@@ -1,8 +1,9 @@
 local F = require "frustum"
 require "frustum.busted"
+local refuses = require("spec.support.geometry").refuses
 local shading = require "spec.support.shading"
 
-local sl, refuses = F.sl, shading.refuses
+local sl = F.sl
 
 -- Checks each pixel of a picture, whose x and y count from 0, against plain Lua.
 local function check_pixels(width, height, fragment, expected, uniforms)

@@ -1,9 +1,10 @@
 -- Volumes as uniforms, the sizes of maps, and cutouts.
 local F = require "frustum"
 require "frustum.busted"
+local refuses = require("spec.support.geometry").refuses
 local shading = require "spec.support.shading"
 
-local sl, refuses = F.sl, shading.refuses
+local sl = F.sl
 
 local function random_volume(type)
   local data = {}

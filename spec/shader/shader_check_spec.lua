@@ -2,6 +2,7 @@
 local F = require "frustum"
 require "frustum.busted"
 local backend = require "frustum.shader.backend"
+local refuses = require("spec.support.geometry").refuses
 local shading = require "spec.support.shading"
 
 local OP, STEP, SLOT, TWO = backend.ops, backend.steps, backend.slots, backend.sources.count
@@ -104,19 +105,19 @@ describe("the program check", function()
     { "words left over", extra = 0 },
   } do
     it("refuses " .. case[1], function()
-      shading.refuses(case[1], load, words_of(case))
+      refuses(case[1], load, words_of(case))
     end)
   end
 
   it("refuses a uniform outside the sources or the textures", function()
-    shading.refuses("'first'", load, words_of {}, { name = "a", type = "vec2", first = TWO })
-    shading.refuses("'first'", load, words_of {}, { name = "a", type = "texture", first = 5 })
+    refuses("'first'", load, words_of {}, { name = "a", type = "vec2", first = TWO })
+    refuses("'first'", load, words_of {}, { name = "a", type = "texture", first = 5 })
   end)
 
   it("refuses every program that is cut short", function()
     local words = words_of {}
     while table.remove(words) do
-      shading.refuses("stops short", load, words)
+      refuses("stops short", load, words)
     end
   end)
 

@@ -1,8 +1,9 @@
 local F = require "frustum"
 require "frustum.busted"
+local refuses = require("spec.support.geometry").refuses
 local shading = require "spec.support.shading"
 
-local sl, color, refuses = F.sl, shading.color, shading.refuses
+local sl, color = F.sl, shading.color
 
 local function rendered(draw, pass)
   return { shading.render(1, 1, draw, pass):get(0, 0) }

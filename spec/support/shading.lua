@@ -1,6 +1,5 @@
 -- Runs shaders through target:render, on a quad whose uv is that of the screen.
 local F = require "frustum"
-local geometry = require "spec.support.geometry"
 
 local shading = {}
 
@@ -35,7 +34,5 @@ end
 function shading.color(fragment, uniforms)
   return { shading.picture(1, 1, fragment, uniforms):get(0, 0) }
 end
-
-shading.refuses = geometry.refuses
 
 return shading
